@@ -1,0 +1,1 @@
+"""Everything Holdout Lab computes. Only the launcher imports Streamlit."""
