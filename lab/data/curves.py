@@ -1,0 +1,107 @@
+"""Regression on a known curve or surface."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from lab.data.dataset import Dataset
+from lab.data.generated import Generated, noise_setting, points_setting
+from lab.settings import setting
+
+_NOISE_HELP = "How far each target strays from the true value."
+
+
+class Curve(Generated):
+    shelf = "Curves"
+    feature_names: ClassVar[tuple[str, ...]] = ("x",)
+
+    points: int = points_setting(100)
+    noise: float = noise_setting(0.15, _NOISE_HELP)
+    outliers: int = setting(
+        0,
+        "Outliers",
+        "How many points get a wildly wrong target, like a typing mistake.",
+        low=0,
+        high=1000,
+        stops=(0, 1, 2, 3, 5, 10, 20),
+        place="shown",
+    )
+
+    @abstractmethod
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        """The true value at each of (count, features) points."""
+
+    def draw(self, random: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
+        points = random.uniform(-1, 1, (count, len(self.feature_names)))
+        targets = self.rule(points) + random.normal(0, 1, count) * self.noise
+        wrong = random.permutation(count)[: round(count * self.outliers / self.points)]
+        targets[wrong] += random.uniform(6, 8, len(wrong))
+        return points, targets
+
+    def load(self) -> Dataset:
+        across = np.linspace(-1, 1, 400)[:, None]
+        return Dataset(self.sample(), "y", outline=[np.column_stack([across, self.rule(across)])])
+
+
+class Line(Curve):
+    key = "line"
+    title = "Line"
+    question = "What is y at this x?"
+    teaches = "The simplest regression. Add one outlier and compare the L1 and L2 losses."
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return 0.9 * points[:, 0] + 0.2
+
+
+class Sine(Curve):
+    key = "sine"
+    title = "Sine"
+    question = "How high is the wave at this x?"
+    teaches = "A line is too simple for it, and a polynomial of high degree chases the noise."
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return np.sin(1.5 * np.pi * points[:, 0])
+
+
+class Step(Curve):
+    key = "step"
+    title = "Step"
+    question = "Which level is the staircase at, at this x?"
+    teaches = "Trees take sudden jumps in their stride. Smooth models overshoot."
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return np.select([points[:, 0] < -0.35, points[:, 0] < 0.3], [-0.8, 0.2], 1.0)
+
+
+class Surface(Curve):
+    feature_names = ("x", "y")
+
+    points: int = points_setting(500)
+    noise: float = noise_setting(0.1, _NOISE_HELP)
+
+    def load(self) -> Dataset:
+        return Dataset(self.sample(), "height", box=(-1, -1, 1, 1), aspect=1)
+
+
+class Hills(Surface):
+    key = "hills"
+    title = "Hills"
+    question = "How high is the land at this spot?"
+    teaches = "Regression with two features: colour shows the height."
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        def hill(*top: float) -> np.ndarray:
+            return np.exp(-5 * ((points - top) ** 2).sum(axis=1))
+
+        return 2 * hill(-0.4, -0.3) + 1.3 * hill(0.5, 0.45)
+
+
+class Saddle(Surface):
+    key = "saddle"
+    title = "Saddle"
+    question = "How high is the mountain pass at this spot?"
+    teaches = "A flat plane learns nothing here. Degree 2 fits it exactly."
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return 1.5 * (points[:, 0] ** 2 - points[:, 1] ** 2)

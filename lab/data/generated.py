@@ -1,0 +1,101 @@
+"""What all data drawn from a known rule shares."""
+
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+import contourpy
+import numpy as np
+import pandas as pd
+
+from lab.data.dataset import Box, Dataset, Rows, Source
+from lab.settings import seed_setting, setting
+
+FRESH_POINTS = 50_000
+_POINT_STOPS = (10, 20, 30, 40, 60, 100, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 5000, 10_000, 20_000)
+_SHARES = tuple(step / 100 for step in (0, 1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 30, 40, 50))
+
+
+def points_setting(default: int) -> Any:
+    help = "How many labelled examples to draw."
+    return setting(default, "Points", help, low=10, high=100_000, stops=_POINT_STOPS, place="shown")
+
+
+def noise_setting(default: float, help: str = "Moves each point a little after it has been labelled.") -> Any:
+    return setting(default, "Noise", help, low=0, high=1, stops=_SHARES, place="shown")
+
+
+class Generated(Source):
+    feature_names: ClassVar[tuple[str, ...]] = ("x", "y")
+
+    points: int = points_setting(500)
+    noise: float = noise_setting(0.05)
+    seed: int = seed_setting("The same seed always draws the same points.", place="shown")
+
+    @abstractmethod
+    def draw(self, random: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Noisy points (count, features) and their targets."""
+
+    def sample(self) -> Rows:
+        return self._rows(self.points, stream=0)
+
+    def fresh(self, count: int) -> Rows:
+        return self._rows(count, stream=1)
+
+    def _rows(self, count: int, stream: int) -> Rows:
+        points, targets = self.draw(np.random.default_rng([self.seed, stream]), count)
+        return Rows(pd.DataFrame(points, columns=list(self.feature_names)), targets)
+
+
+class Pattern(Generated):
+    """Classes laid out on a plane by a rule."""
+
+    shelf = "Shapes"
+
+    label_noise: float = setting(
+        0.0,
+        "Label noise",
+        "The share of points that are given a wrong label.",
+        low=0,
+        high=0.5,
+        stops=_SHARES,
+        names={share: f"{share:.0%}" for share in _SHARES},
+        place="shown",
+    )
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        return ("A", "B")
+
+    @property
+    def box(self) -> Box:
+        return (-1, -1, 1, 1)
+
+    @abstractmethod
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        """The true class of each of (count, 2) points."""
+
+    def scatter(self, random: np.random.Generator, count: int) -> np.ndarray:
+        """Points before noise."""
+        return random.uniform(self.box[:2], self.box[2:], (count, 2))
+
+    def draw(self, random: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
+        points = self.scatter(random, count)
+        labels = self.rule(points).astype(np.int64)
+        half_height = (self.box[3] - self.box[1]) / 2
+        points = points + random.normal(0, 1, points.shape) * self.noise * half_height
+        wrong = random.permutation(count)[: round(self.label_noise * count)]
+        classes = len(self.class_names)
+        labels[wrong] = (labels[wrong] + random.integers(1, classes, len(wrong))) % classes
+        return points, labels
+
+    def load(self) -> Dataset:
+        return Dataset(self.sample(), "class", self.class_names, self.box, aspect=1, outline=self._outline())
+
+    def _outline(self) -> list[np.ndarray]:
+        across, up = np.linspace(self.box[0], self.box[2], 300), np.linspace(self.box[1], self.box[3], 300)
+        labels = self.rule(np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)).reshape(len(up), len(across))
+        return [
+            np.asarray(line)
+            for label in range(1, len(self.class_names))
+            for line in contourpy.contour_generator(across, up, labels == label).lines(0.5)
+        ]

@@ -1,0 +1,112 @@
+"""The classic two-feature puzzles."""
+
+import numpy as np
+
+from lab.data.generated import Pattern, noise_setting
+from lab.settings import setting
+
+
+def _polar(radius: np.ndarray | float, angle: np.ndarray) -> np.ndarray:
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def _alternating(count: int, classes: int = 2) -> np.ndarray:
+    return np.arange(count) % classes
+
+
+class Moons(Pattern):
+    key = "moons"
+    title = "Moons"
+    question = "Which of two interlocking half circles is a point on?"
+    teaches = "A straight line gets most points right, but only a curve gets them all."
+
+    noise: float = noise_setting(0.1)
+
+    def scatter(self, random: np.random.Generator, count: int) -> np.ndarray:
+        upper = _polar(0.56, random.uniform(0, np.pi, count)) - (0.28, 0.14)
+        return upper * (1 - 2 * _alternating(count))[:, None]
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return self._gap_to_upper_moon(-points) < self._gap_to_upper_moon(points)
+
+    @staticmethod
+    def _gap_to_upper_moon(points: np.ndarray) -> np.ndarray:
+        across, up = (points + np.array([0.28, 0.14])).T
+        return np.where(up > 0, abs(np.hypot(across, up) - 0.56), np.hypot(abs(across) - 0.56, up))
+
+
+class Circles(Pattern):
+    key = "circles"
+    title = "Circles"
+    question = "Is a point on the inner ring or the outer one?"
+    teaches = "No straight line helps, but squared inputs make it easy."
+
+    noise: float = noise_setting(0.1)
+
+    def scatter(self, random: np.random.Generator, count: int) -> np.ndarray:
+        return _polar(0.75 - 0.45 * _alternating(count), random.uniform(0, 2 * np.pi, count))
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return np.hypot(*points.T) < 0.525
+
+
+class Xor(Pattern):
+    key = "xor"
+    title = "XOR"
+    question = "Do the two features have the same sign?"
+    teaches = "Each feature alone says nothing. Together they say everything."
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return points.prod(axis=1) < 0
+
+
+class Blobs(Pattern):
+    key = "blobs"
+    title = "Blobs"
+    question = "Which cluster does a point belong to?"
+    teaches = "Two to six classes. With little noise, straight lines separate them."
+
+    noise: float = noise_setting(0.15)
+    classes: int = setting(3, "Classes", "How many clusters.", low=2, high=6, stops=range(2, 7), place="shown")
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        return tuple("ABCDEF"[: self.classes])
+
+    @property
+    def _centres(self) -> np.ndarray:
+        return _polar(0.55, 0.6 + 2 * np.pi * np.arange(self.classes) / self.classes)
+
+    def scatter(self, random: np.random.Generator, count: int) -> np.ndarray:
+        return self._centres[_alternating(count, self.classes)]
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return (points @ self._centres.T).argmax(axis=1)
+
+
+class Spiral(Pattern):
+    key = "spiral"
+    title = "Spiral"
+    question = "Which of two winding arms is a point on?"
+    teaches = "Simple models fail here, however long they train."
+
+    noise: float = noise_setting(0.03)
+
+    def scatter(self, random: np.random.Generator, count: int) -> np.ndarray:
+        radius = 0.92 * np.sqrt(random.uniform(0.01, 1, count))
+        return _polar(radius, 11 * radius + np.pi * _alternating(count))
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return np.cos(np.arctan2(points[:, 1], points[:, 0]) - 11 * np.hypot(*points.T)) < 0
+
+
+class Checkerboard(Pattern):
+    key = "checkerboard"
+    title = "Checkerboard"
+    question = "Is a point on a light square or a dark one?"
+    teaches = "Many small regions need many points and a flexible model."
+
+    noise: float = noise_setting(0.01)
+
+    def rule(self, points: np.ndarray) -> np.ndarray:
+        return np.floor(2 * points.clip(-0.99, 0.99)).sum(axis=1) % 2 == 1

@@ -1,0 +1,1 @@
+"""From rows to what a model sees: splits, folds and feature vectors."""
