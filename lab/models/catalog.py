@@ -1,0 +1,19 @@
+"""Every model. A new one is a `Model` subclass, listed here."""
+
+from lab.models.classical.bayes import Bayes
+from lab.models.classical.boosting import Boosting
+from lab.models.classical.forest import Forest
+from lab.models.classical.linear import Linear
+from lab.models.classical.neighbours import Neighbours
+from lab.models.classical.svm import Svm
+from lab.models.classical.tree import Tree
+from lab.models.model import Model
+from lab.models.network.entry import Network
+from lab.settings import Task
+
+_ENTRIES: tuple[type[Model], ...] = (Network, Linear, Svm, Neighbours, Tree, Forest, Boosting, Bayes)
+MODELS = {entry.key: entry for entry in _ENTRIES}
+
+
+def models_for(task: Task) -> list[type[Model]]:
+    return [entry for entry in _ENTRIES if task in entry.tasks]

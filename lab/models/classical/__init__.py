@@ -1,0 +1,1 @@
+"""The models that scikit-learn fits."""

@@ -1,0 +1,55 @@
+"""Naive Bayes."""
+
+from collections.abc import Sequence
+
+from lab.models.classical.fitted import Fitted
+from lab.models.insides import Bars, Inside
+from lab.models.model import Examples, Learner, Model
+from lab.notices import Refusal
+from lab.settings import setting
+
+
+class Bayes(Model):
+    key = "bayes"
+    title = "Naive Bayes"
+    explanation = (
+        "Learns what is typical of each class, one feature at a time, and asks which class makes a new point "
+        "likeliest. It is naive in treating the features as unrelated."
+    )
+    tasks = ("classification",)
+
+    smoothing: float = setting(
+        1e-9,
+        "Smoothing",
+        "Widens each class's idea of what is typical.",
+        low=1e-12,
+        high=1000,
+        stops=(1e-9, 0.001, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0),
+        names={1e-9: "next to none"},
+        place="dial",
+    )
+
+    def learner(self, folds: Sequence[Examples]) -> Learner:
+        return _Profiles(self, folds[0])
+
+    @property
+    def form(self) -> str:
+        return "Gently curved, by a formula"
+
+
+class _Profiles(Fitted[Bayes]):
+    def grow(self, until: int) -> None:
+        from sklearn.naive_bayes import GaussianNB
+
+        self.estimator = GaussianNB(var_smoothing=self.model.smoothing).fit(self.examples.inputs, self.examples.targets)
+        if not self.estimator.var_.all():
+            raise Refusal("Every training row has the same features, so naive Bayes has nothing to go by.")
+
+    def describe(self) -> list[Inside]:
+        names, classes = self.examples.encoder.names, self.seen_classes
+        middles = dict(zip(classes, self.estimator.theta_, strict=True))
+        widths = dict(zip(classes, self.estimator.var_**0.5, strict=True))
+        return [
+            Bars("Typical values", "Each class's mean, in standard deviations from the overall mean.", names, middles),
+            Bars("Spread", "Each class's standard deviation, where 1 is that of all training rows.", names, widths),
+        ]

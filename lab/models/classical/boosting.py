@@ -1,0 +1,78 @@
+"""Gradient boosting."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Literal
+
+import numpy as np
+
+from lab.models.classical.fitted import Fitted
+from lab.models.classical.forest import TREE_COUNTS
+from lab.models.classical.tree import CRITERIA, depth_setting
+from lab.models.insides import Inside
+from lab.models.model import Examples, Learner, Model, loss_setting
+from lab.notices import counted
+from lab.settings import setting
+
+
+class Boosting(Model):
+    key = "boosting"
+    title = "Gradient boosting"
+    explanation = "Adds one small tree each round. Every new tree works on the mistakes that the ones before it left."
+    step_name = "Round"
+    length_setting = "rounds"
+
+    rounds: int = setting(
+        100,
+        "Rounds",
+        "Each round fits the training rows more closely.",
+        low=1,
+        high=5000,
+        stops=TREE_COUNTS,
+        place="dial",
+    )
+    depth: int = depth_setting(3, "dial")
+    learning_rate: float = setting(
+        0.1,
+        "Learning rate",
+        "How much of each new tree's correction is used.",
+        low=0.0001,
+        high=1,
+        stops=(0.01, 0.03, 0.1, 0.3, 1.0),
+        place="shown",
+    )
+    loss: Literal["l2", "l1"] = loss_setting()
+
+    def learner(self, folds: Sequence[Examples]) -> Learner:
+        return _Rounds(self, folds[0])
+
+    @property
+    def form(self) -> str:
+        return "Boxes, summed over many trees"
+
+    @property
+    def summary(self) -> str:
+        return f"Boosting, {counted(self.rounds, 'round')}"
+
+
+class _Rounds(Fitted[Boosting]):
+    def grow(self, until: int) -> None:
+        from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
+
+        model = self.model
+        if self.estimator is None:
+            options = {"max_depth": model.depth, "learning_rate": model.learning_rate, "random_state": model.seed}
+            self.estimator = (
+                GradientBoostingClassifier(warm_start=True, **options)
+                if self.classifies
+                else GradientBoostingRegressor(warm_start=True, loss=CRITERIA[model.loss], **options)
+            )
+        self.estimator.n_estimators = until
+        self.estimator.fit(self.examples.inputs, self.examples.targets)
+
+    def stages(self, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        staged = self.estimator.staged_predict_proba if self.classifies else self.estimator.staged_predict
+        return islice(zip(staged(self.examples.inputs), staged(self.held_inputs), strict=True), start, None)
+
+    def describe(self) -> list[Inside]:
+        return [self.importance_bars()]

@@ -1,0 +1,81 @@
+"""The random forest."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from lab.models.classical.fitted import Fitted
+from lab.models.classical.tree import CRITERIA, depth_setting, leaf_setting
+from lab.models.insides import Inside
+from lab.models.model import Examples, Learner, Model, loss_setting
+from lab.notices import counted
+from lab.settings import setting
+
+TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500)
+
+
+class Forest(Model):
+    key = "forest"
+    title = "Random forest"
+    explanation = (
+        "Grows many decision trees, each on a different random sample of the training rows, and averages them. "
+        "Their single mistakes tend to cancel out."
+    )
+    step_name = "Tree"
+    length_setting = "trees"
+
+    trees: int = setting(
+        100, "Trees", "More trees give a steadier answer.", low=1, high=2000, stops=TREE_COUNTS, place="dial"
+    )
+    depth: int = depth_setting(50, "dial")
+    smallest_leaf: int = leaf_setting()
+    loss: Literal["l2", "l1"] = loss_setting()
+
+    def learner(self, folds: Sequence[Examples]) -> Learner:
+        return _Planting(self, folds[0])
+
+    @property
+    def form(self) -> str:
+        return "Boxes, averaged over many trees"
+
+    @property
+    def summary(self) -> str:
+        return f"Forest of {counted(self.trees, 'tree')}"
+
+
+class _Planting(Fitted[Forest]):
+    _sums: tuple[Any, Any] = (0.0, 0.0)  # of the trees' answers so far, so that no tree answers twice
+
+    def grow(self, until: int) -> None:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        model = self.model
+        if self.estimator is None:
+            options = {"max_depth": model.depth, "min_samples_leaf": model.smallest_leaf, "random_state": model.seed}
+            self.estimator = (
+                RandomForestClassifier(warm_start=True, **options)
+                if self.classifies
+                else RandomForestRegressor(warm_start=True, criterion=CRITERIA[model.loss], **options)
+            )
+        self.estimator.n_estimators = until
+        self.estimator.fit(self.examples.inputs, self.examples.targets)
+
+    def _each_tree(self, inputs: Any, start: int = 0) -> Iterator[np.ndarray]:
+        """The forest's own `predict` spends longer on checks and dispatch than on a picture's worth of points."""
+        narrow = inputs.astype(np.float32)
+        for tree in self.estimator.estimators_[start:]:
+            answers = tree.tree_.predict(narrow)
+            yield answers if self.classifies else answers[:, 0]
+
+    def answers(self, inputs: Any) -> np.ndarray:
+        return np.divide(sum(self._each_tree(inputs)), self.step)
+
+    def stages(self, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        trees = zip(self._each_tree(self.examples.inputs, start), self._each_tree(self.held_inputs, start), strict=True)
+        for count, (training, held) in enumerate(trees, start + 1):
+            self._sums = (self._sums[0] + training, self._sums[1] + held)
+            yield self._sums[0] / count, self._sums[1] / count
+
+    def describe(self) -> list[Inside]:
+        return [self.importance_bars()]

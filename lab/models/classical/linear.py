@@ -1,0 +1,133 @@
+"""Logistic and linear regression.
+
+They minimise the summed loss plus strength * (sum|w| or sum(w²) / 2). The squared loss is halved in that sum, which
+makes the strength scikit-learn's `alpha` for ridge regression and 1 / `C` for logistic regression.
+"""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from lab.models.classical.fitted import Fitted
+from lab.models.coefficients import coefficient_bars
+from lab.models.insides import Inside
+from lab.models.model import Examples, Learner, Model, loss_setting
+from lab.models.network.entry import Network
+from lab.prepare.inputs import InputPlan
+from lab.settings import setting
+
+
+class Linear(Model):
+    key = "linear"
+    title = "Linear or logistic regression"
+    explanation = (
+        "Multiplies each input by a weight and adds them up. For classes, the sum is turned into a probability. "
+        "A higher degree adds powers of the features, so that the line can bend."
+    )
+    length_setting = "gradient_steps"
+
+    degree: int = setting(
+        1, "Degree", "1 is a straight line. Higher ones can bend.", low=1, high=20, stops=range(1, 16), place="dial"
+    )
+    penalty: Literal["none", "l1", "l2"] = setting(
+        "l2",
+        "Penalty",
+        "A cost for large weights. L1 drives some to exactly zero; L2 shrinks them all.",
+        names={"none": "None", "l1": "L1 (lasso)", "l2": "L2 (ridge)"},
+        place="shown",
+    )
+    strength: float = setting(
+        1.0,
+        "Penalty strength",
+        "A stronger penalty gives a simpler model.",
+        low=1e-8,
+        high=1e6,
+        stops=(0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0),
+        place="dial",
+        when=lambda linear, _: linear.penalty != "none",
+    )
+    loss: Literal["l2", "l1"] = loss_setting()
+    stepwise: bool = setting(
+        False, "Learn step by step", "Shows the fit creep downhill instead of jumping to the answer.", place="shown"
+    )
+    gradient_steps: int = setting(
+        300, "Gradient steps", "How many nudges to take.", low=1, high=200_000, when=lambda linear, _: linear.stepwise
+    )
+
+    def learner(self, folds: Sequence[Examples]) -> Learner:
+        if not self.stepwise:
+            return _Solved(self, folds[0])
+        halved = folds[0].task == "regression" and self.loss == "l2"
+        per_row = self.strength * (2 if halved else 1) / len(folds[0].targets)
+        penalty = {} if self.penalty == "none" else {self.penalty: per_row}
+        single_layer = Network(layers=(), batch="all", learning_rate=0.03, loss=self.loss, seed=self.seed)
+        return single_layer.model_copy(update=penalty).learner(folds)
+
+    @property
+    def form(self) -> str:
+        return "Straight, by a formula" if self.degree == 1 else "Curved, by a formula"
+
+    @property
+    def summary(self) -> str:
+        return f"Linear model, degree {self.degree}"
+
+    @property
+    def steps(self) -> int:
+        return self.gradient_steps if self.stepwise else 1
+
+    @property
+    def refits_at_once(self) -> bool:
+        return not self.stepwise
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        return Network().libraries if self.stepwise else super().libraries
+
+    @property
+    def input_plan(self) -> InputPlan:
+        return InputPlan(degree=self.degree)
+
+
+class _Solved(Fitted[Linear]):
+    def grow(self, until: int) -> None:
+        estimator = self._classifier() if self.classifies else self._regressor()
+        self.estimator = estimator.fit(self.examples.inputs, self.examples.targets)
+
+    def _classifier(self) -> Any:
+        from sklearn.linear_model import LogisticRegression
+
+        model = self.model
+        if model.penalty == "l1":
+            solver = "liblinear" if len(self.seen_classes) == 2 else "saga"
+        else:
+            # Powers are nearly collinear, which L-BFGS takes thousands of steps to untangle.
+            few_weights = self.examples.inputs.shape[1] * len(self.seen_classes) <= 1000
+            solver = "newton-cholesky" if model.degree > 1 and few_weights else "lbfgs"
+        return LogisticRegression(
+            C=np.inf if model.penalty == "none" else 1 / model.strength,
+            l1_ratio=float(model.penalty == "l1"),
+            solver=solver,
+            max_iter=1000,
+            random_state=model.seed,
+        )
+
+    def _regressor(self) -> Any:
+        from sklearn.linear_model import Lasso, LinearRegression, QuantileRegressor, Ridge
+        from sklearn.svm import LinearSVR
+
+        model, rows = self.model, len(self.examples.targets)
+        match model.loss, model.penalty:
+            case "l2", "none":
+                return LinearRegression()
+            case "l2", "l2":
+                return Ridge(model.strength)
+            case "l2", _:
+                return Lasso(model.strength / rows, max_iter=20_000)
+            case _, "l2":
+                return LinearSVR(C=1 / model.strength, max_iter=100_000, random_state=model.seed)
+            case _:
+                return QuantileRegressor(alpha=model.strength / (2 * rows) if model.penalty == "l1" else 0)
+
+    def describe(self) -> list[Inside]:
+        return [coefficient_bars(self.examples, self.estimator.coef_, self.seen_classes)]

@@ -1,0 +1,185 @@
+"""The support vector machine."""
+
+import math
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import field_validator
+
+from lab.models.classical.fitted import Fitted
+from lab.models.coefficients import coefficient_bars
+from lab.models.insides import Fact, Inside, Marks
+from lab.models.model import Examples, Learner, Model, scaling_setting
+from lab.notices import Refusal, Remedy
+from lab.prepare.inputs import InputPlan
+from lab.settings import setting
+
+# A soft margin is the hard one once no multiplier reaches C. The fit is checked for that afterwards.
+_HARD_C = 1e10
+_HARD_ITERATIONS = 20_000_000
+_SOFTEN = Remedy("Use a soft margin", "model", {"hard_margin": False})
+_BEND = Remedy("Use the RBF kernel", "model", {"kernel": "rbf"})
+
+
+class Svm(Model):
+    key = "svm"
+    title = "Support vector machine"
+    explanation = (
+        "Lays the widest street it can between the classes. The points on or inside the street's edges, the support "
+        "vectors, alone decide where it runs. A kernel lets the street curve."
+    )
+    gives_probabilities = False
+    has_margin = True
+
+    kernel: Literal["linear", "polynomial", "rbf"] = setting(
+        "rbf",
+        "Kernel",
+        "Linear keeps the boundary straight. The others let it curve.",
+        names={"linear": "Linear", "polynomial": "Polynomial", "rbf": "RBF"},
+        place="shown",
+    )
+    hard_margin: bool = setting(
+        False,
+        "Hard margin",
+        "Allows no training point inside the street or on its wrong side.",
+        place="shown",
+        when=lambda _, task: task == "classification",
+    )
+    c: float = setting(
+        1.0,
+        "C",
+        "The cost of a point inside the street. A high C gives a narrow street that follows the points.",
+        low=1e-6,
+        high=1e9,
+        stops=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10_000.0),
+        place="dial",
+        when=lambda svm, task: not svm.hard_margin or task == "regression",
+    )
+    gamma: float | Literal["auto"] = setting(
+        "auto",
+        "Gamma",
+        "A high gamma shortens each point's reach, so the boundary can wiggle. Auto goes by the number of inputs.",
+        stops=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, "auto"),
+        place="dial",
+        when=lambda svm, _: svm.kernel == "rbf",
+    )
+    degree: int = setting(
+        3,
+        "Degree",
+        "A higher degree allows more bends.",
+        low=1,
+        high=10,
+        stops=range(1, 9),
+        place="dial",
+        when=lambda svm, _: svm.kernel == "polynomial",
+    )
+    scaling: bool = scaling_setting()
+
+    @field_validator("gamma")
+    @classmethod
+    def _positive(cls, gamma: float | str) -> float | str:
+        if not isinstance(gamma, str) and not 0 < gamma <= 1e6:
+            raise ValueError(f"Gamma cannot be {gamma:g}. Use a number above 0 and up to 1,000,000, or 'auto'.")
+        return gamma
+
+    def learner(self, folds: Sequence[Examples]) -> Learner:
+        return _Street(self, folds[0])
+
+    @property
+    def form(self) -> str:
+        return "Straight, by a formula" if self.kernel == "linear" else "Curved, set by stored points"
+
+    @property
+    def summary(self) -> str:
+        return f"SVM, {self.controls()['kernel'].show(self.kernel)} kernel"
+
+    @property
+    def input_plan(self) -> InputPlan:
+        return InputPlan(self.scaling)
+
+
+def separable(inputs: Any, positive: np.ndarray) -> bool:
+    """Whether some hyperplane has the two classes strictly on its two sides: a linear programme's feasibility."""
+    from scipy import optimize, sparse
+
+    signs = sparse.diags_array(np.where(positive, -1.0, 1.0))
+    constraints = signs @ sparse.hstack([sparse.csr_array(inputs), np.ones((len(positive), 1))])
+    answer = optimize.linprog(np.zeros(constraints.shape[1]), constraints, -np.ones(len(positive)), bounds=(None, None))
+    return bool(answer.success)
+
+
+class _Street(Fitted[Svm]):
+    def grow(self, until: int) -> None:
+        from sklearn.svm import SVC, SVR
+
+        model, hard = self.model, self.model.hard_margin and self.classifies
+        options = {
+            "kernel": "poly" if model.kernel == "polynomial" else model.kernel,
+            "C": model.c,
+            "gamma": model.gamma if model.kernel == "rbf" and model.gamma != "auto" else "scale",
+            "degree": model.degree,
+            "coef0": 1,  # so that a polynomial has its lower powers too
+        }
+        if hard:
+            self._check_separable()
+            options |= {"C": _HARD_C, "max_iter": _HARD_ITERATIONS}
+        estimator = SVC(break_ties=True, **options) if self.classifies else SVR(**options)
+        self.estimator = estimator.fit(self.examples.inputs, self.examples.targets)
+        if hard and (estimator.fit_status_ or abs(estimator.dual_coef_).max() >= _HARD_C):
+            raise Refusal(
+                "The classes are so tangled that any street between them is too thin to compute. Use a soft margin"
+                + (", or raise gamma." if model.kernel == "rbf" else "."),
+                _SOFTEN,
+            )
+
+    def _check_separable(self) -> None:
+        from sklearn.preprocessing import PolynomialFeatures
+
+        inputs, labels, kernel = self.examples.inputs, self.examples.targets, self.model.kernel
+        if kernel == "rbf":  # separates any distinct points, in theory
+            return
+        if kernel == "polynomial":
+            if math.comb(inputs.shape[1] + self.model.degree, self.model.degree) > 2000:
+                return  # too many terms to write out; the check after the fit still holds
+            inputs = PolynomialFeatures(self.model.degree, include_bias=False).fit_transform(inputs)
+        for first, second in combinations(np.unique(labels), 2):
+            pair = np.isin(labels, (first, second))
+            if not separable(inputs[pair], labels[pair] == second):
+                shape = "straight line or hyperplane" if kernel == "linear" else f"curve of degree {self.model.degree}"
+                raise Refusal(
+                    f"No {shape} separates '{self.examples.classes[first]}' from '{self.examples.classes[second]}' in "
+                    "the training rows, so a hard margin has no solution. Use a soft margin, or a kernel that bends more.",
+                    _SOFTEN,
+                    _BEND,
+                )
+
+    def answers(self, inputs: Any) -> np.ndarray:
+        """Decision values, squashed only so that they can shade the picture. They are no probabilities."""
+        from scipy.special import softmax
+
+        if not self.classifies:
+            return self.estimator.predict(inputs)
+        values = self.estimator.decision_function(inputs)
+        return softmax(values if values.ndim == 2 else np.column_stack([np.zeros_like(values), values]), axis=1)
+
+    def marks(self, grid: Any, probe: Any) -> Marks:
+        return Marks() if self.estimator is None else Marks(support_rows=self.estimator.support_)
+
+    def describe(self) -> list[Inside]:
+        rows, support = len(self.examples.targets), len(self.estimator.support_)
+        insides: list[Inside] = [
+            Fact(
+                f"{support:,} of the {rows:,} training rows are support vectors. The rest play no part in predictions."
+            )
+        ]
+        if len(self.seen_classes) > 2:
+            insides.append(Fact("Each pair of classes has a street of its own, so the streets' edges are not drawn."))
+        elif self.model.kernel == "linear":
+            weights = self.estimator.coef_
+            if self.classifies and weights.any():
+                units = "standard deviations" if self.model.scaling else "units"
+                insides.append(Fact(f"The margin is {2 / np.linalg.norm(weights):.3g} {units} wide, edge to edge."))
+            insides.append(coefficient_bars(self.examples, weights, self.seen_classes))
+        return insides

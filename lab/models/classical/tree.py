@@ -1,0 +1,105 @@
+"""The decision tree."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from lab.models.classical.fitted import Fitted
+from lab.models.insides import Branch, Inside
+from lab.models.model import Ending, Examples, Learner, Model, loss_setting
+from lab.settings import setting
+
+CRITERIA = {"l2": "squared_error", "l1": "absolute_error"}
+_LEVELS_DESCRIBED = 8
+
+
+def depth_setting(default: int, place: str) -> Any:
+    help = "The most questions a tree may ask about one row."
+    return setting(default, "Depth", help, low=1, high=100, stops=(*range(1, 13), 15, 20, 30, 50), place=place)
+
+
+def leaf_setting() -> Any:
+    help = "The fewest training rows that an answer may rest on."
+    return setting(1, "Smallest leaf", help, low=1, high=10_000, stops=(1, 2, 3, 5, 10, 20, 50, 100))
+
+
+class Tree(Model):
+    key = "tree"
+    title = "Decision tree"
+    explanation = (
+        "Asks yes-or-no questions about one feature at a time, each chosen to sort the training rows best. "
+        "A deeper tree asks more questions."
+    )
+    step_name = "Depth"
+
+    depth: int = depth_setting(6, "dial")
+    smallest_leaf: int = leaf_setting()
+    loss: Literal["l2", "l1"] = loss_setting()
+
+    def learner(self, folds: Sequence[Examples]) -> Learner:
+        return _Levels(self, folds[0])
+
+    @property
+    def form(self) -> str:
+        return "Boxes, by a list of rules"
+
+    @property
+    def summary(self) -> str:
+        return f"Tree of depth {self.depth}"
+
+    @property
+    def steps(self) -> int:
+        return self.depth
+
+
+class _Levels(Fitted[Tree]):
+    """The tree is fitted once and uncovered level by level, so that each step is the same tree, grown."""
+
+    def grow(self, until: int) -> None:
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+        model = self.model
+        if self.estimator is None:
+            options = {"max_depth": model.depth, "min_samples_leaf": model.smallest_leaf, "random_state": model.seed}
+            self.estimator = (
+                DecisionTreeClassifier(**options)
+                if self.classifies
+                else DecisionTreeRegressor(criterion=CRITERIA[model.loss], **options)
+            ).fit(self.examples.inputs, self.examples.targets)
+        reached = max(1, self.estimator.get_depth())
+        if reached <= until and reached < model.depth:
+            self.step, self.endings = reached, [Ending("complete", reached)]
+
+    def _values_at(self, depth: int) -> np.ndarray:
+        """For each node, the answer of its ancestor at that depth."""
+        tree = self.estimator.tree_
+        depths, ancestors = tree.compute_node_depths() - 1, np.arange(tree.node_count)
+        for level in range(depth, tree.max_depth):
+            parents = np.flatnonzero((depths == level) & (tree.children_left >= 0))
+            ancestors[tree.children_left[parents]] = ancestors[tree.children_right[parents]] = ancestors[parents]
+        return tree.value[ancestors, 0] if self.classifies else tree.value[ancestors, 0, 0]
+
+    def answers(self, inputs: Any) -> np.ndarray:
+        return self._values_at(self.step)[self.estimator.apply(inputs)]
+
+    def stages(self, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        training, held = self.estimator.apply(self.examples.inputs), self.estimator.apply(self.held_inputs)
+        for depth in range(start + 1, self.step + 1):
+            values = self._values_at(depth)
+            yield values[training], values[held]
+
+    def describe(self) -> list[Inside]:
+        whole = self.step >= self.estimator.get_depth()
+        return [self._branch(0, 0), *([self.importance_bars()] if whole else [])]
+
+    def _branch(self, node: int, depth: int) -> Branch:
+        tree, examples = self.estimator.tree_, self.examples
+        rows, answer = int(tree.n_node_samples[node]), tree.value[node, 0]
+        value = self.all_classes(answer[None])[0] if self.classifies else examples.target_scale.undo(answer)
+        splits = tree.children_left[node] >= 0 and depth < self.step
+        if not splits or depth == _LEVELS_DESCRIBED:
+            return Branch(rows, value, hidden_below=bool(splits))
+        question = examples.encoder.question(tree.feature[node], tree.threshold[node])
+        yes, no = (self._branch(child[node], depth + 1) for child in (tree.children_left, tree.children_right))
+        return Branch(rows, value, question, yes, no)

@@ -1,0 +1,21 @@
+"""The weights of a model whose boundary is a formula, ready to show."""
+
+import numpy as np
+
+from lab.models.insides import Bars
+from lab.models.model import Examples
+
+
+def coefficient_bars(examples: Examples, weights: np.ndarray, classes: list[str] | None = None) -> Bars:
+    """`weights` is (outputs, inputs). `classes` are those that the outputs stand for, if not all of them."""
+    names, weights = classes or list(examples.classes), np.atleast_2d(weights)
+    if not names:
+        caption = "How much the prediction changes when an input rises by one unit, as the model sees it."
+        series = {"weight": weights[0] * examples.target_scale.spread}
+    elif len(names) == 2:
+        caption = f"Inputs with bars to the right pull towards '{names[1]}', those to the left towards '{names[0]}'."
+        series = {"weight": weights[0]}
+    else:
+        caption = "An input with a bar to the right pulls towards that bar's class."
+        series = dict(zip(names, weights, strict=True))
+    return Bars("Coefficients", caption, examples.encoder.names, series)

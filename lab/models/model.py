@@ -1,0 +1,173 @@
+"""The contract between a catalog entry and the code that trains it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from lab.models.insides import Inside, Marks
+from lab.models.losses import Loss
+from lab.notices import Notice
+from lab.prepare.inputs import Encoder, InputPlan, Scale
+from lab.settings import Settings, Task, seed_setting, setting
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """One fold, encoded. Held-out rows are only ever scored, unless `held_out_may_choose`."""
+
+    inputs: Any  # (rows, inputs)
+    targets: np.ndarray  # class numbers, or standardised amounts
+    held_inputs: Any
+    held_targets: np.ndarray
+    classes: tuple[str, ...]
+    encoder: Encoder
+    target_scale: Scale
+    held_out_may_choose: bool  # true of validation rows, which may stop training early; never true of a fold
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+
+@dataclass(frozen=True)
+class Ending:
+    """Why and where a model stopped before its last step."""
+
+    reason: Literal["early", "diverged", "complete"]
+    step: int
+
+
+class Learner(ABC):
+    """A stack of models of one kind, one for each fold, that advance in step.
+
+    The state after a step depends on nothing but the examples, the settings and the step's number. Pausing, replay
+    and recovery from a dead worker all rest on that.
+    """
+
+    step: int = 0
+    endings: Sequence[Ending | None] = (None,)
+    notices: Sequence[Notice] = ()
+
+    @abstractmethod
+    def advance(self, until: int, record: bool) -> np.ndarray:
+        """Train up to that step, or until every member has ended.
+
+        Returns (members, steps, 4) curves from the present step on, the present one included only if it is step 0.
+        Without `record` the curves may be NaN.
+        """
+
+    @abstractmethod
+    def predict(self, member: int, inputs: Any) -> np.ndarray:
+        """Outputs, as `losses` defines them."""
+
+    @abstractmethod
+    def state(self) -> object:
+        """Everything needed to go on from this step, ready to pickle."""
+
+    @abstractmethod
+    def restore(self, state: Any) -> None: ...
+
+    def best_step(self, member: int) -> int | None:
+        """The step that early stopping would keep. None without early stopping."""
+        return None
+
+    def settle(self) -> None:  # noqa: B027
+        """Take every member back to its `best_step`. The learner cannot advance afterwards."""
+
+    def insides(self) -> list[Inside]:
+        return []
+
+    def marks(self, grid: Any, probe: Any) -> Marks:
+        """`grid` and `probe` are encoded inputs or None: a coarse grid over the picture, and the clicked point."""
+        return Marks()
+
+
+def loss_setting() -> Any:
+    return setting(
+        "l2",
+        "Loss to minimise",
+        "L2 squares each miss, so one big miss counts for a lot. L1 counts each miss as it is.",
+        names={"l2": "L2 (squared miss)", "l1": "L1 (plain miss)"},
+        place="shown",
+        when=lambda _, task: task == "regression",
+    )
+
+
+def scaling_setting() -> Any:
+    return setting(True, "Scale the features", "Puts all features on one scale, so that none drowns out the others.")
+
+
+class Model(Settings):
+    """A catalog entry: a model's settings, its explanation and its capabilities."""
+
+    key: ClassVar[str]
+    title: ClassVar[str]
+    explanation: ClassVar[str]
+    tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+    gives_probabilities: ClassVar[bool] = True  # otherwise the outputs only rank the classes, and there is no loss
+    has_margin: ClassVar[bool] = False  # for two classes, outputs that differ by 1 lie on the margin's edges
+    step_name: ClassVar[str] = "Step"
+    length_setting: ClassVar[str | None] = None  # the setting that counts steps, if more can follow on from fewer
+
+    seed: int = seed_setting("The same seed always makes the same random choices in training.")
+
+    @abstractmethod
+    def learner(self, folds: Sequence[Examples]) -> Learner:
+        """Runs on a worker. `folds` has one item unless `stack_key` allows more."""
+
+    @property
+    @abstractmethod
+    def form(self) -> str:
+        """The form of the boundary or curve, in a few words."""
+
+    @property
+    def summary(self) -> str:
+        return self.title
+
+    @property
+    def steps(self) -> int:
+        return getattr(self, self.length_setting) if self.length_setting else 1
+
+    @property
+    def refits_at_once(self) -> bool:
+        """Whether a changed setting trains again unasked, rather than waiting for the Train button."""
+        return True
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        """The slow imports that its learner needs."""
+        return ("sklearn.ensemble", "sklearn.svm", "sklearn.neighbors", "sklearn.naive_bayes")
+
+    @property
+    def input_plan(self) -> InputPlan:
+        return InputPlan()
+
+    def loss_for(self, task: Task) -> Loss:
+        return "cross-entropy" if task == "classification" else getattr(self, "loss", "l2")
+
+    def stack_key(self, rows: int, inputs: int) -> tuple[int, int]:
+        """For a fold of that size: a key shared by the folds that may train together, and how many at a time."""
+        return 0, 1
+
+    def layer_sizes(self, inputs: int, classes: int) -> list[int]:
+        """Units from the inputs to the outputs, for a model that is drawn as a network."""
+        return []
+
+    def with_steps(self, steps: int) -> Self:
+        return self.changed(**{self.length_setting: steps}) if self.length_setting else self
+
+    def shared_steps(self, other: "Model") -> int:
+        """For how many steps both train exactly alike."""
+        alike = type(other) is type(self) and self.with_steps(1) == other.with_steps(1)
+        return min(self.steps, other.steps) if alike else 0
+
+    def dialled(self, name: str, value: object, step: int) -> Self:
+        """The settings after a dial is turned while a run stands at that step."""
+        return self.changed(**{name: value})
+
+    def restarted(self) -> Self:
+        """The settings for a new run: what was dialled on the way now holds from the start."""
+        return self

@@ -1,0 +1,1 @@
+"""The neural network. Only `entry` may be imported without torch."""

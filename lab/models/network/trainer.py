@@ -1,0 +1,140 @@
+"""The one network trainer. A live run is a stack of one; cross-validation stacks its folds."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+
+from lab.models.coefficients import coefficient_bars
+from lab.models.insides import Inside, Marks
+from lab.models.losses import r_squared
+from lab.models.model import Examples, Learner
+from lab.models.network.entry import Network, drawn_in_full
+from lab.models.network.epochs import Epochs, epochs_for
+from lab.models.network.heads import head_for
+from lab.models.network.optimiser import Optimiser
+from lab.models.network.passes import Pass
+from lab.models.network.sheet import HELD_OUT, TRAINING, Sheet, with_ones
+from lab.models.network.watch import Watch
+from lab.notices import Refusal
+
+MOST_NUMBERS_IN_A_PASS = 500_000_000
+_ROWS_AT_A_TIME = 2048
+
+
+@contextmanager
+def _tuned() -> Iterator[None]:
+    """One thread keeps the numbers the same under any load. Denormal numbers are slow, and too small to matter."""
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+class Trainer(Learner):
+    @_tuned()
+    def __init__(self, network: Network, folds: Sequence[Examples]) -> None:
+        self._network, self._folds = network, folds
+        self._classes = len(folds[0].classes)
+        self._sizes = network.layer_sizes(folds[0].inputs.shape[1], self._classes)
+        rows = len(folds[0].targets) + len(folds[0].held_targets)
+        if rows * sum(self._sizes) > MOST_NUMBERS_IN_A_PASS:
+            raise Refusal(
+                f"A network of {sum(self._sizes):,} inputs and neurons needs too much memory for {rows:,} rows. "
+                "Use smaller layers or fewer rows."
+            )
+        self._head = head_for(network.loss_for(folds[0].task), self._classes)
+        self.optimiser = Optimiser(network, self._sizes, len(folds))
+        self._watch = Watch(len(folds), network.patience if network.early_stopping else None)
+        self.endings = self._watch.endings
+        self._order: np.ndarray | None = None
+        self._resumed = False
+
+    # A trainer that only predicts never lays out its rows.
+    @cached_property
+    def _sheet(self) -> Sheet:
+        return Sheet(self._folds, self._head, self._network.early_stopping, self._network.seed)
+
+    @cached_property
+    def _epochs(self) -> Epochs:
+        return epochs_for(self._network, self._sheet, self._head, self.optimiser, classifies=bool(self._classes))
+
+    @_tuned()
+    def advance(self, until: int, record: bool) -> np.ndarray:
+        if not self._resumed:
+            self._epochs.resume(self._order)
+            self._resumed = True
+        means = [self._observe()] if self.step == 0 else []
+        while self.step < until and not all(self.endings):
+            self._epochs.train(self.step)
+            self.step += 1
+            means.append(self._observe())
+        self._order = self._epochs.order
+        return self._curves(np.reshape(means, (len(means), len(self._folds), 2, 3)))
+
+    def _observe(self) -> np.ndarray:
+        means = self._epochs.score()
+        self._watch.observe(self.step, means[:, 0], self.optimiser.weights)
+        return means
+
+    def _curves(self, means: np.ndarray) -> np.ndarray:
+        curves = means[..., [TRAINING, HELD_OUT]].swapaxes(0, 1)
+        if not self._classes:
+            for member, parts in enumerate(self._sheet.part_targets):
+                for part, targets in enumerate(parts):
+                    curves[member, :, 1, part] = r_squared(curves[member, :, 1, part], targets)
+        return curves.reshape(len(curves), len(means), 4)
+
+    @_tuned()
+    def predict(self, member: int, inputs: Any) -> np.ndarray:
+        starts = range(0, inputs.shape[0], _ROWS_AT_A_TIME)
+        passes = (self._passed(member, inputs[start : start + _ROWS_AT_A_TIME]) for start in starts)
+        return np.concatenate([self._head.decode(done.outputs[0]) for done in passes])
+
+    def _passed(self, member: int, inputs: Any) -> Pass:
+        weights = [layer[member : member + 1] for layer in self.optimiser.weights]
+        one_pass = Pass(weights, self._network.activation, inputs.shape[0])
+        one_pass.forward(with_ones(inputs).T[None])
+        return one_pass
+
+    def state(self) -> object:
+        return self.step, [tensor.numpy() for tensor in self.optimiser.tensors], self._order, self._watch
+
+    @_tuned()
+    def restore(self, state: Any) -> None:
+        self.step, arrays, self._order, self._watch = state
+        self.endings, self._resumed = self._watch.endings, False
+        for tensor, array in zip(self.optimiser.tensors, arrays, strict=True):
+            tensor.numpy()[:] = array
+
+    def best_step(self, member: int) -> int | None:
+        return self._watch.best_epoch(member)
+
+    @_tuned()
+    def settle(self) -> None:
+        for member, best in enumerate(self._watch.best_weights):
+            for layer, weights in zip(self.optimiser.weights, best, strict=False):
+                layer[member].numpy()[:] = weights
+
+    def insides(self) -> list[Inside]:
+        if self._network.layers:
+            return []
+        return [coefficient_bars(self._folds[0], self.optimiser.weights[0].numpy()[0, :, :-1].copy())]
+
+    @_tuned()
+    def marks(self, grid: Any, probe: Any) -> Marks:
+        if not drawn_in_full(self._sizes):
+            return Marks()
+        weights = [layer[0, :, :-1].numpy().copy() for layer in self.optimiser.weights]
+        if grid is None:
+            return Marks(weights=weights)
+        passed = self._passed(0, grid)
+        return Marks(
+            weights=weights, responses=[grid.T, *(units[0].numpy() for units in (*passed.units, passed.outputs))]
+        )
