@@ -1,0 +1,56 @@
+"""`holdout-lab` and `python -m lab`: start the app, or run an experiment without it."""
+
+import argparse
+import json
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from lab.notices import Refusal
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="holdout-lab", description="See supervised learning happen. Without a verb, starts the app.")
+    parser.add_argument("--port", type=int, help="the port to listen on (default: the first free one from 8501)")
+    parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
+    verbs = parser.add_subparsers(dest="verb")
+    inspect = verbs.add_parser("inspect", help="describe a data set, as JSON")
+    run = verbs.add_parser("run", help="train and score a model, as JSON")
+    for verb in (inspect, run):
+        verb.add_argument("data", metavar="DATA", help="a built-in data set, such as singapore or spiral")
+        verb.add_argument("--target", metavar="COLUMN", help="the column to predict")
+        verb.add_argument(
+            "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the model or the data set"
+        )
+        verb.add_argument("--seed", metavar="N", help="the seed of the data, the split, the folds and the model")
+    run.add_argument("--model", default="network", metavar="KEY", help="the model (default: network)")
+    run.add_argument("--split", default="64/16/20", help="training/validation/test or training/test, in percent")
+    run.add_argument(
+        "--folds", metavar="K", help="cross-validate on the rows outside the test set; 'all' leaves one out"
+    )
+    run.add_argument("--open-test", action="store_true", help="also score the test set")
+    return parser
+
+
+def main(words: Sequence[str] | None = None) -> None:
+    try:
+        arguments = _parser().parse_args(words)
+        # Imported late: starting the app needs none of the verbs' libraries, and the verbs need no Streamlit.
+        if arguments.verb is None:
+            from lab.cli.launch import launch
+
+            launch(arguments.port, open_browser=not arguments.no_browser)
+        else:
+            from lab.cli.verbs import inspect, run
+
+            print(json.dumps((run if arguments.verb == "run" else inspect)(arguments), allow_nan=False))
+    except Refusal as refusal:
+        print(refusal, file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,113 @@
+"""`inspect` and `run`: each builds one JSON object."""
+
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterable
+from threading import Event
+from typing import Any
+
+import numpy as np
+
+from lab.cli.experiment import read_experiment, read_source
+from lab.data.catalog import load
+from lab.data.generated import FRESH_POINTS
+from lab.evaluate.metrics import Decision, baseline_outputs, score
+from lab.experiment.bench import Checkpoint
+from lab.experiment.cross_validation import CrossValidation
+from lab.experiment.endings import ending_notices, final_step
+from lab.experiment.material import material_for
+from lab.experiment.spec import Spec
+from lab.experiment.trainee import Trainee
+from lab.jobs.runner import Inline
+from lab.jobs.warm import load_libraries
+from lab.models.network.entry import count_parameters
+from lab.notices import Notice, Refusal
+
+_NEVER = Event()
+
+
+def _listed(notices: Iterable[Notice]) -> list[dict[str, str]]:
+    unique = {notice.text: notice for notice in notices}.values()
+    return [{"code": notice.code, "level": notice.level, "text": notice.text} for notice in unique]
+
+
+def _show_progress(text: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r{text:<50}\r", end="", file=sys.stderr, flush=True)
+
+
+def inspect(arguments: Namespace) -> dict[str, Any]:
+    dataset = load(read_source(arguments))
+    rows = dataset.rows
+    columns = [(name, "quantitative", "feature", values.nunique()) for name, values in rows.features.items()]
+    columns.append((dataset.target, "nominal" if dataset.classes else "quantitative", "target", len(set(rows.targets))))
+    return {
+        "rows": len(rows),
+        "target": dataset.target,
+        "task": dataset.task,
+        "classes": {name: int(np.sum(rows.targets == label)) for label, name in enumerate(dataset.classes)},
+        "columns": [
+            {"name": name, "kind": kind, "role": role, "missing": 0, "distinct": distinct}
+            for name, kind, role, distinct in columns
+        ],
+        "notices": _listed(dataset.notices),
+    }
+
+
+def run(arguments: Namespace) -> dict[str, Any]:
+    spec, plan = read_experiment(arguments)
+    if arguments.open_test and not len(spec.parts.test):
+        raise Refusal(
+            f"The split {spec.split.ratio} has no test rows to open. Leave out --open-test or change --split."
+        )
+    load_libraries((*spec.model.libraries, *(["sklearn.model_selection"] if plan else [])))
+    validation = CrossValidation(spec, plan) if plan else None
+    started = time.perf_counter()
+    report, notices = _hold_out(spec, arguments.open_test)
+    if validation:
+        report |= _cross_validate(validation)
+        notices += validation.notices
+    _show_progress("")
+    return report | {"seconds": time.perf_counter() - started, "notices": _listed([*spec.notices, *notices])}
+
+
+def _hold_out(spec: Spec, open_test: bool) -> tuple[dict[str, Any], list[Notice]]:
+    model, dataset, parts = spec.model, spec.dataset, spec.parts
+    trainee = Trainee(Inline(), material_for(spec), model)
+    for done in trainee.slices(Checkpoint(), model.steps, _NEVER, seconds=0.5, record=False):
+        _show_progress(f"{model.step_name} {done.checkpoint.step:,} of {model.steps:,}")
+    checkpoint, step = done.checkpoint, final_step(done.checkpoint.step, done.endings[0], done.best_steps[0])
+    if step < checkpoint.step:
+        checkpoint = trainee.ask(Checkpoint(), _NEVER, "advance", step, False).checkpoint
+
+    judged = {"train": spec.rows("training"), "validation": spec.rows("validation")}
+    judged |= {"test": spec.rows("test")} if open_test else {}
+    judged |= {"truth": fresh} if (fresh := spec.data.fresh(FRESH_POINTS)) else {}
+    decision = Decision(dataset.positive)
+    scores = {
+        name: score(trainee.ask(checkpoint, _NEVER, "predict", rows.features), rows.targets, spec.loss, decision)
+        for name, rows in judged.items()
+        if len(rows)
+    }
+    against = judged["validation"] or judged["train"]
+    guesses = baseline_outputs(judged["train"].targets, len(dataset.classes), len(against))
+    scores["baseline"] = score(guesses, against.targets, spec.loss, decision)
+    sizes = model.layer_sizes(len(spec.input_names), len(dataset.classes))
+    report = {
+        "rows": {"train": len(parts.train), "validation": len(parts.validation), "test": len(parts.test)},
+        "parameters": count_parameters(sizes) if sizes else None,
+        "steps": step,
+        "scores": scores,
+    }
+    return report, [*done.notices, *ending_notices(model, done.endings[0], done.best_steps[0])]
+
+
+def _cross_validate(validation: CrossValidation) -> dict[str, Any]:
+    started = time.perf_counter()
+    for stack in validation.stacks():
+        validation.run(stack, Inline(), _NEVER, lambda: _show_progress(f"Folds {np.mean(validation.progress):.0%}"))
+    return {
+        "folds": [result.scores for result in validation.finished.values()],
+        "cv": {**validation.summary(), "seconds": time.perf_counter() - started},
+    }

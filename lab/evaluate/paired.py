@@ -1,0 +1,29 @@
+"""Whether one model really beats another on the same folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Difference:
+    mean: float
+    low: float  # the 95% interval
+    high: float
+
+    @property
+    def too_close_to_call(self) -> bool:
+        return self.low <= 0 <= self.high
+
+
+def paired_difference(first: np.ndarray, second: np.ndarray, held_out_per_training_row: float) -> Difference:
+    """First minus second, by the corrected resampled t-test of Nadeau and Bengio (2003).
+
+    Folds share most of their training rows, so their scores are alike and a plain t-test is too sure of itself.
+    """
+    from scipy.stats import t
+
+    gaps = first - second
+    error = np.sqrt((1 / len(gaps) + held_out_per_training_row) * gaps.var(ddof=1))
+    reach = t.ppf(0.975, len(gaps) - 1) * error
+    return Difference(float(gaps.mean()), float(gaps.mean() - reach), float(gaps.mean() + reach))

@@ -1,0 +1,71 @@
+"""Ready-made experiments. Each one's promise is held by a test."""
+
+from dataclasses import dataclass
+
+from lab.data.curves import Line
+from lab.data.dataset import Source
+from lab.data.regions import Singapore
+from lab.data.shapes import Blobs
+from lab.experiment.spec import Spec
+from lab.models.catalog import MODELS
+from lab.models.classical.linear import Linear
+from lab.models.classical.svm import Svm
+from lab.models.model import Model
+from lab.models.network.entry import Network
+from lab.prepare.split import SplitPlan
+from lab.settings import Task
+
+RECIPE = Spec(Singapore(), SplitPlan(), Network(layers=(128, 256, 128, 64, 32), epochs=5000, batch="all"))
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    promise: str
+    task: Task
+    spec: Spec
+
+
+_ONE_OUTLIER = Line(points=30, outliers=1)
+PRESETS = (
+    Preset("Singapore recipe", "A big network learns the coast, then grows too sure.", "classification", RECIPE),
+    Preset(
+        "Too simple",
+        "With no hidden layer, the network can only draw a straight line.",
+        "classification",
+        RECIPE.having(model=Network(layers=(), epochs=1000, batch="all", learning_rate=0.01)),
+    ),
+    Preset(
+        "Noisy labels",
+        "One label in five is wrong. As the network memorises them, its validation accuracy falls.",
+        "classification",
+        Spec(
+            Singapore(points=750, label_noise=0.2),
+            SplitPlan(validation=50, test=20),
+            Network(layers=(128, 128, 64), epochs=3000, batch="all", learning_rate=0.002),
+        ),
+    ),
+    Preset(
+        "Widest margin",
+        "A hard-margin SVM lays the widest street between two clusters.",
+        "classification",
+        Spec(Blobs(classes=2, points=100), SplitPlan(), Svm(kernel="linear", hard_margin=True)),
+    ),
+    Preset(
+        "Outlier, L2 loss",
+        "One wrong target drags the whole line.",
+        "regression",
+        Spec(_ONE_OUTLIER, SplitPlan(), Linear(penalty="none")),
+    ),
+    Preset(
+        "Outlier, L1 loss",
+        "The same wrong target hardly moves the line.",
+        "regression",
+        Spec(_ONE_OUTLIER, SplitPlan(), Linear(penalty="none", loss="l1")),
+    ),
+)
+
+
+def starting_model(data: Source, key: str) -> Model:
+    """A model's settings before anyone has touched them. On Singapore, the network is the recipe's."""
+    return RECIPE.model if (data.key, key) == (RECIPE.data.key, RECIPE.model.key) else MODELS[key]()
