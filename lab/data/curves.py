@@ -13,7 +13,7 @@ _NOISE_HELP = "How far each target strays from the true value."
 
 
 class Curve(Generated):
-    shelf = "Curves"
+    shelf = "Amounts on a curve"
     feature_names: ClassVar[tuple[str, ...]] = ("x",)
 
     points: int = points_setting(100)

@@ -49,7 +49,7 @@ class Generated(Source):
 class Pattern(Generated):
     """Classes laid out on a plane by a rule."""
 
-    shelf = "Shapes"
+    shelf = "Classes on a plane"
 
     label_noise: float = setting(
         0.0,

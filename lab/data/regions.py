@@ -12,7 +12,6 @@ from lab.paths import ASSETS
 
 
 class Region(Pattern):
-    shelf = "Maps"
     feature_names = ("longitude", "latitude")
 
     points: int = points_setting(1500)

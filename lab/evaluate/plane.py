@@ -1,6 +1,7 @@
 """The flat picture on which rows and boundaries are drawn."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -49,6 +50,7 @@ class Plane:
         return replace(self, box=box) if box else self
 
 
+@lru_cache(maxsize=16)
 def plane_of(dataset: Dataset) -> Plane:
     names = list(dataset.rows.features.columns)
     is_curve = len(names) == 1

@@ -1,7 +1,7 @@
 """An experiment: everything that decides its numbers, seeds included."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from lab.data.catalog import load
@@ -23,9 +23,14 @@ def split_of(data: Source, plan: SplitPlan) -> Split:
     return split_rows(dataset.rows.targets, dataset.classes, plan)
 
 
+@lru_cache(maxsize=12)
+def _rows(data: Source, split: SplitPlan, part: str) -> Rows:
+    return load(data).rows.take(split_of(data, split).parts[part])
+
+
 @lru_cache(maxsize=16)
 def _input_names(data: Source, split: SplitPlan, plan: InputPlan) -> list[str]:
-    return Encoder(load(data).rows.take(split_of(data, split).train).features, plan).names
+    return Encoder(_rows(data, split, "training").features, plan).names
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Spec:
     def parts(self) -> Split:
         return split_of(self.data, self.split)
 
-    @property
+    @cached_property
     def key(self) -> str:
         return digest(self.data, self.split, self.model)
 
@@ -61,7 +66,7 @@ class Spec:
         return self.dataset.notices + self.parts.notices
 
     def rows(self, part: str) -> Rows:
-        return self.dataset.rows.take(self.parts.parts[part])
+        return _rows(self.data, self.split, part)
 
     def having(self, **parts: Any) -> "Spec":
         return replace(self, **parts)
@@ -77,11 +82,11 @@ class Spec:
             if type(old) is not type(new):
                 changes.append(f"{old.title} → {new.title}")
             else:
-                changes += _changed_settings(part, old, new)
+                changes += changed_settings(part, old, new)
         return changes
 
 
-def _changed_settings(part: Part, old: Settings, new: Settings) -> list[str]:
+def changed_settings(part: str, old: Settings, new: Settings) -> list[str]:
     return [
         f"{control.label if name != 'seed' else f'{part.capitalize()} seed'}: {control.show(was)} → {control.show(now)}"
         for name, control in new.controls().items()

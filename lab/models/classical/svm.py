@@ -150,7 +150,7 @@ class _Street(Fitted[Svm]):
                 shape = "straight line or hyperplane" if kernel == "linear" else f"curve of degree {self.model.degree}"
                 raise Refusal(
                     f"No {shape} separates '{self.examples.classes[first]}' from '{self.examples.classes[second]}' in "
-                    "the training rows, so a hard margin has no solution. Use a soft margin, or a kernel that bends more.",
+                    "the training rows, so a hard margin has no solution. Use a soft margin or another kernel.",
                     _SOFTEN,
                     _BEND,
                 )

@@ -1,0 +1,28 @@
+"""Holdout Lab. Start it with `python start.py`, `holdout-lab` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from lab.live.server import MIDDLEWARE, ROUTES, lifespan
+from lab.paths import ASSETS
+from pages.ui.messages import refusals_shown
+
+# No icons: Streamlit would fetch the open page's from Google, for the tab.
+PAGES = ("Data", "Split", "Train", "Evaluate", "Cross-validate", "Compare")
+
+
+def main() -> None:
+    pages = [
+        st.Page(f"pages/{name.replace('-', '_')}.py", title=title, url_path=name, default=name == "train")
+        for title in PAGES
+        for name in [title.lower()]
+    ]
+    page = st.navigation(pages, position="top")
+    st.set_page_config(page_title=f"{page.title} · Holdout Lab", page_icon=ASSETS / "icon.svg", layout="wide")
+    st.logo(ASSETS / "logo.svg")
+    st.html(ASSETS / "page.css")
+    with refusals_shown():
+        page.run()
+
+
+# Streamlit finds the server by looking for this very assignment.
+app = st.App(main, routes=ROUTES, middleware=MIDDLEWARE, lifespan=lifespan)

@@ -1,0 +1,125 @@
+// The training and validation curves. Each row holds both losses, then both scores.
+
+import { area, axes, begin, clip, segment, stroke, write } from "./canvas.js";
+
+const PARTS = ["training", "validation"];
+
+export function chartArea({ width, height }) {
+  return area(55, 4, width - 72, height - 40);
+}
+
+// The axis grows in jumps, so that early steps are not squeezed and it does not creep at every frame.
+export function lastOnAxis(layout, status) {
+  let last = layout.steps;
+  while (last > 200 && last / 2 >= status.last * 1.05) last = Math.ceil(last / 2);
+  return last;
+}
+
+export function valueText(value, percent) {
+  if (!Number.isFinite(value)) return "–";
+  return percent ? `${+(100 * value).toFixed(1)}%` : (+value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
+}
+
+function evenTicks(low, high, smallestGap = 0) {
+  const power = 10 ** Math.floor(Math.log10((high - low) / 5));
+  const gap = Math.max(smallestGap, power * [1, 2, 5, 10].find((factor) => (high - low) / (power * factor) <= 5.01));
+  const first = Math.ceil(low / gap - 1e-9);
+  return Array.from({ length: Math.floor(high / gap + 1e-9) - first + 1 }, (_, i) => (first + i) * gap);
+}
+
+function verticalScale({ curves, layout, status }, column, log) {
+  let [low, high] = [Infinity, -Infinity];
+  for (let step = 0; step <= status.last; step++) {
+    for (let i = 4 * step + column; i < 4 * step + column + 2; i++) {
+      if (Number.isFinite(curves[i]) && (!log || curves[i] > 0)) {
+        low = Math.min(low, curves[i]);
+        high = Math.max(high, curves[i]);
+      }
+    }
+  }
+  if (log) {
+    low = Math.floor(Math.log10(Math.max(Number.isFinite(low) ? low : 0.1, high * 1e-8)));
+    high = Math.max(low + 1, Math.ceil(Math.log10(high > 0 ? high : 1)));
+    const ticks = evenTicks(low, high, 1).map((power) => 10 ** power);
+    return { ticks, share: (value) => (Math.log10(Math.max(value, 1e-30)) - low) / (high - low) };
+  }
+  if (column) {
+    const lowest = layout.steps === 1 ? Math.min(low, 0) : Math.min(low, layout.baseline ?? 0.5);
+    [low, high] = [Math.max(-1, Math.min(0.9, Math.floor(lowest * 10 - 0.2) / 10), layout.percent ? 0 : -1), 1];
+  } else [low, high] = [0, high > 0 ? high * 1.05 : 1];
+  return { ticks: evenTicks(low, high), share: (value) => (value - low) / (high - low) };
+}
+
+// At most two points for each pixel across: the lowest and the highest, so that no spike is lost.
+function traceCurve(pen, curves, column, last, x, y, stepsPerPixel) {
+  for (let start = 0; start <= last; start += stepsPerPixel) {
+    let [lowest, highest] = [start, start];
+    for (let step = start; step < start + stepsPerPixel && step <= last; step++) {
+      if (curves[4 * step + column] < curves[4 * lowest + column]) lowest = step;
+      if (curves[4 * step + column] > curves[4 * highest + column]) highest = step;
+    }
+    for (const step of lowest === highest ? [lowest] : [Math.min(lowest, highest), Math.max(lowest, highest)]) {
+      if (Number.isFinite(curves[4 * step + column])) pen.lineTo(x(step), y(curves[4 * step + column]));
+    }
+  }
+}
+
+function drawBars(pen, box, { curves, scene, layout }, column, y) {
+  PARTS.forEach((part, i) => {
+    const value = curves[4 + column + i];
+    if (!Number.isFinite(value)) return;
+    const [middle, floor] = [box.x(0.3 + 0.4 * i), Math.min(y(0), box.y(0))];
+    pen.save();
+    pen.fillStyle = scene.parts[part];
+    pen.fillRect(middle - 0.12 * box.width, y(value), 0.24 * box.width, floor - y(value));
+    pen.restore();
+    const inside = y(value) < box.top + 22;
+    pen.save();
+    if (inside) pen.fillStyle = "#fff";
+    write(pen, valueText(value, column && layout.percent), middle, Math.min(y(value), floor) + (inside ? 12 : -9));
+    pen.restore();
+  });
+}
+
+function drawCurves(pen, box, { curves, scene, layout, status }, column, x, y) {
+  const stepsPerPixel = Math.ceil(lastOnAxis(layout, status) / box.width);
+  const upright = (step, style) => segment(pen, style, x(step), box.y(0), x(step), box.y(1));
+  const label = (text, step, height) =>
+    write(pen, text, x(step) + (x(step) > box.x(0.7) ? -5 : 5), height, x(step) > box.x(0.7) ? "right" : "left");
+  for (const turn of layout.turns) segment(pen, { width: 2, alpha: 0.6 }, x(turn), box.y(0), x(turn), box.y(0) - 8);
+  PARTS.forEach((part, i) => {
+    const style = { colour: scene.parts[part], width: stepsPerPixel > 2 ? 1.4 : 2 };
+    stroke(pen, style, () => traceCurve(pen, curves, column + i, status.last, x, y, stepsPerPixel));
+    stroke(pen, { ...style, width: 4 }, () => pen.arc(x(status.step), y(curves[4 * status.step + column + i]), 2, 0, 7));
+  });
+  if (status.best !== null) {
+    upright(status.best, { colour: scene.parts.validation, dash: [4, 3] });
+    label("best", status.best, box.top + 10);
+  }
+  if (status.kept !== null) {
+    upright(status.kept, { dash: [1, 3], width: 2 });
+    label("kept", status.kept, box.top + 24);
+  }
+  if (status.step < status.last) upright(status.step, { width: 1.5 });
+}
+
+export function drawChart(canvas, look, view, { column, log }) {
+  const { pen, ...size } = begin(canvas, look);
+  const { layout, status, scene } = view;
+  const [box, last, single] = [chartArea(size), lastOnAxis(layout, status), layout.steps === 1];
+  const { ticks, share } = verticalScale(view, column, log);
+  const [x, y] = [(step) => box.x(step / last), (value) => box.y(Math.max(-9, Math.min(9, share(value))))];
+  const across = single
+    ? { name: "", ticks: PARTS.map((part, i) => [0.3 + 0.4 * i, part]) }
+    : { name: layout.stepName, ticks: evenTicks(0, last, 1).map((step) => [step / last, step.toLocaleString("en")]) };
+  const texts = ticks.map((tick) => [share(tick), log && tick < 1e-3 ? tick.toExponential(0) : valueText(tick, column && layout.percent)]);
+  axes(pen, box, across, { name: column ? layout.score : layout.loss, ticks: texts }, true);
+  clip(pen, box);
+  if (single) drawBars(pen, box, view, column, y);
+  else drawCurves(pen, box, view, column, x, y);
+  if (column && layout.baseline !== null) {
+    const height = y(layout.baseline);
+    segment(pen, { colour: scene.parts.truth, dash: [6, 4], width: 1.5 }, box.x(0), height, box.x(1), height);
+    write(pen, "baseline", box.x(1) - 4, height - 8, "right");
+  }
+}

@@ -1,0 +1,46 @@
+// The socket: frames in, commands out.
+
+const ARRAYS = { uint8: Uint8Array, float32: Float32Array };
+
+function unpack(buffer) {
+  const length = new DataView(buffer).getUint32(0, true);
+  const header = new TextDecoder().decode(new Uint8Array(buffer, 4, length));
+  return JSON.parse(header, (_, value) =>
+    value?.array in ARRAYS ? new ARRAYS[value.array](buffer, 4 + length + value.offset, value.length) : value,
+  );
+}
+
+export function connect(onFrame, onLost) {
+  const address = new URL("../socket", import.meta.url);
+  address.protocol = address.protocol.replace("http", "ws");
+  let socket;
+  let retry;
+
+  function send(command) {
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
+  }
+
+  function open() {
+    socket = new WebSocket(address);
+    socket.binaryType = "arraybuffer";
+    // A hidden tab gets no animation frames, so it stops asking for more.
+    socket.onmessage = ({ data }) =>
+      requestAnimationFrame(() => {
+        send({ do: "ack" });
+        onFrame(unpack(data));
+      });
+    socket.onclose = () => {
+      onLost();
+      retry = setTimeout(open, 1000);
+    };
+  }
+
+  function close() {
+    clearTimeout(retry);
+    socket.onclose = socket.onmessage = null;
+    socket.close();
+  }
+
+  open();
+  return { send, close };
+}

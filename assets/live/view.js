@@ -1,0 +1,153 @@
+// The live view: it draws the frames that the server sends, and passes on what the learner does.
+
+import { chartArea, drawChart, lastOnAxis, valueText } from "./chart.js";
+import { connect } from "./link.js";
+import { drawPicture, drawScene, mapArea } from "./map.js";
+import { drawNetwork, networkHeight } from "./network.js";
+import { setText, showDials, showLegend, showStatus } from "./panel.js";
+
+const mounted = new WeakMap();
+
+function withRows(curves, { start, rows }) {
+  const end = 4 * start + rows.length;
+  const grown = end > curves.length ? new Float32Array(2 * end).fill(Number.NaN) : curves;
+  if (grown !== curves) grown.set(curves);
+  grown.set(rows, 4 * start);
+  return grown;
+}
+
+function mount(root) {
+  const [map, chart, figure] = [".live-map", ".live-chart", ".live-network"].map((name) => root.querySelector(name));
+  const [below, points, above] = map.querySelectorAll("canvas");
+  const [lossChoice, scoreChoice, logChoice] = root.querySelectorAll(".live-options input");
+  const view = { curves: new Float32Array() };
+  const look = { sizes: new Map() };
+  const page = {};
+  const link = connect(take, () => {
+    setText(root.querySelector("[data-show=note]"), "No connection to the lab. Trying again…");
+    for (const button of root.querySelectorAll("[data-do]")) button.disabled = true;
+  });
+
+  function take(frame) {
+    const { curves, ...parts } = frame;
+    if (curves === null || curves?.start === 0) view.curves = new Float32Array();
+    if (curves) view.curves = withRows(view.curves, curves);
+    Object.assign(view, parts);
+    if (frame.dials) showDials(root, view.dials, link.send);
+    showStatus(root, view);
+    showLegend(root, view);
+    root.classList.toggle("live-waiting", Boolean(view.picture) && view.picture.run !== view.status.run);
+    if ("picture" in frame) root.dataset.picture = view.picture ? `${view.picture.run}:${view.picture.step}` : "";
+    draw(frame);
+    refreshPage();
+  }
+
+  function draw(news = { scene: true }) {
+    if (!view.scene) return;
+    const { layout, picture, scene } = view;
+    if (news.scene) drawScene(points, look, scene);
+    if (news.scene || "picture" in news) {
+      drawPicture(below, above, look, scene, picture);
+      showTip(map, picture?.probed);
+    }
+    if (news.layout) {
+      figure.hidden = !layout.network;
+      figure.firstElementChild.style.height = `${layout.network ? networkHeight(layout.network) : 0}px`;
+      const hint = layout.network?.full ? ". Squares show what each neuron responds to; orange is positive, blue negative." : "";
+      setText(figure.lastElementChild, (layout.network?.caption ?? "") + hint);
+      lossChoice.disabled = !layout.loss;
+      if (!layout.loss) scoreChoice.checked = true;
+    }
+    if (layout.network && (news.scene || news.layout || (layout.network.full && "picture" in news))) {
+      drawNetwork(figure.querySelector("canvas"), look, view);
+    }
+    logChoice.disabled = scoreChoice.checked;
+    drawChart(chart.firstElementChild, look, view, { column: column(), log: logChoice.checked && !column() });
+  }
+
+  // The page around the view reruns only when it has something new to say, and never under a moving hand.
+  function refreshPage() {
+    clearTimeout(page.timer);
+    if (view.status.page === page.state) return;
+    page.since ??= performance.now();
+    page.timer = setTimeout(() => {
+      if (root.querySelector("input:active")) return refreshPage();
+      page.since = undefined;
+      page.state = view.status.page;
+      page.rerun();
+    }, performance.now() - page.since > 600 && view.status.pause ? 0 : 200);
+  }
+
+  const column = () => (scoreChoice.checked ? 2 : 0);
+
+  function showTip(holder, text) {
+    holder.lastElementChild.hidden = !text;
+    setText(holder.lastElementChild, text ?? "");
+  }
+
+  function stepUnder(event) {
+    const box = chartArea(look.sizes.get(chart));
+    const share = (event.clientX - chart.getBoundingClientRect().left - box.left) / box.width;
+    return Math.max(0, Math.min(view.status.last, Math.round(share * lastOnAxis(view.layout, view.status))));
+  }
+
+  chart.onpointerdown = chart.onpointermove = (event) => {
+    if (!view.status?.last || view.layout.steps === 1) return;
+    const step = stepUnder(event);
+    const [training, validation] = [0, 1].map((i) => valueText(view.curves[4 * step + column() + i], column() && view.layout.percent));
+    showTip(chart, `At ${view.layout.stepName.toLowerCase()} ${step}\ntraining ${training}, validation ${validation}`);
+    if (event.type === "pointerdown") chart.setPointerCapture(event.pointerId);
+    // A finger that lands on the chart may only be scrolling the page.
+    const scrolling = event.type === "pointerdown" && event.pointerType === "touch";
+    if (chart.hasPointerCapture(event.pointerId) && !scrolling) link.send({ do: "view", step });
+  };
+  chart.onpointerleave = () => showTip(chart, "");
+  chart.onkeydown = (event) => {
+    const { step, last } = view.status;
+    const leap = Math.ceil(last / 20);
+    const to = { ArrowLeft: step - 1, ArrowRight: step + 1, PageDown: step - leap, PageUp: step + leap, Home: 0, End: last }[event.key];
+    if (to === undefined) return;
+    event.preventDefault();
+    link.send({ do: "view", step: to });
+  };
+  map.onclick = (event) => {
+    const [box, corner] = [mapArea(look.sizes.get(map), view.scene), map.getBoundingClientRect()];
+    const at = [(event.clientX - corner.left - box.left) / box.width, (box.y(0) - event.clientY + corner.top) / box.height];
+    link.send({ do: "probe", at: at.every((share) => share >= 0 && share <= 1) ? at : null });
+  };
+  for (const button of root.querySelectorAll("[data-do]")) button.onclick = () => link.send({ do: button.dataset.do });
+  root.querySelector(".live-best").onclick = () => link.send({ do: "view", step: view.status.best });
+  root.querySelector(".live-speed select").onchange = ({ target }) => link.send({ do: "speed", speed: target.value });
+  root.querySelector(".live-options").onchange = () => draw({});
+
+  const resizing = new ResizeObserver((entries) => {
+    for (const { target, contentRect } of entries) look.sizes.set(target, contentRect);
+    draw();
+  });
+  for (const stack of root.querySelectorAll(".live-stack")) resizing.observe(stack);
+
+  return {
+    update({ data, setTriggerValue }) {
+      Object.assign(page, { state: data.page, rerun: () => setTriggerValue("moved", true) });
+      const style = getComputedStyle(root);
+      const theme = { ink: style.color, paper: style.getPropertyValue("--st-background-color"), font: style.fontFamily };
+      if (theme.ink === look.ink) return;
+      Object.assign(look, theme);
+      draw();
+    },
+    unmount() {
+      clearTimeout(page.timer);
+      resizing.disconnect();
+      link.close();
+      mounted.delete(root);
+    },
+  };
+}
+
+// Streamlit calls this again whenever the data or the theme changes.
+export default function render(component) {
+  const root = component.parentElement.querySelector(".live");
+  if (!mounted.has(root)) mounted.set(root, mount(root));
+  mounted.get(root).update(component);
+  return mounted.get(root).unmount;
+}

@@ -1,0 +1,102 @@
+"""Rows and boundaries on the plane."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import Image
+
+from lab.data.dataset import Dataset, Rows
+from lab.evaluate.field import Field
+from lab.evaluate.plane import Plane
+from lab.figures import colours, shading
+from lab.figures.base import data_address, figure, literal
+
+MOST_POINTS = 3000
+
+
+def thinned(count: int) -> np.ndarray:
+    """The positions of the rows to draw."""
+    if count <= MOST_POINTS:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, MOST_POINTS, replace=False))
+
+
+class Map:
+    """A figure of the plane, to which layers are added."""
+
+    def __init__(self, dataset: Dataset, plane: Plane, ink: str, height: int = 430) -> None:
+        self._dataset, self._plane, self._ink = dataset, plane, ink
+        self._span = shading.amount_range(dataset.rows.targets)
+        left, bottom, right, top = plane.box
+        self.figure = figure(plane.across, plane.up, height)
+        self.figure.update_xaxes(range=(left, right), showgrid=False, constrain="domain")
+        self.figure.update_yaxes(range=(bottom, top), showgrid=False, constrain="domain", constraintoward="top")
+        if plane.aspect:
+            self.figure.update_yaxes(scaleanchor="x", scaleratio=plane.aspect)
+        self.lines(dataset.outline, "truth", color=colours.PARTS["truth"], width=1.2)
+
+    def field(self, field: Field) -> None:
+        if not field.plane.is_curve:
+            self.image(colours.palette(bool(self._dataset.classes))[shading.shades(field, self._span)], field.plane)
+        for style, lines in shading.lines(field).items():
+            margin = style == "margin"
+            self.lines(
+                lines, "margin" if margin else "model", color=self._ink, width=1.7, dash="dot" if margin else None
+            )
+
+    def image(self, pixels: np.ndarray, plane: Plane) -> None:
+        """RGBA, top row first, whose outermost pixels are centred on the plane's edges."""
+        left, bottom, right, top = plane.box
+        wide, high = (right - left) / (pixels.shape[1] - 1), (top - bottom) / (pixels.shape[0] - 1)
+        self.figure.add_layout_image(
+            source=data_address(Image.fromarray(pixels)),
+            **{"xref": "x", "yref": "y", "x": left - wide / 2, "y": top + high / 2},
+            **{"sizex": right - left + wide, "sizey": top - bottom + high, "sizing": "stretch", "layer": "below"},
+        )
+
+    def rows(self, rows: Rows, labels: np.ndarray | None = None, prefix: str = "", part: str = "training") -> None:
+        """Coloured by their targets, or by `labels`."""
+        drawn = thinned(len(rows))
+        points, values = self._plane.place(rows.take(drawn)), (rows.targets if labels is None else labels)[drawn]
+        size = 4 if len(drawn) > 2000 else 5.5 if len(drawn) > 500 else 8
+        for label, name in enumerate(self._dataset.classes):
+            look = {"color": colours.class_colour(label), "symbol": colours.class_symbol(label)}
+            self.marks(points[values == label], prefix + name, size=size, **look)
+        if self._dataset.classes:
+            return
+        if self._plane.is_curve:
+            self.marks(points, "rows", color=colours.PARTS[part], size=size)
+            return
+        bar = {"title": {"text": literal(self._dataset.target)}, "thickness": 10}
+        scale = {"colorscale": list(colours.AMOUNTS), "cmin": self._span[0], "cmax": self._span[1], "colorbar": bar}
+        self.marks(points, "rows", color=values, size=size + 1, line={"width": 0.5, "color": self._ink}, **scale)
+
+    def marks(self, points: np.ndarray, name: str, **marker: Any) -> None:
+        if len(points):
+            self.figure.add_scatter(
+                **{"x": points[:, 0], "y": points[:, 1], "mode": "markers", "name": literal(name)},
+                marker=marker,
+                unselected={"marker": {"opacity": 1}},
+            )
+
+    def ring(self, rows: Rows, name: str, colour: str) -> None:
+        points = self._plane.place(rows.take(thinned(len(rows))))
+        self.marks(points, name, symbol="circle-open", size=15, color=colour, line={"width": 2})
+
+    def misses(self, rows: Rows, predicted: np.ndarray, field: Field) -> None:
+        few = np.arange(min(len(rows), 300))
+        lines = shading.residuals(self._plane.place(rows.take(few)), rows.targets[few], predicted[few], field)
+        self.lines(lines, "miss", color=colours.MISTAKE, width=1)
+
+    def lines(self, lines: list[np.ndarray], name: str, **style: Any) -> None:
+        if lines:
+            across, up = shading.joined(lines).T
+            self.figure.add_trace(go.Scatter(x=across, y=up, mode="lines", name=name, line=style, hoverinfo="skip"))
+
+
+def disagreement_pixels(amounts: np.ndarray, most: float) -> np.ndarray:
+    pixels = np.empty((*amounts.shape, 4), np.uint8)
+    pixels[..., :3] = (224, 36, 36)
+    pixels[..., 3] = 220 * np.clip(amounts[::-1] / most, 0, 1) if most else 0
+    return pixels

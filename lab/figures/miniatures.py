@@ -1,0 +1,58 @@
+"""Small pictures, drawn as images because a page shows many at once."""
+
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from lab.data.catalog import load
+from lab.data.dataset import Dataset, Rows, Source
+from lab.evaluate.field import Field
+from lab.evaluate.plane import Plane, plane_of
+from lab.figures import colours, shading
+from lab.figures.base import data_address
+
+_MOST_POINTS = 400
+_STRIP_CELLS = 1500
+
+
+def miniature(dataset: Dataset, plane: Plane, rows: Rows, field: Field | None, width: int, ink: str) -> str:
+    """A data: address of the rows, over the model's field if there is one."""
+    size = np.array([width, round(width / min(max(plane.ratio, 0.8), 2))])
+    image, span = Image.new("RGBA", tuple(size)), shading.amount_range(rows.targets)
+    palette = colours.palette(bool(dataset.classes))
+    if field and not plane.is_curve:
+        image = Image.fromarray(palette[shading.shades(field, span)]).resize(image.size, Image.Resampling.BILINEAR)
+    pen = ImageDraw.Draw(image)
+
+    def pixels(points: np.ndarray) -> list[tuple[float, float]]:
+        shares = plane.shares(points).clip(-5, 5)
+        return list(zip(shares[:, 0] * size[0], (1 - shares[:, 1]) * size[1], strict=True))
+
+    rows = rows.take(np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS])
+    if dataset.classes:
+        fills = [colours.class_colour(label) for label in rows.targets]
+    elif plane.is_curve:
+        fills = [colours.PARTS["training"]] * len(rows)
+    else:
+        fills = [colours.hexadecimal(palette[shade]) for shade in shading.amount_shades(rows.targets, span)]
+    for centre, fill in zip(pixels(plane.place(rows)), fills, strict=True):
+        pen.circle(centre, 2.6, fill)
+    drawn = [line for lines in shading.lines(field).values() for line in lines] if field else []
+    for line in drawn if field else [] if plane.is_curve else dataset.outline:
+        pen.line(pixels(line), ink, width=3 if field else 1)
+    return data_address(image)
+
+
+@lru_cache(maxsize=64)
+def thumbnail(source: Source) -> str:
+    dataset = load(source)
+    return miniature(dataset, plane_of(dataset), dataset.rows, None, 168, colours.NEUTRAL)
+
+
+def strip(rows: int, parts: dict[str, np.ndarray]) -> str:
+    """A data: address of the rows from first to last, each in the colour of its part."""
+    cells = np.zeros((1, rows, 4), np.uint8)
+    for part, positions in parts.items():
+        cells[0, positions] = Image.new("RGBA", (1, 1), colours.PARTS[part]).getpixel((0, 0))
+    return data_address(Image.fromarray(cells[:, :: max(1, rows // _STRIP_CELLS)]))

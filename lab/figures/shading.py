@@ -1,0 +1,72 @@
+"""From a field to what is drawn of it: palette numbers and lines."""
+
+import contourpy
+import numpy as np
+
+from lab.evaluate.field import Field
+from lab.figures.colours import CLASSES, SHADES
+
+Lines = dict[str, list[np.ndarray]]  # by style, each (points, 2) in the plane's units
+
+
+def amount_range(targets: np.ndarray) -> tuple[float, float]:
+    """The amounts that the colours span. Outliers are left out, or they would wash out everything else."""
+    low, high = np.percentile(targets, [2, 98])
+    return (float(low), float(high)) if high > low else (float(low) - 0.5, float(low) + 0.5)
+
+
+def amount_shades(amounts: np.ndarray, span: tuple[float, float]) -> np.ndarray:
+    return np.interp(np.nan_to_num(amounts), span, (0, 255)).round().astype(np.uint8)
+
+
+def shades(field: Field, span: tuple[float, float]) -> np.ndarray:
+    """(height, width) palette numbers, top row first."""
+    values = np.nan_to_num(field.values)
+    if values.shape[2] == 1:
+        return amount_shades(values[::-1, :, 0], span)
+    if values.shape[2] == 2:
+        cut = field.cuts[0]
+        sureness = np.maximum((values[..., 1] - cut) / max(1 - cut, 1e-9), (cut - values[..., 1]) / max(cut, 1e-9))
+    else:
+        ranked = np.sort(values, axis=2)
+        sureness = ranked[..., -1] - ranked[..., -2]
+    numbers = field.labels % len(CLASSES) * SHADES + (sureness.clip(0, 1) * (SHADES - 1)).round()
+    return numbers[::-1].astype(np.uint8)
+
+
+def joined(lines: list[np.ndarray]) -> np.ndarray:
+    """One (points, 2) array, with a row of NaN wherever the pen lifts."""
+    lift = np.full((1, 2), np.nan)
+    return np.vstack([lift, *(piece for line in lines for piece in (line, lift))])
+
+
+def lines(field: Field) -> Lines:
+    height, width, depth = field.values.shape
+    left, bottom, right, top = field.plane.box
+    across, up = np.linspace(left, right, width), np.linspace(bottom, top, height)
+    if field.plane.is_curve:
+        return {"fit": [np.column_stack([across, field.values[0, :, 0]])]}
+
+    def contours(heights: np.ndarray, *levels: float) -> list[np.ndarray]:
+        generator = contourpy.contour_generator(across, up, heights)
+        return [np.asarray(line) for level in levels for line in generator.lines(level)]
+
+    if depth == 1:
+        return {}
+    if depth == 2:
+        second = field.values[..., 1]
+        return {"boundary": contours(second, field.cuts[0]), "margin": contours(second, *field.cuts[1:])}
+    ranked, labels = np.sort(field.values, axis=2), field.labels
+    lead = ranked[..., -1] - ranked[..., -2] + 1e-6
+    return {
+        "boundary": [line for c in np.unique(labels)[1:] for line in contours(np.where(labels == c, lead, -lead), 0)]
+    }
+
+
+def residuals(points: np.ndarray, targets: np.ndarray, fitted: np.ndarray, field: Field) -> list[np.ndarray]:
+    """A line for each miss. On a surface there is no axis for it, so it is a stem: up where the model is too low."""
+    misses = np.nan_to_num(targets - fitted)
+    if not field.plane.is_curve:
+        _, bottom, _, top = field.plane.box
+        misses = -misses / np.ptp(amount_range(targets)) * (top - bottom) / 4
+    return list(np.stack([points, points - np.column_stack([np.zeros_like(misses), misses])], axis=1))

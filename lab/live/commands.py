@@ -1,0 +1,41 @@
+"""What the browser may ask for. Each command names a state, so a repeat does no harm."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from lab.workspace.workspace import Speed
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Plain(BaseModel):
+    do: Literal["ack", "train", "pause", "step", "reset", "keep"]
+
+
+class SetSpeed(BaseModel):
+    do: Literal["speed"]
+    speed: Speed
+
+
+class View(BaseModel):
+    do: Literal["view"]
+    step: int
+
+
+class Dial(BaseModel):
+    do: Literal["dial"]
+    name: str
+    value: int | float | str
+    settled: bool
+
+
+class Probe(BaseModel):
+    """A click on the picture, as shares of its width and height from the bottom left."""
+
+    do: Literal["probe"]
+    at: tuple[Share, Share] | None
+
+
+Command = Plain | SetSpeed | View | Dial | Probe
+COMMANDS: TypeAdapter[Command] = TypeAdapter(Annotated[Command, Field(discriminator="do")])

@@ -1,0 +1,148 @@
+"""The live view's words and controls."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from lab.evaluate.metrics import baseline_outputs, defined, wilson_interval
+from lab.experiment.spec import Spec
+from lab.figures.wording import LOSSES, METRICS, baseline_name, headline_metric, shown
+from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE, loss_and_score
+from lab.models.network.entry import count_parameters, drawn_in_full
+from lab.workspace.run import Run
+from lab.workspace.workspace import PACES, Workspace
+
+
+def page_state(workspace: Workspace) -> str:
+    """Changes whenever the page around the live view has something new to say."""
+    run = workspace.run
+    settled = run and not run.running and (run.finished or run.failure) and (run.model_step, bool(run.failure))
+    return f"{workspace.spec.key} {run and run.number} {settled}"
+
+
+@lru_cache(maxsize=16)
+def _baseline(spec: Spec) -> tuple[str, float | None]:
+    training = spec.rows("training")
+    judged = spec.rows("validation") or training
+    outputs = baseline_outputs(training.targets, len(spec.dataset.classes), len(judged))
+    _, score = loss_and_score(outputs, judged.targets, spec.model.loss_for(spec.dataset.task))
+    return baseline_name(spec), defined(score)
+
+
+@lru_cache(maxsize=16)
+def layout(spec: Spec) -> dict[str, Any]:
+    """What depends on the drawn model's settings alone."""
+    model, metric, classes = spec.model, headline_metric(spec), spec.dataset.classes
+    sizes = model.layer_sizes(len(spec.input_names), len(classes))
+    network = sizes and {
+        "sizes": sizes,
+        "full": drawn_in_full(sizes),
+        "inputs": spec.input_names if drawn_in_full(sizes) else [],
+        "outputs": list(classes) if len(classes) > 2 else [classes[1] if classes else spec.dataset.target],
+        "caption": f"{'-'.join(map(str, sizes))} network, {count_parameters(sizes):,} parameters",
+    }
+    return {
+        "stepName": model.step_name,
+        "steps": model.steps,
+        "loss": spec.loss and LOSSES[spec.loss],
+        "score": METRICS[metric],
+        "percent": metric == "accuracy",
+        "baseline": _baseline(spec)[1],
+        "turns": [step for step, _ in getattr(model, "earlier_rates", ())],
+        "network": network or None,
+    }
+
+
+@lru_cache(maxsize=16)
+def dials(spec: Spec) -> list[dict[str, Any]]:
+    offered = []
+    for name, control in spec.model.offered(spec.dataset.task, "dial").items():
+        value = getattr(spec.model, name)
+        stops = control.stops_with(value)
+        offered.append(
+            {
+                "name": name,
+                "label": control.label,
+                "help": control.help,
+                "stops": stops,
+                "texts": [control.show(stop) for stop in stops],
+                "index": stops.index(value),
+            }
+        )
+    return offered
+
+
+def status(workspace: Workspace, run: Run | None, step: int, pictured: int | None) -> dict[str, Any]:
+    """`run` is the drawn one, `step` its shown step, and `pictured` the step that the picture has reached."""
+    current, model = workspace.current, (run.spec if run else workspace.spec).model
+    running, trained = bool(workspace.run and workspace.run.running), bool(run and run.step)
+    finished = bool(current and current.finished)
+    stepwise = workspace.spec.model.steps > 1 or not workspace.spec.model.refits_at_once
+    train = "Train" if not finished else "Train further" if workspace.can_go_further else "Train again"
+    can_step = stepwise and (not finished or workspace.can_go_further or bool(current and step < current.step))
+    return {
+        "page": page_state(workspace),
+        "label": f"{model.step_name} {step}" if stepwise or model.steps > 1 else "Fitted" if step else "Not fitted",
+        "of": f"of {model.steps}" if model.steps > 1 else "",
+        "note": _note(workspace, run, step, pictured),
+        "run": run and run.number,
+        "stale": bool(run and run is not current),
+        "step": step,
+        "last": max(step, run.step) if run and not running else step,
+        "best": run.best_step if run else None,
+        "kept": run.kept if run else None,
+        "train": {"label": train, "enabled": not (current and current.running)},
+        "pause": running,
+        "stepper": can_step,
+        "reset": workspace.run is not None,
+        "keep": f"Keep {model.step_name.lower()} {step}"
+        if run and not running and step not in (0, run.model_step)
+        else "",
+        "speed": workspace.speed,
+        "speeds": {name: f"{pace:g} a second" if np.isfinite(pace) else "Full" for name, pace in PACES.items()},
+        "stepwise": stepwise,
+        "scores": _scores(run.spec, run.curves[step]) if run and trained else _scores(workspace.spec, None),
+    }
+
+
+def _note(workspace: Workspace, run: Run | None, step: int, pictured: int | None) -> str:
+    if workspace.stale and workspace.run:
+        if run and run.step:
+            return f"Settings changed. This is still run {run.number}; press Train to start a new one."
+        return f"Press Train. Run {workspace.run.number} used other rows and is kept on the Compare page."
+    if run is None:
+        return "Press Train and watch it learn."
+    name = run.spec.model.step_name.lower()
+    if run.running:
+        return "Training…" if run.step else "Starting…"
+    if run.failure:
+        return "It could not be fitted."
+    if step and pictured != step:
+        return "Drawing…" if pictured is None else f"Replaying: the picture is at {name} {pictured}…"
+    if step == run.kept:
+        return f"This {name} is kept as the model."
+    if step < run.step:
+        return (
+            f"Looking back. The model is {name} {run.model_step}." if step != run.model_step else "This is the model."
+        )
+    if run.spec.model.steps == 1:
+        return "Click the picture to ask the model." if run.step else "Stopped."
+    return f"{'Done' if run.finished else 'Paused'}. Drag along the curves to go back."
+
+
+def _scores(spec: Spec, point: np.ndarray | None) -> list[dict[str, str]]:
+    metric, (guess, baseline) = headline_metric(spec), _baseline(spec)
+    cards = []
+    for part, loss, score in (("training", TRAIN_LOSS, TRAIN_SCORE), ("validation", HELD_LOSS, HELD_SCORE)):
+        rows = len(spec.parts.parts[part])
+        value, details = "–", [] if rows else ["no rows in this split"]
+        if rows and point is not None and np.isfinite(point).any():
+            value = shown(metric, float(point[score]))
+            if part == "validation" and metric == "accuracy" and np.isfinite(point[score]):
+                details.append("likely {:.0%} to {:.0%}".format(*wilson_interval(float(point[score]), rows)))
+            if spec.loss:
+                details.append(f"loss {shown('loss', float(point[loss]))}")
+        name = f"{part.capitalize()} {METRICS[metric].replace('Acc', 'acc')}"
+        cards.append({"part": part, "name": name, "value": value, "detail": ", ".join(details)})
+    return [*cards, {"part": "truth", "name": "Baseline", "value": shown(metric, baseline), "detail": guess}]

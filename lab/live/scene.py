@@ -1,0 +1,80 @@
+"""The part of the live view that stands still while a model trains. Positions are shares of the plane's box."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from lab.evaluate.plane import Plane
+from lab.experiment.spec import Spec
+from lab.figures import colours
+from lab.figures.shading import amount_range, amount_shades, joined
+from lab.figures.wording import number
+
+MOST_POINTS = 2500
+
+
+def strokes(lines: list[np.ndarray], plane: Plane) -> np.ndarray:
+    return plane.shares(joined(lines)).clip(-50, 50).astype(np.float32)
+
+
+def _ticks(low: float, high: float) -> list[tuple[float, str]]:
+    power = 10.0 ** math.floor(math.log10((high - low) / 5))
+    gap = next(power * factor for factor in (1, 2, 5, 10) if (high - low) / (power * factor) <= 5)
+    values = gap * np.arange(math.ceil(low / gap), math.floor(high / gap) + 1)
+    decimals = max(0, -math.floor(math.log10(gap)))
+    return [(float((value - low) / (high - low)), f"{value:z,.{decimals}f}") for value in values]
+
+
+def scene(spec: Spec, plane: Plane) -> dict[str, Any]:
+    dataset, (left, bottom, right, top) = spec.dataset, plane.box
+    outside_test = len(spec.parts.outside_test)
+    every = math.ceil(outside_test / MOST_POINTS)
+    span = amount_range(spec.rows("training").targets)
+    palette = colours.palette(bool(dataset.classes))
+    groups: list[dict[str, Any]] = []
+    for part in ("training", "validation"):
+        rows = spec.rows(part).take(np.arange(0, len(spec.parts.parts[part]), every))
+        if dataset.classes:
+            looks = [(colours.class_colour(c), colours.class_symbol(c)) for c in range(len(dataset.classes))]
+            kinds = rows.targets
+        elif plane.is_curve:
+            looks, kinds = [(colours.PARTS[part], "circle")], np.zeros(len(rows), int)
+        else:
+            looks = [(colours.hexadecimal(colour), "circle") for colour in palette[4::8]]
+            kinds = amount_shades(rows.targets, span) // 8
+        points = plane.shares(plane.place(rows)).astype(np.float32)
+        groups += [
+            {"colour": colour, "symbol": symbol, "hollow": part == "validation", "points": points[kinds == kind]}
+            for kind, (colour, symbol) in enumerate(looks)
+        ]
+    return {
+        "ratio": plane.ratio if plane.aspect else None,
+        "across": {"name": plane.across, "ticks": _ticks(left, right)},
+        "up": {"name": plane.up, "ticks": _ticks(bottom, top)},
+        "groups": groups,
+        "edged": not dataset.classes and not plane.is_curve,
+        "outline": strokes(dataset.outline, plane),
+        "palette": palette,
+        "parts": colours.PARTS,
+        "signs": colours.CLASSES[:2],
+        "legend": _legend(spec, plane, span) + ([("", "", f"1 in {every} points drawn")] if every > 1 else []),
+    }
+
+
+def _legend(spec: Spec, plane: Plane, span: tuple[float, float]) -> list[tuple[str, str, str]]:
+    """A sign, its colour and its meaning."""
+    dataset, signs = spec.dataset, dict(zip(colours.SYMBOLS, "●▲■◆⬟⬢", strict=True))
+    entries = [
+        (signs[colours.class_symbol(c)], colours.class_colour(c), name) for c, name in enumerate(dataset.classes)
+    ]
+    if not dataset.classes and not plane.is_curve:
+        ends = zip((colours.AMOUNTS[0], colours.AMOUNTS[-1]), span, strict=True)
+        entries += [("●", colour, f"{dataset.target} {number(value)}") for colour, value in ends]
+    if plane.is_curve:
+        entries.append(("●", colours.PARTS["training"], "training"))
+    if len(spec.parts.validation):
+        entries.append(("○", colours.PARTS["validation"] if plane.is_curve else "", "validation"))
+    if dataset.outline:
+        entries.append(("━", colours.PARTS["truth"], "truth"))
+    return entries

@@ -1,0 +1,40 @@
+"""What the app adds to Streamlit's server."""
+
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from starlette.middleware import Middleware
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+
+from lab.live.guard import Guard
+from lab.live.socket import serve
+from lab.paths import ASSETS
+from lab.workspace.registry import POOL
+
+
+class _Scripts(StaticFiles):
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"  # or an upgrade would meet old scripts
+        response.headers["Content-Type"] = "text/javascript"  # some Windows registries call them plain text
+        return response
+
+
+ROUTES = [
+    WebSocketRoute("/live/socket", serve),
+    Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
+    Route("/train", RedirectResponse("./")),  # Streamlit knows the first page only as "/"
+]
+MIDDLEWARE = [Middleware(Guard)]
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    POOL.start()
+    gc.freeze()
+    yield
+    POOL.close()

@@ -1,0 +1,115 @@
+"""One open live view: it obeys the browser, and works out what the browser has not yet been told."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from lab.live import panel
+from lab.live.commands import Command, Dial, Plain, Probe, SetSpeed, View
+from lab.live.frame import pack
+from lab.live.painter import Painter, Painting, Subject
+from lab.live.scene import scene
+from lab.notices import Refusal
+from lab.workspace.run import Run
+from lab.workspace.workspace import Workspace
+
+_LONGEST_WAIT_FOR_A_PICTURE = 0.5  # seconds, after which the curves go on without it
+
+
+class Viewer:
+    def __init__(self, workspace: Workspace, wake: Callable[[], None]) -> None:
+        """`wake` may be called from any thread, and asks for `next_frame` to be called."""
+        self._workspace, self._wake = workspace, wake
+        self._probe: tuple[float, float] | None = None
+        self._refusal = ""
+        self._told: dict[str, Any] = {}
+        self._curve_rows = 0
+        self._pictured_at = 0.0
+        self._painter = Painter(self._subject, wake)
+        workspace.listeners.add(self._changed)
+
+    def close(self) -> None:
+        self._workspace.listeners.discard(self._changed)
+        self._painter.close()
+
+    def obey(self, command: Command) -> None:
+        workspace, run, self._refusal = self._workspace, self._drawn_run(), ""
+        try:
+            match command:
+                case Plain(do="keep") if run:
+                    run.keep(run.shown_step if 0 < run.shown_step < run.step else None)
+                case Plain(do="train" | "pause" | "step" | "reset"):
+                    getattr(workspace, command.do)()
+                case SetSpeed():
+                    workspace.set_speed(command.speed)
+                case View() if run:
+                    run.view(command.step)
+                case Dial() if command.name in workspace.spec.model.offered(workspace.spec.dataset.task, "dial"):
+                    workspace.dial(command.name, command.value, command.settled)
+                case Probe():
+                    self._probe = command.at
+        except Refusal as refusal:
+            self._refusal = str(refusal)
+        self._changed()
+
+    def next_frame(self) -> bytes | None:
+        workspace, run, painting = self._workspace, self._drawn_run(), self._painter.latest
+        spec, plane = run.spec if run else workspace.spec, workspace.plane(workspace.spec)
+        message: dict[str, Any] = {}
+        if self._is_news("scene", (spec.data, spec.split, plane)):
+            message["scene"], self._probe = scene(spec, plane), None
+        if self._is_news("run", run):
+            self._curve_rows = 0
+            message["curves"] = None
+        if "scene" in message or not self._awaits_picture(run):
+            painting = painting if painting and (painting.subject.run, painting.subject.plane) == (run, plane) else None
+            if self._is_news("picture", painting) or "scene" in message:
+                message["picture"], self._pictured_at = self._picture_of(painting, run), time.monotonic()
+        self._painter.collected.set()
+        pictured = painting.step if painting and painting.subject.run is run else None
+        step = run.shown_step if run else 0
+        if run and run.running and time.monotonic() - self._pictured_at < _LONGEST_WAIT_FOR_A_PICTURE:
+            step = max(pictured or 0, self._curve_rows - 1)  # so that the curves and the boundary move together
+        status = panel.status(workspace, run, step, pictured)
+        status["note"] = self._refusal or status["note"]
+        if run and run.step and self._curve_rows <= status["last"]:
+            message["curves"] = {"start": self._curve_rows, "rows": run.curves[self._curve_rows : status["last"] + 1]}
+            self._curve_rows = status["last"] + 1
+        if status["best"] is not None and status["best"] > status["last"]:
+            status["best"] = status["last"]
+        parts = {"status": status, "layout": panel.layout(spec), "dials": panel.dials(workspace.spec)}
+        message |= {name: part for name, part in parts.items() if self._is_news(name, part)}
+        return pack(message) if message else None
+
+    def _awaits_picture(self, run: Run | None) -> bool:
+        """While a quick model refits, the last boundary stays up, so that a moving dial does not flicker."""
+        painting = self._painter.latest
+        if run is None or run.failure or (painting and painting.subject.run is run):
+            return False
+        return run.spec.model.refits_at_once and bool(run.running or run.step)
+
+    @staticmethod
+    def _picture_of(painting: Painting | None, run: Run | None) -> dict[str, Any] | None:
+        if not (painting and painting.picture and run):
+            return None
+        return painting.picture | {"run": run.number, "step": painting.step}
+
+    def _is_news(self, name: str, value: object) -> bool:
+        news = name not in self._told or self._told[name] != value
+        self._told[name] = value
+        return news
+
+    def _drawn_run(self) -> Run | None:
+        """A stale run stays on show as long as its rows are the present ones."""
+        run = self._workspace.run
+        return run if run and run.spec.same_rows(self._workspace.spec) else None
+
+    def _subject(self) -> Subject | None:
+        run = self._drawn_run()
+        if run is None or not run.step or run.failure:
+            return None
+        return Subject(run, run.shown_step, self._workspace.plane(run.spec), self._probe, run.running)
+
+    def _changed(self) -> None:
+        self._painter.wanted.set()
+        self._wake()

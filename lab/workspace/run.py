@@ -1,0 +1,216 @@
+"""One training run. It lives in the server, apart from any page, and advances on workers."""
+
+import math
+import time
+from collections.abc import Callable
+from threading import Event, RLock
+from typing import Any
+
+import numpy as np
+
+from lab.experiment.bench import Checkpoint, Slice
+from lab.experiment.endings import ending_notices, final_step
+from lab.experiment.material import material_for
+from lab.experiment.spec import Spec
+from lab.experiment.trainee import Trainee
+from lab.jobs.runner import Runner
+from lab.models.losses import HELD_LOSS, HELD_SCORE
+from lab.models.model import Ending
+from lab.notices import Notice
+from lab.workspace.background import in_background
+from lab.workspace.checkpoints import Checkpoints
+
+_SLICE_SECONDS = 0.014  # short enough for a new picture at every other screen refresh
+_UNWATCHED_SLICE_SECONDS = 0.2
+_REPLAY_SECONDS = 0.15
+
+
+class Run:
+    def __init__(self, number: int, spec: Spec, runner: Runner, changed: Callable[[], None]) -> None:
+        self.number, self.spec = number, spec
+        self._runner, self._changed = runner, changed
+        self._lock = RLock()
+        self._stop: Event | None = None  # of the thread that is training
+        self._target = 0
+        self._curves = np.full((2, 4), np.nan, np.float32)
+        self.checkpoints = Checkpoints()
+        self.step = 0
+        self.seconds = 0.0
+        self.pace = math.inf  # steps a second
+        self.ending: Ending | None = None
+        self.failure: Notice | None = None
+        self.viewed: int | None = None  # the step that the learner has gone back to
+        self.kept: int | None = None  # the step that the learner has chosen as the model
+        self._early_best: int | None = None
+        self._learner_notices: list[Notice] = []
+        self._answers: dict[tuple[object, ...], Any] = {}
+
+    @property
+    def trainee(self) -> Trainee:
+        return Trainee(self._runner, material_for(self.spec), self.spec.model)
+
+    @property
+    def running(self) -> bool:
+        return self._stop is not None
+
+    @property
+    def finished(self) -> bool:
+        return self.ending is not None or self.step >= self.spec.model.steps
+
+    @property
+    def curves(self) -> np.ndarray:
+        """(steps + 1, 4), in the columns that `losses` names."""
+        return self._curves[: self.step + 1]
+
+    @property
+    def best_step(self) -> int | None:
+        """The step with the lowest validation loss, or the highest score for a model without a loss."""
+        values = self.curves[:, HELD_LOSS] if self.spec.loss else -self.curves[:, HELD_SCORE]
+        return int(np.nanargmin(values)) if self.step > 1 and np.isfinite(values).any() else None
+
+    @property
+    def model_step(self) -> int:
+        """The step that counts as the run's model."""
+        if self.kept is not None:
+            return self.kept
+        return final_step(self.step, self.ending, self._early_best) if self.finished else self.step
+
+    @property
+    def shown_step(self) -> int:
+        if self.running:
+            return self.step
+        return self.model_step if self.viewed is None else self.viewed
+
+    @property
+    def notices(self) -> list[Notice]:
+        ending = ending_notices(self.spec.model, self.ending, self._early_best)
+        return [*([self.failure] if self.failure else []), *ending, *self._learner_notices]
+
+    def play(self, until: int | None = None) -> None:
+        """Train on to that step, or to the last."""
+        with self._lock:
+            self._halt()
+            self.viewed = self.failure = None
+            self._target = min(until or self.spec.model.steps, self.spec.model.steps)
+            if self.step < self._target and not self.ending:
+                stop = self._stop = Event()
+                in_background(lambda: self._train(stop), lambda notice: None if stop.is_set() else self.report(notice))
+        self._changed()
+
+    @property
+    def next_step(self) -> int:
+        """Where one more Step leads. Quick presses add up, though their steps are not yet taken."""
+        stepping = self.running and self._target < self.spec.model.steps
+        return (self._target if stepping else self.step) + 1
+
+    def pause(self) -> None:
+        """Acts at once: the slice in hand is dropped, and will be trained again exactly."""
+        with self._lock:
+            if self.running:
+                self._halt()
+                self.viewed = self.step if self.kept is not None else None
+        self._changed()
+
+    def view(self, step: int) -> None:
+        with self._lock:
+            self._halt()
+            self.viewed = min(max(step, 0), final_step(self.step, self.ending, None))
+        self._changed()
+
+    def keep(self, step: int | None) -> None:
+        with self._lock:
+            self._halt()
+            self.kept, self.viewed = step, None
+        self._changed()
+
+    def revise(self, revision: Callable[[Spec, int], Spec]) -> Spec:
+        """Work out new settings from the present step, and go on under them if they explain every step so far."""
+        with self._lock:
+            spec = revision(self.spec, self.step)
+            shared = spec.model.shared_steps(self.spec.model) if spec.same_rows(self.spec) else 0
+            if spec != self.spec and shared >= max(1, self.step):
+                self.spec = spec
+                if self.running:
+                    self.play()
+            return spec
+
+    def inherit(self, other: "Run") -> None:
+        """Start from another run's work, if that reaches further: a larger forest begins with the smaller one."""
+        if other.spec.same_rows(self.spec) and not other.ending:
+            start = other.checkpoints.at_or_before(min(other.step, self.spec.model.shared_steps(other.spec.model)))
+            if start.step > self.step:
+                self.checkpoints = other.checkpoints.only(range(start.step + 1))
+                self._curves, self.step = other.curves[: start.step + 1].copy(), start.step
+                self.seconds = other.seconds * start.step / other.step
+                self._learner_notices = other._learner_notices
+
+    def slim(self, keep_model: bool) -> None:
+        """Free memory. Nothing is lost, because replay brings any step back."""
+        self.checkpoints = self.checkpoints.only((self.step, self.model_step) if keep_model else ())
+        self._answers = {}
+
+    def approach(self, step: int, stop: Event) -> Checkpoint:
+        """Replay towards that step for a moment, and return how far that got."""
+        start = self.checkpoints.at_or_before(step)
+        if start.step == step:
+            return start
+        until = min(step, start.step + max(1, int(_REPLAY_SECONDS * self.step / max(self.seconds, 1e-6))))
+        reached = self.trainee.ask(start, stop, "advance", until, True).checkpoint
+        with self._lock:
+            self.checkpoints.add(reached, (self.kept,))
+        return reached
+
+    def checkpoint(self, step: int, stop: Event) -> Checkpoint:
+        while (reached := self.approach(step, stop)).step < step:
+            pass
+        return reached
+
+    def answer(self, step: int, name: object, method: str, *arguments: object) -> Any:
+        """Ask the model of that step. The latest answers are remembered, under a name for their arguments."""
+        key = (step, method, name)
+        if (answer := self._answers.get(key)) is None:
+            answer = self.trainee.ask(self.checkpoint(step, never := Event()), never, method, *arguments)
+            self._answers = dict([*self._answers.items()][-11:]) | {key: answer}
+        return answer
+
+    def report(self, failure: Notice) -> None:
+        with self._lock:
+            self._halt()
+            self.failure = failure
+        self._changed()
+
+    def _halt(self) -> None:
+        if self._stop:
+            self._stop.set()
+        self._stop = None
+
+    def _train(self, stop: Event) -> None:
+        start, due = self.checkpoint(self.step, stop), time.monotonic()
+        watched = not self.spec.model.refits_at_once or self.pace < math.inf
+        seconds = _SLICE_SECONDS if watched else _UNWATCHED_SLICE_SECONDS
+        for done in self.trainee.slices(start, self._target, stop, seconds, most_steps=self._most_steps_in_a_slice):
+            with self._lock:
+                if stop.is_set():
+                    return
+                due = max(due + (done.checkpoint.step - self.step) / self.pace, time.monotonic())
+                self._take(done)
+                if self.ending or self.step >= self._target:
+                    self._halt()
+                    self.viewed = self.step if self.kept is not None else None
+            self._changed()
+            if stop.wait(due - time.monotonic()):
+                return
+
+    def _most_steps_in_a_slice(self) -> int:
+        return math.ceil(min(self.pace / 30, 10**6))
+
+    def _take(self, done: Slice) -> None:
+        step, new = done.checkpoint.step, done.curves[0]
+        if step >= len(self._curves):
+            self._curves = np.resize(self._curves, (2 * step, 4))
+        with np.errstate(over="ignore"):
+            self._curves[step + 1 - len(new) : step + 1] = new
+        self.checkpoints.add(done.checkpoint, (self.kept,))
+        self.seconds += done.seconds
+        self.ending, self._early_best, self._learner_notices = done.endings[0], done.best_steps[0], list(done.notices)
+        self.step = step

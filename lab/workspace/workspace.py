@@ -1,0 +1,229 @@
+"""One learner's experiment and everything that came of it. Pages and the live socket both act through this."""
+
+import math
+from collections.abc import Callable
+from itertools import count
+from threading import RLock
+from typing import Any, Literal
+
+from lab.data.catalog import load
+from lab.data.dataset import Source
+from lab.evaluate.plane import Plane, plane_of
+from lab.experiment.cross_validation import CrossValidation
+from lab.experiment.presets import RECIPE, starting_model
+from lab.experiment.spec import Spec
+from lab.jobs.runner import Runner
+from lab.models.catalog import models_for
+from lab.models.model import Model
+from lab.notices import Refusal
+from lab.prepare.folds import FoldPlan
+from lab.workspace.run import Run
+from lab.workspace.seal import Seal
+from lab.workspace.study import Study
+
+Speed = Literal["slow", "medium", "full"]
+PACES: dict[Speed, float] = {"slow": 3, "medium": 30, "full": math.inf}
+MOST_RUNS = 500
+_RUNS_WITH_ALL_CHECKPOINTS, _RUNS_WITH_THEIR_MODEL = 3, 20
+_SECONDS_TO_WATCH = 4
+
+
+class Workspace:
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self._lock, self._numbers = runner, RLock(), count(1)
+        self.spec = RECIPE
+        self.fold_plan = FoldPlan()
+        self.speed: Speed = "full"
+        self.run: Run | None = None  # the one in hand; it may belong to earlier settings
+        self.seal = Seal()
+        self.cross_validation: Study | None = None
+        self.comparison: Study | None = None
+        self.listeners: set[Callable[[], None]] = set()
+        self._runs: list[Run] = []
+        self._models: dict[str, Model] = {}  # the settings last used for each model
+        self._passing: Run | None = None  # made while a dial was still moving
+        self._was_reset = False
+
+    @property
+    def history(self) -> list[Run]:
+        return [run for run in self._runs if run.step]
+
+    @property
+    def stale(self) -> bool:
+        return self.run is not None and self.run.spec != self.spec
+
+    @property
+    def current(self) -> Run | None:
+        """The run in hand, if it belongs to the present settings."""
+        return None if self.stale else self.run
+
+    def plane(self, spec: Spec) -> Plane:
+        return plane_of(spec.dataset)
+
+    def model_settings(self, key: str) -> Model:
+        if key == self.spec.model.key:
+            return self.spec.model
+        return self._models.get(key) or starting_model(self.spec.data, key)
+
+    def edit(self, spec: Spec) -> None:
+        """Change the settings. No run is lost: the one in hand goes on if it can, and is stale if not."""
+        _ = spec.input_names  # refuses impossible settings before anything changes
+        with self._lock:
+            if self.run and not spec.model.refits_at_once:
+                self.run.revise(lambda *_: spec)
+            if not (self.run and self.run.spec == spec):
+                spec = spec.having(model=spec.model.restarted())
+                if earlier := next((run for run in reversed(self.history) if run.spec == spec), None):
+                    self._hold(earlier)
+            if self.spec.model != starting_model(self.spec.data, self.spec.model.key):
+                self._models[self.spec.model.key] = self.spec.model.restarted()
+            else:
+                self._models.pop(self.spec.model.key, None)
+            self.spec, self._was_reset = spec, False
+        self._changed()
+
+    def put(self, part: str, settings: Any) -> None:
+        """Replace the settings of the data, the split, the model or the folds."""
+        if part == "folds":
+            self.fold_plan = settings
+        else:
+            self.edit(self.spec.having(**{part: settings}))
+
+    def choose_data(self, data: Source) -> None:
+        """Settings that the learner has touched carry over to the new data, where they can."""
+        model = self.spec.model
+        if load(data).task not in model.tasks:
+            model = starting_model(data, models_for(load(data).task)[0].key)
+        elif model == starting_model(self.spec.data, model.key):
+            model = starting_model(data, model.key)
+        self.edit(self.spec.having(data=data, model=model))
+
+    def restore(self, run: Run) -> None:
+        with self._lock:
+            self._hold(run)
+            self.edit(run.spec)
+
+    def refit_if_quick(self) -> None:
+        with self._lock:
+            if self.spec.model.refits_at_once and not self.current and not self._was_reset:
+                run = self._new_run()
+                for other in self._runs[-_RUNS_WITH_THEIR_MODEL:]:
+                    run.inherit(other)
+                run.play()
+
+    def dial(self, name: str, value: object, settled: bool) -> None:
+        def turned(spec: Spec, step: int) -> Spec:
+            return spec.having(model=spec.model.dialled(name, value, step))
+
+        with self._lock:
+            run, before = self.current, set(self._runs)
+            self.edit(run.revise(turned) if run and not run.spec.model.refits_at_once else turned(self.spec, 0))
+            self.refit_if_quick()
+            if self.run is not self._passing:
+                self._runs = [each for each in self._runs if each is not self._passing]
+                self._passing = self.run if self.run not in before else None
+            if settled:
+                self._passing = None
+
+    def train(self) -> None:
+        """Start, go on, go further, or show a quick model's growth again at a pace the eye can follow."""
+        with self._lock:
+            run, model = self.current, self.spec.model
+            if run and run.running:
+                return
+            if run and run.finished and self.can_go_further:
+                self._lengthen(run, self.further_steps)
+            elif run is None or run.finished:
+                self.spec = self.spec.having(model=model.restarted())
+                run = self._new_run()
+            run.pace = PACES[self.speed]
+            if model.refits_at_once and model.steps > 1:
+                run.pace = min(run.pace, max(2, model.steps / _SECONDS_TO_WATCH))
+            run.play()
+
+    @property
+    def can_go_further(self) -> bool:
+        run = self.current
+        return run is not None and not run.ending and not run.spec.model.refits_at_once
+
+    @property
+    def further_steps(self) -> int:
+        """About a fifth to all of the steps so far, as a round number."""
+        return 10 ** int(math.log10(max(10, self.spec.model.steps)))
+
+    def step(self) -> None:
+        with self._lock:
+            run = self.current or self._new_run()
+            if not run.running and run.shown_step < run.step:
+                run.view(run.shown_step + 1)
+                return
+            if run.finished and self.can_go_further:
+                self._lengthen(run, 1)
+            run.pace = math.inf
+            run.play(run.next_step)
+
+    def pause(self) -> None:
+        if self.run:
+            self.run.pause()
+
+    def reset(self) -> None:
+        """Back to an untrained model. The run stays in the history."""
+        with self._lock:
+            self._hold(None)
+            self.spec, self._was_reset = self.spec.having(model=self.spec.model.restarted()), True
+        self._changed()
+
+    def set_speed(self, speed: Speed) -> None:
+        self.speed = speed
+        if self.run:
+            self.run.pace = PACES[speed]
+        self._changed()
+
+    def cross_validate(self) -> None:
+        if self.cross_validation:
+            self.cross_validation.cancel()
+        self.cross_validation = self._study([self.spec.model])
+
+    def compared_models(self) -> list[Model]:
+        """Quick ones first, so that there is something to look at while the network trains."""
+        models = [self.model_settings(entry.key) for entry in models_for(self.spec.dataset.task)]
+        return sorted(models, key=lambda model: not model.refits_at_once)
+
+    def compare(self) -> None:
+        if self.comparison:
+            self.comparison.cancel()
+        self.comparison = self._study(self.compared_models())
+
+    def close(self) -> None:
+        self.pause()
+        for study in filter(None, (self.cross_validation, self.comparison)):
+            study.cancel()
+
+    def _study(self, models: list[Model]) -> Study:
+        specs = [self.spec.having(model=model) for model in models]
+        return Study([CrossValidation(spec, self.fold_plan, self.plane(spec)) for spec in specs], self._runner)
+
+    def _lengthen(self, run: Run, steps: int) -> None:
+        model = self.spec.model
+        try:
+            self.edit(self.spec.having(model=model.with_steps(model.steps + steps)))
+        except Refusal:
+            raise Refusal(f"A run cannot go much beyond {model.steps:,} {model.step_name.lower()}s.") from None
+
+    def _new_run(self) -> Run:
+        run = Run(next(self._numbers), self.spec, self._runner, self._changed)
+        self._runs = [*self.history[1 - MOST_RUNS :], run]
+        self._hold(run)
+        return run
+
+    def _hold(self, run: Run | None) -> None:
+        if self.run and self.run is not run:
+            self.run.pause()
+        self.run, self._was_reset = run, False
+        for age, older in enumerate(reversed(self._runs)):
+            if age >= _RUNS_WITH_ALL_CHECKPOINTS and older is not run:
+                older.slim(keep_model=age < _RUNS_WITH_THEIR_MODEL)
+
+    def _changed(self) -> None:
+        for listener in tuple(self.listeners):
+            listener()

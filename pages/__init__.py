@@ -1,0 +1,1 @@
+"""The pages. Each reads controls, calls `lab` and shows the answer."""

@@ -1,0 +1,186 @@
+"""Hold out each fold in turn."""
+
+import numpy as np
+import streamlit as st
+
+from lab.evaluate.metrics import confusion_matrix
+from lab.experiment.cross_validation import CrossValidation
+from lab.experiment.ranking import ranking_metric
+from lab.experiment.spec import changed_settings
+from lab.figures import shading
+from lab.figures.colours import PARTS
+from lab.figures.maps import Map, disagreement_pixels
+from lab.figures.miniatures import strip
+from lab.figures.progress import fold_curves
+from lab.figures.scores import confusion, predicted_against_actual
+from lab.figures.wording import LOSSES, METRICS, baseline_name, headline_metric, number, shown
+from pages.ui.controls import controls, folded_controls, model_picker
+from pages.ui.display import cards, chart, colour_key, heading, ink, paged, sheet, strip_image
+from pages.ui.messages import plain, show_notices
+from pages.ui.state import act, workspace
+from pages.ui.studies import follow
+
+
+def fold_diagram(validation: CrossValidation) -> None:
+    """The rows are drawn in the order of the first cut's folds, so each fold is one block."""
+    folds, metric = validation.folds, ranking_metric(validation)
+    places = np.argsort(np.concatenate([fold.held_out for fold in folds])[: folds[0].rows])
+    colour_key({"training": "learns from these rows", "validation": "is scored on these"})
+    listed = paged(list(enumerate(folds)), "folds")
+    with st.container(gap="xxsmall"):
+        for place, fold in listed:
+            result, share = validation.results[place], validation.progress[place]
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                kind = "primary" if result and place == st.session_state.get("fold") else "secondary"
+                if st.button(f"Fold {place + 1}", disabled=not result, width=88, type=kind):  # type: ignore[arg-type]
+                    st.session_state.fold = place
+                    st.rerun()
+                parts = {"training": places[fold.train], "validation": places[fold.held_out]}
+                strip_image(strip(fold.rows, parts), f"Fold {place + 1} holds out {len(fold.held_out)} rows", share)
+                waiting = f"{share:.0%} done" if share else "–"
+                st.text(f"{METRICS[metric]} {shown(metric, result.scores[metric])}" if result else waiting, width=125)
+
+
+def predictions(validation: CrossValidation, outputs: np.ndarray, targets: np.ndarray, key: str) -> None:
+    dataset = validation.spec.dataset
+    if not np.isfinite(outputs).all():
+        st.caption("There is nothing to draw where training diverged.")
+    elif dataset.classes:
+        matrix = confusion_matrix(targets, outputs.argmax(axis=1), len(dataset.classes))
+        chart(confusion(matrix, dataset.classes, ink()), "The confusion matrix", key=key)
+    else:
+        chart(
+            predicted_against_actual(outputs, targets, dataset.target, "validation"),
+            "Predicted against actual",
+            key=key,
+        )
+
+
+def fold_detail(validation: CrossValidation, place: int) -> None:
+    spec, result = validation.spec, validation.finished[place]
+    held = validation.material.rows.take(validation.folds[place].held_out)
+    st.header(f"Fold {place + 1}: its {len(held):,} held-out rows")
+    show_notices(notice for notice in result.notices if notice.level == "info")
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        if result.field:
+            drawing = Map(spec.dataset, result.field.plane, ink(), 360)
+            drawing.field(result.field)
+            drawing.rows(held, part="validation")
+            chart(drawing.figure, "This fold's model and its held-out rows")
+        sheet([METRICS[name] for name in result.scores], [[shown(*score) for score in result.scores.items()]])
+    with right:
+        predictions(validation, result.outputs, held.targets, "fold predictions")
+        if len(result.steps) > 2:
+            measure = LOSSES[spec.loss] if spec.loss else METRICS[headline_metric(spec)]
+            figure = fold_curves(result.steps, result.curves, spec.model.step_name, measure, not spec.loss)
+            chart(figure, "This fold's curves")
+
+
+def summary_cards(validation: CrossValidation) -> None:
+    metric = ranking_metric(validation)
+    scores, baseline = validation.summary()[metric], validation.baseline()[metric]
+    cards(
+        [
+            (
+                "validation",
+                f"Mean {METRICS[metric].replace('Acc', 'acc')}",
+                shown(metric, scores["mean"]),
+                f"over {scores['folds']:,} folds",
+            ),
+            (
+                "validation",
+                "Standard deviation",
+                shown(metric, scores["sd"]),
+                "how much folds differ; not a confidence interval",
+            ),
+            ("truth", "Baseline", shown(metric, baseline["mean"]), baseline_name(validation.spec)),
+        ]
+    )
+
+
+def all_folds(validation: CrossValidation) -> None:
+    dataset = validation.spec.dataset
+    st.header("All folds together")
+    left, right = st.columns([3, 2], gap="medium")
+    fields = [result.field for result in validation.finished.values() if result.field]
+    with left:
+        if fields:
+            plane, spread = fields[0].plane, validation.disagreement()
+            drawing = Map(dataset, plane, ink(), 360)
+            if plane.is_curve:
+                drawing.lines(
+                    [shading.lines(field)["fit"][0] for field in fields[:40]],
+                    "one fold's model",
+                    color=PARTS["training"],
+                    width=1,
+                )
+                st.markdown("**Where the folds' models disagree.** Each line is one of them.")
+            else:
+                drawing.image(disagreement_pixels(spread, 0.5 if dataset.classes else spread.max()), plane)
+                amount = (
+                    f"They differ on {np.mean(spread > 0):.0%} of the picture."
+                    if dataset.classes
+                    else f"The deepest red is a standard deviation of {number(spread.max())}."
+                )
+                st.markdown(f"**Where the folds' models disagree**, in red. {amount}")
+            chart(drawing.figure, "Where the folds' models disagree")
+    with right:
+        st.markdown("**Pooled:** every held-out prediction of every fold.")
+        predictions(validation, *validation.pooled(), "pooled predictions")
+    baseline = validation.baseline()
+    sheet(
+        ["Score", "Mean", "Standard deviation", "Baseline", "Folds where defined"],
+        (
+            [
+                METRICS[name],
+                shown(name, each["mean"]),
+                shown(name, each["sd"]),
+                shown(name, baseline[name]["mean"]),
+                each["folds"],
+            ]
+            for name, each in validation.summary().items()
+        ),
+    )
+    if dataset.classes:
+        scope = f"for '{dataset.classes[dataset.positive]}'" if len(dataset.classes) == 2 else "macro averages"
+        st.caption(plain(f"Precision, recall and F1 are {scope}."))
+
+
+lab = workspace()
+heading("Cross-validate")
+stage, settings = st.columns([3, 1], gap="medium")
+with settings:
+    model_picker()
+    controls("folds", "shown")
+    folded_controls("folds")
+    st.caption(
+        "Each fold is held out once, while a new model learns from the others. The test set stays sealed. "
+        "This measures overfitting; it does not prevent it."
+    )
+
+with stage:
+    planned, study = CrossValidation(lab.spec, lab.fold_plan), lab.cross_validation
+    st.button(f"Run {len(planned.folds):,} folds", type="primary", on_click=act, args=(lab.cross_validate,))
+    validation = study.validations[0] if study else planned
+    if (validation.spec, validation.plan) != (planned.spec, planned.plan):
+        changes = [
+            *planned.spec.differences(validation.spec),
+            *changed_settings("folds", validation.plan, planned.plan),
+        ]
+        st.warning(plain(f"The results below are stale. Changed since: {'; '.join(changes)}."))
+        show_notices(planned.notices)
+    else:
+        show_notices(validation.notices)
+    if study:
+        follow(study, lambda: fold_diagram(validation))
+    else:
+        fold_diagram(planned)
+    if validation.complete:
+        summary_cards(validation)
+        st.caption("Click a fold to look inside it.")
+
+if st.session_state.get("fold") in validation.finished:
+    fold_detail(validation, st.session_state.fold)
+if validation.complete:
+    all_folds(validation)

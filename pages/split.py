@@ -1,0 +1,66 @@
+"""Deal the rows out to training, validation and test."""
+
+import numpy as np
+import streamlit as st
+
+from lab.figures.colours import PARTS
+from lab.figures.maps import Map, thinned
+from lab.figures.miniatures import strip
+from lab.prepare.split import PRESETS
+from pages.ui.controls import controls
+from pages.ui.display import cards, chart, heading, ink, sheet, strip_image
+from pages.ui.messages import show_notices
+from pages.ui.state import bound, change, workspace
+
+PURPOSES = {
+    "training": "The model learns from these.",
+    "validation": "You check and tune it on these.",
+    "test": "Sealed for one final check.",
+}
+
+lab = workspace()
+spec = lab.spec
+dataset, plan, parts = spec.dataset, spec.split, spec.parts.parts
+heading("Split")
+picture, settings = st.columns([3, 1], gap="medium")
+
+with settings:
+    st.pills(
+        "Common splits",
+        PRESETS,
+        help="Shares in percent: training/test, or training/validation/test.",
+        **bound(
+            "ratio",
+            plan.ratio if plan.ratio in PRESETS else None,
+            lambda ratio: ratio and lab.put("split", lab.spec.split.with_ratio(ratio)),
+        ),
+    )
+    for name in ("validation", "test"):
+        control = plan.controls()[name]
+        tie = bound(
+            f"share {name}", round(getattr(plan, name)), lambda share, name=name: change("split", {name: share})
+        )  # type: ignore[misc]
+        st.slider(control.label, 0, 90, help=control.help, **tie)
+    controls("split", "shown")
+    st.page_link("pages/train.py", label="Next: fit a model", icon=":material/arrow_forward:")
+
+with picture:
+    cards((part, f"{part.capitalize()} rows", f"{len(rows):,}", PURPOSES[part]) for part, rows in parts.items())
+    show_notices(spec.parts.notices)
+    strip_image(strip(len(dataset.rows), parts), "The rows in order, each in the colour of its part")
+    st.caption("Each stripe is a row, from the first to the last.")
+    plane, drawn = lab.plane(spec), thinned(len(dataset.rows))
+    drawing = Map(dataset, plane, ink(), 400)
+    for (part, rows), symbol in zip(parts.items(), ("circle", "diamond", "x"), strict=True):
+        points = plane.place(dataset.rows.take(np.intersect1d(rows, drawn)))
+        drawing.marks(points, part, color=PARTS[part], symbol=symbol, size=5 if part == "training" else 7)
+    chart(drawing.figure, "Where the rows of each part lie")
+    if dataset.classes:
+        counts = [np.bincount(spec.rows(part).targets, minlength=len(dataset.classes)) for part in parts]
+        sheet(
+            ["Class", *map(str.capitalize, parts)],
+            (
+                [name, *(f"{each[label]:,} ({each[label] / each.sum():.0%})" if each.any() else "–" for each in counts)]
+                for label, name in enumerate(dataset.classes)
+            ),
+        )

@@ -1,0 +1,44 @@
+"""Pick a model and watch it learn."""
+
+import streamlit as st
+
+from lab.experiment.presets import PRESETS
+from lab.live.panel import page_state
+from pages.ui.controls import controls, folded_controls, model_picker
+from pages.ui.display import heading
+from pages.ui.insides import show_insides
+from pages.ui.live_view import live_view
+from pages.ui.loss_explorer import loss_explorer
+from pages.ui.messages import show_notices
+from pages.ui.state import act, workspace
+
+lab = workspace()
+lab.refit_if_quick()
+state, spec, run = page_state(lab), lab.spec, lab.current
+stage, settings = st.columns([3.6, 1], gap="medium")
+
+with stage:
+    heading("Train")
+    with st.container():
+        show_notices([*(run.notices if run else []), *(n for n in spec.parts.notices if n.code != "no-test")])
+    live_view(state)
+
+with settings:
+    model_picker()
+    controls("model", "shown")
+    folded_controls("model")
+    with st.container(gap="xsmall"):
+        st.caption("Ready-made experiments")
+        with st.container(horizontal=True, gap="xsmall"):
+            for preset in PRESETS:
+                if preset.task == spec.dataset.task:
+                    icon = ":material/check:" if preset.spec == spec else None
+                    st.button(preset.title, icon=icon, on_click=act, args=(lab.edit, preset.spec), width="stretch")
+    st.caption(next((preset.promise for preset in PRESETS if preset.spec == spec), "") + " " + spec.model.explanation)
+
+with stage:
+    inside = st.container()
+    loss_explorer()
+    if run and run.finished and not run.running and not run.failure:
+        with inside:
+            show_insides(run)

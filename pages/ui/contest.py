@@ -1,0 +1,103 @@
+"""Every model on the same folds."""
+
+from functools import lru_cache
+from html import escape
+
+import numpy as np
+import streamlit as st
+
+from lab.experiment.cross_validation import CrossValidation
+from lab.experiment.ranking import Standing, rank, ranking_metric
+from lab.figures.miniatures import miniature
+from lab.figures.progress import fold_dots
+from lab.figures.wording import METRICS, baseline_name, duration, number, shown
+from lab.workspace.study import Study
+from pages.ui.display import chart, ink, sheet
+from pages.ui.messages import plain, show_notices
+from pages.ui.state import act, workspace
+from pages.ui.studies import follow
+
+
+def show_contest() -> None:
+    lab = workspace()
+    study, folds = lab.comparison, len(CrossValidation(lab.spec, lab.fold_plan).folds)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Run all models", type="primary", on_click=act, args=(lab.compare,))
+        st.caption(
+            f"Each is cross-validated on the same {folds:,} folds (seed {lab.fold_plan.seed}), with the settings you "
+            "last gave it. The test set stays sealed."
+        )
+    if study is None:
+        sheet(["Model", "Form of its boundary"], ([model.summary, model.form] for model in lab.compared_models()))
+        return
+    wanted = [(lab.spec.having(model=model), lab.fold_plan) for model in lab.compared_models()]
+    if wanted != [(validation.spec, validation.plan) for validation in study.validations]:
+        st.warning("These results are stale: the data, the folds or a model's settings have changed since.")
+    show_notices(notice for validation in study.validations for notice in validation.notices)
+    follow(study, lambda: _results(study))
+    if not study.running and (standings := rank(study.validations)):
+        metric = ranking_metric(study.validations[0])
+        scores = {standing.validation.spec.model.summary: standing.scores.tolist() for standing in standings}
+        baseline = study.validations[0].baseline()[metric]["mean"]
+        chart(fold_dots(scores, METRICS[metric], baseline, ink()), "Every model's score on every fold")
+
+
+@lru_cache(maxsize=16)
+def _boundary(validation: CrossValidation, ink: str) -> str:
+    field = validation.finished[0].field
+    return miniature(validation.spec.dataset, field.plane, validation.material.rows, field, 420, ink) if field else ""
+
+
+def _verdict(standing: Standing, metric: str) -> str:
+    if standing.behind is None:
+        return "Highest mean" if metric != "mae" else "Lowest mean"
+    if standing.behind.too_close_to_call:
+        return "Too close to call"
+    gap = f"{100 * standing.behind.mean:.1f} points" if metric == "accuracy" else number(standing.behind.mean)
+    return f"Behind by {gap}"
+
+
+def _results(study: Study) -> None:
+    standings, first = rank(study.validations), study.validations[0]
+    metric, tiles, lines = ranking_metric(first), [], []
+    for standing in standings:
+        validation, model = standing.validation, standing.validation.spec.model
+        results = validation.finished.values()
+        score = f"{shown(metric, standing.scores.mean())} ± {shown(metric, standing.scores.std(ddof=1))}"
+        training = np.mean([result.training_seconds for result in results])
+        predicting = sum(result.predicting_seconds for result in results) / sum(
+            len(result.outputs) for result in results
+        )
+        lines.append(
+            [
+                model.summary,
+                score,
+                _verdict(standing, metric),
+                model.form,
+                duration(training),
+                duration(1000 * predicting),
+            ]
+        )
+        picture = f'<img src="{address}" alt="Its boundary">' if (address := _boundary(validation, ink())) else ""
+        caption = f"<b>{escape(model.summary)}</b><br>{score} · {_verdict(standing, metric)}"
+        tiles.append(f"<figure>{picture}<figcaption>{caption}</figcaption></figure>")
+    if not standings:
+        return
+    st.html(f'<div class="tiles">{"".join(tiles)}</div>')
+    sheet(
+        [
+            "Model",
+            METRICS[metric],
+            "Against the leader",
+            "Form of boundary",
+            "Time to train",
+            "Time to predict 1,000 rows",
+        ],
+        lines,
+    )
+    baseline = f"{baseline_name(first.spec)}, gets {shown(metric, first.baseline()[metric]['mean'])}"
+    st.caption(
+        f"Scores are the mean ± the standard deviation over the folds; the baseline, {plain(baseline)}. "
+        "Pictures show the first fold's model. Each model is set against the leader fold by fold, allowing for the "
+        "rows that folds share. 'Too close to call' means that the 95% interval of the gap includes zero."
+    )

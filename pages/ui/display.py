@@ -1,0 +1,73 @@
+"""The pieces that pages are laid out from."""
+
+import math
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any, TypeVar
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from lab.figures.colours import PARTS
+from lab.figures.wording import experiment_line
+from pages.ui.messages import plain, show_notices
+from pages.ui.state import REFUSAL, workspace
+
+T = TypeVar("T")
+_ITEMS_ON_A_PAGE = 10
+Card = tuple[str, str, str, str]  # the part whose colour it takes, a name, a value and a remark
+
+
+def heading(title: str) -> None:
+    """The title, the experiment in hand, and whatever was just refused."""
+    with st.container():
+        with st.container(horizontal=True, key="heading"):
+            st.title(title, width="content")
+            st.caption(plain(experiment_line(workspace().spec)), width="content")
+        if REFUSAL in st.session_state:
+            show_notices([st.session_state.pop(REFUSAL)])
+
+
+def ink() -> str:
+    return "#f0f2f6" if st.context.theme.type == "dark" else "#23262f"
+
+
+def chart(figure: go.Figure, alt: str, **options: Any) -> Any:
+    return st.plotly_chart(figure, alt=alt, config={"displayModeBar": False, "doubleClick": False}, **options)
+
+
+def cards(items: Iterable[Card]) -> None:
+    pieces = (
+        f'<div class="card" style="border-color: {PARTS[part]}">{escape(name)}'
+        f"<strong>{escape(value)}</strong><small>{escape(remark)}</small></div>"
+        for part, name, value, remark in items
+    )
+    st.html(f'<div class="cards">{"".join(pieces)}</div>')
+
+
+def sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A small table whose cells stay text; `st.table` would render Markdown in them."""
+
+    def line(cells: Sequence[object], tag: str) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    body = "".join(line(row, "td") for row in rows)
+    st.html(f'<div class="sheet" tabindex="0"><table><thead>{line(header, "th")}</thead>{body}</table></div>')
+
+
+def paged(items: list[T], name: str) -> list[T]:
+    pages = math.ceil(len(items) / _ITEMS_ON_A_PAGE)
+    page = st.pagination(pages, key=f"page of {name} {pages}") if pages > 1 else 1
+    return items[(page - 1) * _ITEMS_ON_A_PAGE : page * _ITEMS_ON_A_PAGE]
+
+
+def strip_image(address: str, alt: str, filled: float = 1) -> None:
+    """It is pale beyond the filled share."""
+    mask = f"linear-gradient(to right, #000 {filled:.0%}, #0005 0)"
+    st.html(f'<img class="strip" style="mask-image: {mask}" src="{address}" alt="{escape(alt)}">')
+
+
+def colour_key(names: dict[str, str]) -> None:
+    """From parts to what they are called here."""
+    entries = (f'<i style="background: {PARTS[part]}"></i>{escape(name)}' for part, name in names.items())
+    st.html(f'<div class="key">{" ".join(entries)}</div>')

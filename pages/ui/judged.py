@@ -1,0 +1,90 @@
+"""A model's predictions for one part of the rows, and its zoomable map."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import streamlit as st
+
+from lab.data.dataset import Box, Rows
+from lab.evaluate.field import Field
+from lab.evaluate.metrics import Decision, Scores, baseline_outputs, score
+from lab.experiment.spec import Spec
+from lab.figures.maps import MOST_POINTS, Map
+from lab.settings import digest
+from lab.workspace.run import Run
+from pages.ui.display import chart, ink
+from pages.ui.state import workspace
+
+SHARP_NODES = 160_000
+
+
+def chosen_decision(spec: Spec) -> Decision:
+    return st.session_state.get(_decision_key(spec), Decision(spec.dataset.positive))
+
+
+def choose_decision(spec: Spec, decision: Decision) -> None:
+    st.session_state[_decision_key(spec)] = decision
+
+
+def _decision_key(spec: Spec) -> str:
+    return f"decision {digest(spec.data)} {spec.model.key}"
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    run: Run
+    step: int
+    part: str
+    outputs: np.ndarray
+    decision: Decision
+
+    @property
+    def spec(self) -> Spec:
+        return self.run.spec
+
+    @property
+    def rows(self) -> Rows:
+        return self.spec.rows(self.part)
+
+    @cached_property
+    def scores(self) -> Scores:
+        return score(self.outputs, self.rows.targets, self.spec.loss, self.decision)
+
+    @cached_property
+    def baseline(self) -> Scores:
+        guesses = baseline_outputs(self.spec.rows("training").targets, len(self.spec.dataset.classes), len(self.rows))
+        return score(guesses, self.rows.targets, self.spec.loss, Decision(self.decision.positive))
+
+    @property
+    def _zoom_key(self) -> str:
+        return f"zoom {workspace().plane(self.spec)}"
+
+    def start_map(self) -> tuple[Map, Field]:
+        """Zooming asks the model again inside the smaller box, so the boundary stays sharp at any depth."""
+        plane = workspace().plane(self.spec).zoomed(st.session_state.get(self._zoom_key))
+        with st.spinner("Drawing the boundary…"):
+            field = self.run.answer(
+                self.step, (plane, self.decision.cut), "field", plane, SHARP_NODES, self.decision.cut
+            )
+        drawing = Map(self.spec.dataset, plane, ink(), 400)
+        drawing.field(field)
+        return drawing, field
+
+    def show_map(self, drawing: Map, alt: str) -> None:
+        zoom: Box | None = st.session_state.get(self._zoom_key)
+        key = f"map {zoom}"
+
+        def zoom_in() -> None:
+            for box in st.session_state[key].selection.box:
+                (left, right), (bottom, top) = sorted(box["x"]), sorted(box["y"])
+                if right - left > 1e-9 * abs(right) and top - bottom > 1e-9 * abs(top):
+                    st.session_state[self._zoom_key] = (left, bottom, right, top)
+
+        drawing.figure.update_layout(dragmode="select").update_xaxes(fixedrange=False).update_yaxes(fixedrange=False)
+        chart(drawing.figure, alt, key=key, on_select=zoom_in, selection_mode="box")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            sampled = f" It shows a random {MOST_POINTS:,} of the rows." if len(self.rows) > MOST_POINTS else ""
+            st.caption(f"Drag a box on the picture to zoom in.{sampled}", width="content")
+            if zoom:
+                st.button("Zoom out", on_click=st.session_state.pop, args=(self._zoom_key,))

@@ -1,0 +1,44 @@
+"""Finding this browser's workspace, and changing its experiment."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from lab.notices import Refusal
+from lab.settings import Settings
+from lab.workspace.registry import COOKIE, workspace_for
+from lab.workspace.workspace import Workspace
+
+REFUSAL = "refusal"
+
+
+def workspace() -> Workspace:
+    """It is named by a cookie rather than by the session, so it outlives a reload."""
+    if "token" not in st.session_state:
+        st.session_state.token = st.context.cookies.get(COOKIE) or secrets.token_hex(16)
+    return workspace_for(st.session_state.token)
+
+
+def settings_of(part: str) -> Settings:
+    return workspace().fold_plan if part == "folds" else getattr(workspace().spec, part)
+
+
+def act(action: Callable[..., object], *arguments: object) -> None:
+    """For callbacks: a refusal changes nothing, and is shown under the page's heading."""
+    try:
+        action(*arguments)
+    except Refusal as refusal:
+        st.session_state[REFUSAL] = refusal.notice
+
+
+def change(part: str, changes: dict[str, Any]) -> None:
+    act(lambda: workspace().put(part, settings_of(part).changed(**changes)))
+
+
+def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments that tie a widget to a value in the workspace, which another page or tab may also change."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: act(apply, st.session_state[key])}
