@@ -7,10 +7,6 @@ from pages.ui.display import heading
 from pages.ui.history import show_history
 
 heading("Compare")
-contest, history = st.tabs(["All models", "Your runs"], key="compare tab", on_change="rerun")
-if history.open:
-    with history:
-        show_history()
-else:
-    with contest:
-        show_contest()
+VIEWS = {"All models": show_contest, "Your runs": show_history}
+view = st.segmented_control("What to compare", VIEWS, default="All models", required=True, label_visibility="collapsed")
+VIEWS[view]()

@@ -42,7 +42,7 @@ with picture:
     drawing = Map(dataset, lab.plane(lab.spec), ink(), 400)
     drawing.rows(dataset.rows)
     chart(drawing.figure, "The labelled points")
-    counts = np.bincount(dataset.rows.targets, minlength=len(dataset.classes)) if dataset.classes else []
+    counts = [np.sum(dataset.rows.targets == label) for label in range(len(dataset.classes))]
     mix = ", ".join(f"{count:,} '{name}'" for name, count in zip(dataset.classes, counts, strict=True))
     sampled = f" The picture shows a random {MOST_POINTS:,}." if len(dataset.rows) > MOST_POINTS else ""
     st.caption(plain(f"{counted(len(dataset.rows), 'row')}{mix and ': ' + mix}.{sampled} {source.credit}"))

@@ -21,6 +21,14 @@ PURPOSES = {
 lab = workspace()
 spec = lab.spec
 dataset, plan, parts = spec.dataset, spec.split, spec.parts.parts
+
+
+def share_slider(name: str) -> None:
+    control = plan.controls()[name]
+    tie = bound(f"share {name}", round(getattr(plan, name)), lambda share: change("split", {name: share}))
+    st.slider(control.label, 0, 90, help=control.help, **tie)
+
+
 heading("Split")
 picture, settings = st.columns([3, 1], gap="medium")
 
@@ -28,19 +36,16 @@ with settings:
     st.pills(
         "Common splits",
         PRESETS,
+        wrap=True,
         help="Shares in percent: training/test, or training/validation/test.",
         **bound(
             "ratio",
             plan.ratio if plan.ratio in PRESETS else None,
-            lambda ratio: ratio and lab.put("split", lab.spec.split.with_ratio(ratio)),
+            lambda ratio: lab.put("split", lab.spec.split.with_ratio(ratio or plan.ratio)),
         ),
     )
-    for name in ("validation", "test"):
-        control = plan.controls()[name]
-        tie = bound(
-            f"share {name}", round(getattr(plan, name)), lambda share, name=name: change("split", {name: share})
-        )  # type: ignore[misc]
-        st.slider(control.label, 0, 90, help=control.help, **tie)
+    share_slider("validation")
+    share_slider("test")
     controls("split", "shown")
     st.page_link("pages/train.py", label="Next: fit a model", icon=":material/arrow_forward:")
 

@@ -34,7 +34,10 @@ with settings:
                 if preset.task == spec.dataset.task:
                     icon = ":material/check:" if preset.spec == spec else None
                     st.button(preset.title, icon=icon, on_click=act, args=(lab.edit, preset.spec), width="stretch")
-    st.caption(next((preset.promise for preset in PRESETS if preset.spec == spec), "") + " " + spec.model.explanation)
+    for preset in PRESETS:
+        if preset.spec == spec:
+            st.caption(f"**{preset.title}.** {preset.promise}")
+    st.caption(f"**{spec.model.title}.** {spec.model.explanation}")
 
 with stage:
     inside = st.container()

@@ -17,7 +17,9 @@ export function lastOnAxis(layout, status) {
 
 export function valueText(value, percent) {
   if (!Number.isFinite(value)) return "–";
-  return percent ? `${+(100 * value).toFixed(1)}%` : (+value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
+  return percent
+    ? `${+(100 * value).toFixed(1)}%`
+    : (+value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
 }
 
 function evenTicks(low, high, smallestGap = 0) {
@@ -90,15 +92,28 @@ function drawCurves(pen, box, { curves, scene, layout, status }, column, x, y) {
   PARTS.forEach((part, i) => {
     const style = { colour: scene.parts[part], width: stepsPerPixel > 2 ? 1.4 : 2 };
     stroke(pen, style, () => traceCurve(pen, curves, column + i, status.last, x, y, stepsPerPixel));
-    stroke(pen, { ...style, width: 4 }, () => pen.arc(x(status.step), y(curves[4 * status.step + column + i]), 2, 0, 7));
+    stroke(pen, { ...style, width: 4 }, () =>
+      pen.arc(x(status.step), y(curves[4 * status.step + column + i]), 2, 0, 7),
+    );
+  });
+  // Each curve is named at its end: above it for the higher one, below it for the lower.
+  const ends = PARTS.map((_, i) => y(curves[4 * status.last + column + i]));
+  PARTS.forEach((part, i) => {
+    if (!Number.isFinite(ends[i])) return;
+    const side = ends[i] < ends[1 - i] || (ends[i] === ends[1 - i] && i) ? -11 : 11;
+    pen.save();
+    pen.fillStyle = scene.parts[part];
+    pen.font = `bold ${pen.font}`;
+    label(part, status.last, Math.max(box.top + 8, Math.min(box.y(0) - 8, ends[i] + side)));
+    pen.restore();
   });
   if (status.best !== null) {
     upright(status.best, { colour: scene.parts.validation, dash: [4, 3] });
-    label("best", status.best, box.top + 10);
+    label("best", status.best, box.y(column ? 0.12 : 0.96));
   }
   if (status.kept !== null) {
     upright(status.kept, { dash: [1, 3], width: 2 });
-    label("kept", status.kept, box.top + 24);
+    label("kept", status.kept, box.y(column ? 0.18 : 0.9));
   }
   if (status.step < status.last) upright(status.step, { width: 1.5 });
 }
@@ -112,7 +127,10 @@ export function drawChart(canvas, look, view, { column, log }) {
   const across = single
     ? { name: "", ticks: PARTS.map((part, i) => [0.3 + 0.4 * i, part]) }
     : { name: layout.stepName, ticks: evenTicks(0, last, 1).map((step) => [step / last, step.toLocaleString("en")]) };
-  const texts = ticks.map((tick) => [share(tick), log && tick < 1e-3 ? tick.toExponential(0) : valueText(tick, column && layout.percent)]);
+  const texts = ticks.map((tick) => [
+    share(tick),
+    log && tick < 1e-3 ? tick.toExponential(0) : valueText(tick, column && layout.percent),
+  ]);
   axes(pen, box, across, { name: column ? layout.score : layout.loss, ticks: texts }, true);
   clip(pen, box);
   if (single) drawBars(pen, box, view, column, y);

@@ -22,7 +22,12 @@ function drawBlocks(pen, width, height, sizes, colour) {
     if (layer) {
       pen.globalAlpha = 0.16;
       pen.beginPath();
-      for (const [end, side] of [[layer - 1, -1], [layer, -1], [layer, 1], [layer - 1, 1]]) {
+      for (const [end, side] of [
+        [layer - 1, -1],
+        [layer, -1],
+        [layer, 1],
+        [layer - 1, 1],
+      ]) {
         pen.lineTo(x(end), middle + side * half(end));
       }
       pen.fill();
@@ -38,7 +43,8 @@ function paintResponses(responses, side, signs) {
     responses.forEach((value, i) => {
       const row = Math.floor(i / side);
       const upright = row - (row % side) + side - 1 - (row % side);
-      pixels[upright * side + (i % side)] = (value < 128 ? negative : positive) | (Math.min(255, Math.abs(value - 128) * 2) << 24);
+      pixels[upright * side + (i % side)] =
+        (value < 128 ? negative : positive) | (Math.min(255, Math.abs(value - 128) * 2) << 24);
     });
   });
 }
@@ -58,9 +64,10 @@ export function drawNetwork(canvas, look, { layout: { network }, scene, picture 
     for (let unit = 0; unit < units; unit++, drawn++) {
       for (let input = 0; input < (sizes[layer - 1] ?? 0); input++) {
         const weight = picture?.weights[layer - 1]?.[unit * sizes[layer - 1] + input];
-        const style = weight === undefined
-          ? { alpha: 0.2 }
-          : { colour: scene.signs[+(weight > 0)], width: Math.min(4, 0.2 + 1.3 * Math.abs(weight)), alpha: 0.7 };
+        const style =
+          weight === undefined
+            ? { alpha: 0.2 }
+            : { colour: scene.signs[+(weight > 0)], width: Math.min(4, 0.2 + 1.3 * Math.abs(weight)), alpha: 0.7 };
         segment(pen, style, x(layer - 1) + half, y(layer - 1, input), x(layer) - half, y(layer, unit));
       }
       const square = [x(layer) - half, y(layer, unit) - half, 2 * half, 2 * half];
@@ -69,6 +76,10 @@ export function drawNetwork(canvas, look, { layout: { network }, scene, picture 
     }
   });
   const room = edge - half - 8;
-  network.inputs.forEach((name, unit) => { write(pen, name, room + 2, y(0, unit), "right", room); });
-  network.outputs.forEach((name, unit) => { write(pen, name, width - room - 2, y(sizes.length - 1, unit), "left", room); });
+  network.inputs.forEach((name, unit) => {
+    write(pen, name, room + 2, y(0, unit), "right", room);
+  });
+  network.outputs.forEach((name, unit) => {
+    write(pen, name, width - room - 2, y(sizes.length - 1, unit), "left", room);
+  });
 }

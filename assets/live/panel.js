@@ -20,7 +20,8 @@ export function showStatus(root, { status, layout, scene }) {
   button("step").disabled = !status.stepper;
   button("reset").disabled = !status.reset;
   // A disabled button would drop the keyboard's place.
-  if (root.contains(focused) && focused.disabled) button(status.pause ? "pause" : "train").focus({ preventScroll: true });
+  if (root.contains(focused) && focused.disabled)
+    button(status.pause ? "pause" : "train").focus({ preventScroll: true });
   setText(button("keep"), status.keep);
   button("keep").hidden = !status.keep;
   const best = root.querySelector(".live-best");
@@ -29,7 +30,8 @@ export function showStatus(root, { status, layout, scene }) {
   root.classList.toggle("live-stale", status.stale);
 
   const speed = root.querySelector(".live-speed select");
-  if (!speed.length) speed.append(...Object.entries(status.speeds).map(([value, text]) => element("option", { value, text })));
+  if (!speed.length)
+    speed.append(...Object.entries(status.speeds).map(([value, text]) => element("option", { value, text })));
   if (speed.value !== status.speed && focused !== speed) speed.value = status.speed;
   speed.parentElement.hidden = !status.stepwise;
 
@@ -42,7 +44,9 @@ export function showStatus(root, { status, layout, scene }) {
   status.scores.forEach(({ part, name, value, detail }, i) => {
     if (!cards.children[i]) cards.append(element("div", {}, element("span"), element("strong"), element("small")));
     cards.children[i].style.borderColor = scene.parts[part];
-    [name, value, detail].forEach((text, j) => { setText(cards.children[i].children[j], text); });
+    [name, value, detail].forEach((text, j) => {
+      setText(cards.children[i].children[j], text);
+    });
   });
 }
 
@@ -52,7 +56,9 @@ export function showLegend(root, { scene, picture }) {
   if (legend.dataset.entries === String(entries)) return;
   legend.dataset.entries = entries;
   legend.replaceChildren(
-    ...entries.map(([sign, colour, text]) => element("span", {}, element("span", { style: `color: ${colour}` }, sign), ` ${text}`)),
+    ...entries.map(([sign, colour, text]) =>
+      element("span", {}, element("span", { style: `color: ${colour}` }, sign), ` ${text}`),
+    ),
   );
 }
 

@@ -53,7 +53,9 @@ function mount(root) {
     if (news.layout) {
       figure.hidden = !layout.network;
       figure.firstElementChild.style.height = `${layout.network ? networkHeight(layout.network) : 0}px`;
-      const hint = layout.network?.full ? ". Squares show what each neuron responds to; orange is positive, blue negative." : "";
+      const hint = layout.network?.full
+        ? ". Squares show what each neuron responds to; orange is positive, blue negative."
+        : "";
       setText(figure.lastElementChild, (layout.network?.caption ?? "") + hint);
       lossChoice.disabled = !layout.loss;
       if (!layout.loss) scoreChoice.checked = true;
@@ -70,12 +72,15 @@ function mount(root) {
     clearTimeout(page.timer);
     if (view.status.page === page.state) return;
     page.since ??= performance.now();
-    page.timer = setTimeout(() => {
-      if (root.querySelector("input:active")) return refreshPage();
-      page.since = undefined;
-      page.state = view.status.page;
-      page.rerun();
-    }, performance.now() - page.since > 600 && view.status.pause ? 0 : 200);
+    page.timer = setTimeout(
+      () => {
+        if (root.querySelector("input:active")) return refreshPage();
+        page.since = undefined;
+        page.state = view.status.page;
+        page.rerun();
+      },
+      performance.now() - page.since > 600 && view.status.pause ? 0 : 200,
+    );
   }
 
   const column = () => (scoreChoice.checked ? 2 : 0);
@@ -94,7 +99,9 @@ function mount(root) {
   chart.onpointerdown = chart.onpointermove = (event) => {
     if (!view.status?.last || view.layout.steps === 1) return;
     const step = stepUnder(event);
-    const [training, validation] = [0, 1].map((i) => valueText(view.curves[4 * step + column() + i], column() && view.layout.percent));
+    const [training, validation] = [0, 1].map((i) =>
+      valueText(view.curves[4 * step + column() + i], column() && view.layout.percent),
+    );
     showTip(chart, `At ${view.layout.stepName.toLowerCase()} ${step}\ntraining ${training}, validation ${validation}`);
     if (event.type === "pointerdown") chart.setPointerCapture(event.pointerId);
     // A finger that lands on the chart may only be scrolling the page.
@@ -105,14 +112,24 @@ function mount(root) {
   chart.onkeydown = (event) => {
     const { step, last } = view.status;
     const leap = Math.ceil(last / 20);
-    const to = { ArrowLeft: step - 1, ArrowRight: step + 1, PageDown: step - leap, PageUp: step + leap, Home: 0, End: last }[event.key];
+    const to = {
+      ArrowLeft: step - 1,
+      ArrowRight: step + 1,
+      PageDown: step - leap,
+      PageUp: step + leap,
+      Home: 0,
+      End: last,
+    }[event.key];
     if (to === undefined) return;
     event.preventDefault();
     link.send({ do: "view", step: to });
   };
   map.onclick = (event) => {
     const [box, corner] = [mapArea(look.sizes.get(map), view.scene), map.getBoundingClientRect()];
-    const at = [(event.clientX - corner.left - box.left) / box.width, (box.y(0) - event.clientY + corner.top) / box.height];
+    const at = [
+      (event.clientX - corner.left - box.left) / box.width,
+      (box.y(0) - event.clientY + corner.top) / box.height,
+    ];
     link.send({ do: "probe", at: at.every((share) => share >= 0 && share <= 1) ? at : null });
   };
   for (const button of root.querySelectorAll("[data-do]")) button.onclick = () => link.send({ do: button.dataset.do });
@@ -130,7 +147,11 @@ function mount(root) {
     update({ data, setTriggerValue }) {
       Object.assign(page, { state: data.page, rerun: () => setTriggerValue("moved", true) });
       const style = getComputedStyle(root);
-      const theme = { ink: style.color, paper: style.getPropertyValue("--st-background-color"), font: style.fontFamily };
+      const theme = {
+        ink: style.color,
+        paper: style.getPropertyValue("--st-background-color"),
+        font: style.fontFamily,
+      };
       if (theme.ink === look.ink) return;
       Object.assign(look, theme);
       draw();

@@ -58,7 +58,8 @@ def survey(
         rough = _rough_cells(values, cuts, shading=stride > 1)
         if landmarks and values.shape[2] > 1:
             _mark_stray_landmarks(rough, Field(plane, values, cuts), *landmarks)
-        values, known = _doubled(values), np.zeros((2 * len(exact) - 1, 2 * exact.shape[1] - 1), bool)
+        values = _doubled(values)
+        known = np.zeros(values.shape[:2], bool)
         known[::2, ::2] = exact
         wanted = _corners_of(rough.repeat(2, axis=0).repeat(2, axis=1)) & ~known
         if wanted.any():

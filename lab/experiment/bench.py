@@ -62,7 +62,7 @@ class HeldOut:
 
 
 @lru_cache(maxsize=8)
-def _examples(material: Material, fold: int, plan: InputPlan) -> Examples:
+def examples_for(material: Material, fold: int, plan: InputPlan) -> Examples:
     training, held = material.rows.take(material.folds[fold].train), material.rows.take(material.folds[fold].held_out)
     encoder = Encoder(training.features, plan)
     scale = Scale() if material.classes else Scale.of(training.targets)
@@ -76,7 +76,7 @@ def _examples(material: Material, fold: int, plan: InputPlan) -> Examples:
 class Bench:
     def __init__(self, material: Material, model: Model, folds: Sequence[int]) -> None:
         self._material, self._model, self._folds = material, model, folds
-        self._examples = [_examples(material, fold, model.input_plan) for fold in folds]
+        self._examples = [examples_for(material, fold, model.input_plan) for fold in folds]
         if self._examples[0].task not in model.tasks:
             raise Refusal(f"{model.title} only predicts classes, and this target is an amount. Pick another model.")
         self._learner = model.learner(self._examples)

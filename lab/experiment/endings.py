@@ -10,7 +10,7 @@ def ending_notices(model: Model, ending: Ending | None, best_step: int | None) -
     step = model.step_name.lower()
     if ending.reason == "diverged":
         text = (
-            f"The loss exploded at {step} {ending.step:,}, so training stopped: each nudge overshot more than the last. "
+            f"The loss exploded at {step} {ending.step:,}, so training stopped: the nudges overshoot. "
             "Try a learning rate ten times smaller, and keep the features scaled."
         )
         return [Notice("diverged", "error", text)]

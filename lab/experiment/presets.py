@@ -26,7 +26,7 @@ class Preset:
     spec: Spec
 
 
-_ONE_OUTLIER = Line(points=30, outliers=1)
+_ONE_OUTLIER = Line(points=30, outliers=1, seed=5)  # a seed that deals the outlier to training
 PRESETS = (
     Preset("Singapore recipe", "A big network learns the coast, then grows too sure.", "classification", RECIPE),
     Preset(

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageColor, ImageDraw
 
 from lab.data.catalog import load
 from lab.data.dataset import Dataset, Rows, Source
@@ -38,7 +38,7 @@ def miniature(dataset: Dataset, plane: Plane, rows: Rows, field: Field | None, w
         fills = [colours.hexadecimal(palette[shade]) for shade in shading.amount_shades(rows.targets, span)]
     for centre, fill in zip(pixels(plane.place(rows)), fills, strict=True):
         pen.circle(centre, 2.6, fill)
-    drawn = [line for lines in shading.lines(field).values() for line in lines] if field else []
+    drawn = shading.lines(field).get("fit" if plane.is_curve else "boundary", []) if field else []
     for line in drawn if field else [] if plane.is_curve else dataset.outline:
         pen.line(pixels(line), ink, width=3 if field else 1)
     return data_address(image)
@@ -54,5 +54,5 @@ def strip(rows: int, parts: dict[str, np.ndarray]) -> str:
     """A data: address of the rows from first to last, each in the colour of its part."""
     cells = np.zeros((1, rows, 4), np.uint8)
     for part, positions in parts.items():
-        cells[0, positions] = Image.new("RGBA", (1, 1), colours.PARTS[part]).getpixel((0, 0))
+        cells[0, positions] = (*ImageColor.getrgb(colours.PARTS[part]), 255)
     return data_address(Image.fromarray(cells[:, :: max(1, rows // _STRIP_CELLS)]))

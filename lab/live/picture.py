@@ -23,15 +23,16 @@ def picture(spec: Spec, sight: Sight, probe: np.ndarray | None) -> dict[str, Any
             probe = np.array([probe[0], sight.probed])
         lines["neighbour"] = [np.array([probe, point]) for point in points[marks.neighbour_rows]]
     legend = {"fit": "━ model", "boundary": "━ model", "margin": "╍ margin", "residual": "│ miss"}
+    ringed = {"◯ support vector": marks.support_rows, "◯ neighbour": marks.neighbour_rows}
     return {
         "shades": None if plane.is_curve else shading.shades(field, shading.amount_range(training.targets)),
         "width": field.values.shape[1],
         "lines": {style: strokes(each, plane) for style, each in lines.items()},
-        "rings": plane.shares(points[marks.support_rows[:MOST_POINTS]]).astype(np.float32),
+        "rings": plane.shares(points[np.concatenate(list(ringed.values()))[:MOST_POINTS]]).astype(np.float32),
         "probe": None if probe is None else plane.shares(probe).astype(np.float32),
         "probed": "" if probe is None else _prediction(spec, plane, probe, sight.probed),
         "legend": [text for style, text in legend.items() if lines.get(style)]
-        + (["◯ support vector"] if len(marks.support_rows) else []),
+        + [text for text, rows in ringed.items() if len(rows)],
         "weights": [np.nan_to_num(layer).astype(np.float32) for layer in marks.weights],
         "responses": _responses(marks.responses),
     }

@@ -3,7 +3,6 @@
 from functools import lru_cache
 from html import escape
 
-import numpy as np
 import streamlit as st
 
 from lab.experiment.cross_validation import CrossValidation
@@ -64,7 +63,7 @@ def _results(study: Study) -> None:
         validation, model = standing.validation, standing.validation.spec.model
         results = validation.finished.values()
         score = f"{shown(metric, standing.scores.mean())} ± {shown(metric, standing.scores.std(ddof=1))}"
-        training = np.mean([result.training_seconds for result in results])
+        training = sum(result.training_seconds for result in results) / len(results)
         predicting = sum(result.predicting_seconds for result in results) / sum(
             len(result.outputs) for result in results
         )

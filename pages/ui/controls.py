@@ -44,7 +44,9 @@ def _widget(part: str, name: str, control: Control, value: Any, key: str) -> Non
         st.select_slider(control.label, control.stops_with(value), format_func=control.show, **tied(value))
     elif control.names and isinstance(value, tuple):
         options = list(control.names)
-        st.pills(control.label, options, selection_mode="multi", format_func=control.show, **tied(list(value)))
+        st.pills(
+            control.label, options, selection_mode="multi", wrap=True, format_func=control.show, **tied(list(value))
+        )
     elif control.names:
         st.selectbox(control.label, list(control.names), format_func=control.show, filter_mode=None, **tied(value))
     elif isinstance(value, tuple):

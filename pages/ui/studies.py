@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from lab.figures.wording import duration
 from lab.workspace.study import Study
 from pages.ui.messages import show_notices
 
@@ -23,7 +22,7 @@ def follow(study: Study, draw: Callable[[], None]) -> None:
             st.rerun()
         if study.running:
             shares = np.concatenate([validation.progress for validation in study.validations])
-            spent = duration(max(1, round(time.monotonic() - study.started)))
+            spent = f"{time.monotonic() - study.started:.0f} s"
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.progress(float(shares.mean()), f"{np.sum(shares == 1):,} of {len(shares):,} folds done in {spent}")
                 st.button("Cancel", on_click=study.cancel)

@@ -60,7 +60,7 @@ class Linear(Model):
             return _Solved(self, folds[0])
         halved = folds[0].task == "regression" and self.loss == "l2"
         per_row = self.strength * (2 if halved else 1) / len(folds[0].targets)
-        penalty = {} if self.penalty == "none" else {self.penalty: per_row}
+        penalty: dict[str, float] = {} if self.penalty == "none" else {self.penalty: per_row}
         single_layer = Network(layers=(), batch="all", learning_rate=0.03, loss=self.loss, seed=self.seed)
         return single_layer.model_copy(update=penalty).learner(folds)
 

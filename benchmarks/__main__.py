@@ -1,0 +1,14 @@
+import argparse
+import importlib
+
+from lab.jobs.warm import load_libraries
+
+NAMES = ("training", "folds", "live", "sliders")
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("names", nargs="*", help=f"any of {', '.join(NAMES)} (default: all)")
+for name in parser.parse_args().names or NAMES:
+    benchmark = importlib.import_module(f"benchmarks.{name}")
+    load_libraries(("torch", "sklearn.ensemble"))  # holds the baselines to one thread too
+    print(f"\n## {name}", flush=True)
+    benchmark.main()

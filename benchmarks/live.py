@@ -1,0 +1,68 @@
+"""The live view in Chromium: a 2-8-8-1 network on 250 training points, in batches of 10."""
+
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from tests.browser.harness import Learner, launch, serving
+
+# Counts the different pictures on screen at each refresh, and the refreshes at which there is none.
+WATCH = """seconds => new Promise(done => {
+  const root = document.querySelector('.live'), seen = new Set(), started = performance.now();
+  const epoch = () => +root.querySelector('[data-show=label]').textContent.split(' ')[1], first = epoch();
+  let blanks = 0;
+  (function look() {
+    seen.add(root.dataset.picture);
+    blanks += !root.isConnected || !root.dataset.picture;
+    const spent = (performance.now() - started) / 1000;
+    if (spent < seconds) requestAnimationFrame(look);
+    else done([seen.size / spent, (epoch() - first) / spent, blanks]);
+  })();
+})"""
+# Milliseconds from the click until the page says that it has paused.
+PAUSE = """() => new Promise(done => {
+  const started = performance.now();
+  document.querySelector('[data-do=pause]').click();
+  (function look() {
+    if (document.querySelector('[data-do=pause]').disabled) done(performance.now() - started);
+    else requestAnimationFrame(look);
+  })();
+})"""
+
+
+def set_up(learner: Learner, url: str) -> None:
+    learner.page.goto(f"{url}/data")
+    learner.page.get_by_role("button", name="Spiral").click()
+    learner.settle()
+    learner.go("Split")
+    learner.slide("Validation share (%)", "ArrowRight", 14)
+    learner.go("Train")
+    learner.type("Hidden layers", "8, 8")
+    learner.type("Epochs", "100000")
+    learner.page.get_by_text("More settings").click()
+    learner.slide("Batch size", "ArrowLeft", 3)
+    learner.sees("250 training")
+    assert learner.page.get_by_role("slider", name="Batch size").get_attribute("aria-valuetext") == "10"
+
+
+def main() -> None:
+    with serving() as server, sync_playwright() as playwright:
+        learner = Learner(launch(playwright).new_page(viewport={"width": 1366, "height": 768}))
+        set_up(learner, server.url)
+        learner.press("Train")
+        learner.sees("Training…")
+        learner.page.wait_for_timeout(2000)
+        pictures, epochs, blanks = learner.page.evaluate(WATCH, 10)
+        pauses = []
+        for _ in range(10):
+            pauses.append(learner.page.evaluate(PAUSE))
+            learner.press("Train")
+            learner.page.wait_for_timeout(500)
+        learner.press("Pause")
+        learner.go("Evaluate")
+        learner.sees("Calibration")
+        memory = sum(process.memory_info().rss for process in server.family)
+    print(f"{pictures:.0f} new pictures a second (target 30), {epochs:.0f} epochs a second (target 100)")
+    print(f"{blanks} refreshes without a picture")
+    print(f"Pause: median {median(pauses):.0f} ms, slowest {max(pauses):.0f} ms (target 100)")
+    print(f"Server and workers: {memory / 1e9:.2f} GB resident, shared pages counted in each (target 1.2)")

@@ -1,0 +1,24 @@
+"""Timing contenders fairly."""
+
+import time
+from collections.abc import Callable
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def in_turns(contenders: dict[str, Callable[[], object]], turns: int) -> dict[str, list[float]]:
+    """A machine's speed drifts, so the contenders alternate."""
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(turns):
+        for name, work in contenders.items():
+            times[name].append(seconds(work))
+    return times
+
+
+def against(name: str, ratio: float, target: float | None = None) -> None:
+    verdict = "" if target is None else f" (target {target:g}x: {'met' if ratio >= target else 'MISSED'})"
+    print(f"  {ratio:.2f}x {name}{verdict}", flush=True)

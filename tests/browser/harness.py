@@ -1,0 +1,125 @@
+"""A real server and a real browser, for the tests and the benchmarks."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from lab.paths import APP_ROOT
+from tests.kit import until
+
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge", "msedge")
+_PLACES = (
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    *(
+        f"{os.environ.get(folder)}/{program}"
+        for folder in ("ProgramFiles", "ProgramFiles(x86)", "LocalAppData")
+        for program in ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
+    ),
+)
+
+
+def find_browser():
+    return next(filter(None, map(shutil.which, (*_PROGRAMS, *_PLACES))), None)
+
+
+def launch(playwright):
+    quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    return playwright.chromium.launch(executable_path=find_browser(), args=quiet)
+
+
+class Server:
+    def __init__(self, process, port, log):
+        self.process, self.port, self.url, self._log = process, port, f"http://127.0.0.1:{port}", log
+
+    @property
+    def family(self):
+        return [self.process, *self.process.children(recursive=True)]
+
+    @property
+    def log(self):
+        return self._log.read_text(errors="replace")
+
+    def answers(self):
+        assert self.process.poll() is None, self.log
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+@contextmanager
+def serving(command=(sys.executable, "-m", "lab", "--no-browser", "--port"), cwd=APP_ROOT, env=None):
+    """The command is given a free port as its last word."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, (Path(folder) / "log").open("wb") as log:
+        process = psutil.Popen([*command, str(port)], cwd=cwd, env=env, stdout=log, stderr=subprocess.STDOUT)
+        server = Server(process, port, Path(log.name))
+        try:
+            until(server.answers)
+            yield server
+        finally:
+            family = server.family if process.poll() is None else []
+            for member in family[:1]:
+                member.terminate()
+            for straggler in psutil.wait_procs(family, timeout=8)[1]:
+                straggler.kill()
+
+
+class Learner:
+    """What someone at the browser can do and read."""
+
+    def __init__(self, page):
+        self.page = page
+        page.set_default_timeout(90_000)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).click()
+
+    def sees(self, text):
+        self.page.get_by_text(text).first.wait_for()
+
+    def settle(self):
+        self.page.wait_for_timeout(350)
+        self.page.wait_for_selector('[data-test-script-state="notRunning"]')
+
+    def go(self, title):
+        self.page.get_by_role("link", name=title, exact=True).first.click()
+        self.page.get_by_role("heading", name=title, exact=True).wait_for()
+        self.settle()
+
+    def pick(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option).click()
+        self.settle()
+
+    def type(self, label, text):
+        box = self.page.get_by_label(label, exact=True)
+        box.fill(text)
+        box.press("Enter")
+        self.settle()
+
+    def slide(self, label, key, presses):
+        for _ in range(presses):
+            self.page.get_by_role("slider", name=label, exact=True).press(key)
+        self.page.wait_for_timeout(300)
+        self.settle()
+
+    @property
+    def epoch(self):
+        return int(re.search(r"Epoch (\d+)", self.page.inner_text("body"))[1])
+
+    def sees_picture(self, run, step):
+        self.page.wait_for_selector(f'.live[data-picture="{run}:{step}"]')

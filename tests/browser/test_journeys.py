@@ -1,0 +1,107 @@
+import pytest
+
+from app import PAGES
+from lab.experiment.presets import RECIPE
+from lab.figures.wording import shown
+from tests.kit import bench_for, until
+
+
+def test_the_recipe_from_the_first_click_to_the_test_set(learner, server):
+    page = learner.page
+    page.goto(server.url)
+    learner.sees("76,673 parameters")
+    for part in (".live-primary", ".live-map", ".live-chart", ".live-scores"):
+        box = page.locator(part).bounding_box()
+        assert box["y"] + box["height"] <= 768
+
+    learner.press("Train")
+    until(lambda: learner.epoch > 30)
+    learner.go("Data")
+    learner.go("Train")
+    page.reload()
+    learner.sees("Training…")
+    learner.press("Pause")
+    learner.sees("Paused")
+    paused_at = learner.epoch
+    learner.press("Step")
+    learner.sees_picture(1, paused_at + 1)
+
+    chart = page.locator(".live-chart").bounding_box()
+    page.mouse.move(chart["x"] + 120, chart["y"] + 80)
+    page.mouse.down()
+    page.mouse.move(chart["x"] + 66, chart["y"] + 80, steps=4)
+    page.mouse.up()
+    learner.sees("Looking back")
+    page.wait_for_timeout(300)
+    kept = learner.epoch
+    assert 0 < kept < paused_at
+    learner.sees_picture(1, kept)
+    _, loss, _, accuracy = bench_for(RECIPE).advance(kept, True).curves[0, -1]
+    assert f"{accuracy:.1%}" in page.inner_text(".live-scores") and shown("loss", loss) in page.inner_text(
+        ".live-scores"
+    )
+    learner.press(f"Keep epoch {kept}")
+
+    learner.go("Evaluate")
+    learner.sees(f"Run 1, epoch {kept} · Test set sealed")
+    learner.sees(f"mistakes ({round(240 * (1 - accuracy))})")
+    page.get_by_role("radio", name="Test").click()
+    page.get_by_role("button", name="Open the test set").click()
+    learner.sees("First opening")
+    page.reload()
+    learner.sees("Test openings: 1")
+
+
+def test_a_slider_redraws_and_a_matrix_cell_and_a_zoom_show_on_the_map(learner, server):
+    page = learner.page
+    page.goto(server.url)
+    learner.pick("Model", "Decision tree")
+    learner.sees_picture(1, 6)
+    learner.slide("Depth", "ArrowLeft", 1)
+    learner.sees_picture(2, 5)
+    learner.sees("Tree of depth 5")
+    page.locator(".stGraphVizChart").get_by_text("latitude ≤").first.wait_for()
+    page.locator(".live-map").click()
+    learner.sees("the model says")
+
+    learner.go("Evaluate")
+    drawing, matrix = (page.locator(".js-plotly-plot").nth(place) for place in (0, 1))
+    cell = matrix.locator(".textpoint").nth(1)
+    count, box = cell.text_content(), cell.bounding_box()
+    page.mouse.click(box["x"] + 3, box["y"] + 3)
+    drawing.get_by_text(f"'outside' taken for 'inside' ({count})").wait_for()
+    learner.settle()
+    box = drawing.locator(".nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + 50, box["y"] + 100)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 170, box["y"] + 200, steps=6)
+    page.mouse.up()
+    learner.button("Zoom out").wait_for()
+    learner.settle()
+    left, right = drawing.evaluate("plot => plot.layout.xaxis.range")
+    assert 0.05 < right - left < 0.25
+
+
+def test_folds_fill_in_and_models_are_compared(learner, server):
+    learner.page.goto(f"{server.url}/data")
+    learner.page.get_by_role("button", name="Moons").click()
+    learner.sees("Moons · 320 training")
+    learner.go("Cross-validate")
+    learner.press("Run 5 folds")
+    learner.sees("Mean accuracy")
+    learner.press("Fold 3")
+    learner.sees("Fold 3: its 80 held-out rows")
+    learner.go("Compare")
+    learner.press("Run all models")
+    until(lambda: learner.page.locator(".tiles img").count() == 8)
+
+
+@pytest.mark.parametrize("title", PAGES)
+def test_a_deep_link_works_as_the_first_visit_and_fits_a_phone(learner, server, title):
+    learner.page.set_viewport_size({"width": 390, "height": 800})
+    learner.page.goto(f"{server.url}/{title.lower()}")
+    learner.page.get_by_role("heading", name=title, exact=True).wait_for()
+    learner.sees("Singapore · 960 training")
+    learner.settle()
+    assert "not found" not in learner.page.inner_text("body")
+    assert learner.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

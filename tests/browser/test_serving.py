@@ -1,0 +1,100 @@
+"""However it is started, the whole app is served, on loopback, and nothing leaves the machine."""
+
+import http.client
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import psutil
+import pytest
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+from lab.paths import APP_ROOT
+from tests.browser.harness import serving
+from tests.kit import until
+
+COOKIE = {"Cookie": f"holdout_lab={'a' * 32}"}
+# Loaded by every Python process of the server. It stops and reports any look-up or connection beyond loopback.
+SENTRY = """
+import os, sys
+
+def watch(event, arguments):
+    if event in ("socket.connect", "socket.bind", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
+        address = arguments[0] if "get" in event else arguments[1]
+        host = address[0] if isinstance(address, tuple) else address if "get" in event else None
+        if host not in (None, "127.0.0.1", "::1", "localhost"):
+            os.write(2, f"LEAVING {event} {host}".encode())
+            raise OSError("blocked by the test")
+
+sys.addaudithook(watch)
+os.write(2, b"WATCHED")
+"""
+
+
+def install_wheel(folder):
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder, APP_ROOT], check=True
+    )
+    return next(path for path in Path(folder).glob("*/holdout-lab*") if path.is_file())
+
+
+@pytest.mark.parametrize("way", ["streamlit run", "installed command"])
+def test_each_way_to_start_serves_the_whole_app_and_stays_at_home(learner, tmp_path, way):
+    site, elsewhere = tmp_path / "site", tmp_path / "elsewhere"
+    site.mkdir()
+    elsewhere.mkdir()
+    (site / "sitecustomize.py").write_text(SENTRY)
+    if way == "streamlit run":
+        command = [Path(sysconfig.get_path("scripts")) / "streamlit", "run", APP_ROOT / "app.py", "--server.port"]
+    else:
+        command = [install_wheel(site), "--no-browser", "--port"]
+    with serving(command, elsewhere, {**os.environ, "PYTHONPATH": str(site)}) as server:
+        learner.page.goto(server.url)
+        learner.press("Step")
+        learner.sees_picture(1, 1)
+        learner.go("Evaluate")
+        learner.sees("Class by class")
+        with pytest.raises(InvalidStatus):
+            connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", origin="http://other.invalid", proxy=None)
+        family = server.family
+        assert {link.laddr.ip for member in family for link in member.net_connections()} == {"127.0.0.1"}
+        assert "WATCHED" in server.log and "LEAVING" not in server.log and "Traceback" not in server.log
+        if sys.platform == "linux":
+            serving_process = server.process
+            assert not any("libtorch" in region.path for region in serving_process.memory_maps())
+        server.process.kill()
+        server.process.wait()
+        until(lambda: not any(is_alive(member) for member in family))
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_another_host_name_is_turned_away(server):
+    link = http.client.HTTPConnection("127.0.0.1", server.port)
+    link.request("GET", "/", headers={"Host": "other.invalid"})
+    assert link.getresponse().status == 403
+
+
+@pytest.mark.parametrize("options", [{}, {"additional_headers": COOKIE, "origin": "http://127.0.0.1:1"}])
+def test_the_live_socket_needs_its_cookie_and_its_own_origin(server, options):
+    with pytest.raises(InvalidStatus):
+        connect(f"ws://127.0.0.1:{server.port}/live/socket", proxy=None, **options)
+
+
+@pytest.mark.parametrize("command", ["nonsense", b"\0", json.dumps({"do": "close"}), json.dumps({"do": "view"})])
+def test_the_live_socket_waits_for_an_acknowledgement_and_closes_on_a_bad_command(server, command):
+    with connect(f"ws://127.0.0.1:{server.port}/live/socket", additional_headers=COOKIE, proxy=None) as socket:
+        assert b"Epoch 0" in socket.recv()
+        socket.send(json.dumps({"do": "speed", "speed": "slow"}))
+        socket.send(command)
+        with pytest.raises(ConnectionClosed):
+            socket.recv(60)

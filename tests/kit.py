@@ -1,0 +1,54 @@
+"""Short ways to build and run experiments in tests."""
+
+import time
+from threading import Event
+
+from lab.data.catalog import SOURCES
+from lab.data.dataset import Dataset, Rows
+from lab.data.shapes import Moons
+from lab.experiment.bench import Bench
+from lab.experiment.cross_validation import CrossValidation
+from lab.experiment.material import material_for
+from lab.experiment.spec import Spec
+from lab.jobs.runner import Inline
+from lab.models.catalog import MODELS
+from lab.prepare.folds import FoldPlan
+from lab.prepare.split import SplitPlan
+
+
+def experiment(data="moons", model="network", split="64/16/20", data_settings=None, **model_settings):
+    source = SOURCES[data]().changed(**(data_settings or {})) if isinstance(data, str) else data
+    return Spec(source, SplitPlan().with_ratio(split), MODELS[model]().changed(**model_settings))
+
+
+def bench_for(spec):
+    return Bench(material_for(spec), spec.model, (0,))
+
+
+def trained(spec):
+    """The bench after the last step, and that slice."""
+    bench = bench_for(spec)
+    return bench, bench.advance(spec.model.steps, True)
+
+
+def cross_validated(spec, plane=None, **plan):
+    validation = CrossValidation(spec, FoldPlan(**plan), plane)
+    for stack in validation.stacks():
+        validation.run(stack, Inline(), Event())
+    return validation
+
+
+def source_of(features, targets, classes=()):
+    """A data set of exactly these rows."""
+    source_of.made = getattr(source_of, "made", 0) + 1
+    dataset = Dataset(Rows(features, targets), "target", tuple(classes))
+    methods = {"load": lambda self: dataset, "fresh": lambda self, count: None, "__module__": __name__}
+    return type(f"Given{source_of.made}", (Moons,), methods)()
+
+
+def until(condition, seconds=90):
+    """Wait for work in the background. The limit only keeps a failure from hanging."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)

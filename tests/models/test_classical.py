@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+from lab.evaluate.plane import plane_of
+from lab.figures.insides import tree_diagram
+from lab.models.insides import Bars
+from lab.notices import Refusal
+from tests.kit import bench_for, experiment, source_of, trained
+
+
+def test_the_hard_margin_is_the_widest_on_paper():
+    points = pd.DataFrame([(0, 0), (-2, 1), (-1, -2), (0.003, 0.004), (2, 2), (3, -1)], columns=["x", "y"], dtype=float)
+    data = source_of(points, np.array([0, 0, 0, 1, 1, 1]), "ab")
+    bench, _ = trained(experiment(data, "svm", "100/0", kernel="linear", hard_margin=True, scaling=False))
+    assert "2 of the 6" in bench.insides()[0].text
+    assert "The margin is 0.005 units wide" in bench.insides()[1].text  # the distance between the two nearest points
+
+
+@pytest.mark.parametrize(("data", "kernel"), [("xor", "linear"), ("singapore", "linear"), ("spiral", "polynomial")])
+def test_a_hard_margin_on_overlapping_classes_says_so_and_its_remedies_work(data, kernel):
+    spec = experiment(data, "svm", kernel=kernel, hard_margin=True, data_settings={"points": 150, "noise": 0})
+    with pytest.raises(Refusal, match="hard margin has no solution") as refusal:
+        trained(spec)
+    soft, bent = (trained(spec.having(model=spec.model.changed(**r.changes)))[1] for r in refusal.value.remedies)
+    assert soft.curves[0, -1, 2] < 1 == bent.curves[0, -1, 2]
+
+
+def test_a_polynomial_kernel_can_have_a_hard_margin_where_a_line_cannot():
+    spec = experiment("circles", "svm", kernel="polynomial", degree=2, hard_margin=True, data_settings={"noise": 0.03})
+    outputs = trained(spec)[0].predict(spec.rows("training").features)
+    assert ((outputs[:, 1] - outputs[:, 0]) * (2 * spec.rows("training").targets - 1)).min() == pytest.approx(
+        1, abs=0.01
+    )
+
+
+def test_each_level_of_the_tree_is_the_tree_of_that_depth():
+    spec = experiment("singapore", "tree", depth=4)
+    bench, rows, probes = bench_for(spec), spec.rows("training"), spec.rows("validation").features
+    for depth in range(1, 5):
+        bench.advance(depth, True)
+        oracle = DecisionTreeClassifier(max_depth=depth, random_state=0).fit(rows.features, rows.targets)
+        np.testing.assert_allclose(np.exp(bench.predict(probes)), oracle.predict_proba(probes), atol=1e-12)
+    root = bench.insides()[0]
+    name, threshold = root.question.split(" ≤ ")
+    assert name == probes.columns[oracle.tree_.feature[0]]
+    assert float(threshold) == pytest.approx(oracle.tree_.threshold[0], abs=1e-4)
+    assert tree_diagram(root, spec.dataset.classes, 2, "#000").count("->") == 6
+
+
+def test_the_marked_neighbours_are_the_nearest_rows():
+    spec = experiment("moons", "neighbours", k=7, scaling=False)
+    sight = trained(spec)[0].look(plane_of(spec.dataset), 400, np.array([0.2, 0.1]))
+    distances = np.hypot(*(spec.rows("training").features.to_numpy() - (0.2, 0.1)).T)
+    assert set(sight.marks.neighbour_rows) == set(np.argsort(distances)[:7])
+
+
+@pytest.mark.parametrize(("data", "loss"), [("moons", "l2"), ("blobs", "l2"), ("line", "l2"), ("line", "l1")])
+@pytest.mark.parametrize("penalty", ["l1", "l2"])
+def test_gradient_steps_arrive_where_the_solver_does(data, loss, penalty):
+    solved, stepped = (
+        experiment(data, "linear", loss=loss, penalty=penalty, strength=10, stepwise=stepwise, gradient_steps=2000)
+        for stepwise in (False, True)
+    )
+    first, second = (trained(spec)[0].predict(spec.rows("validation").features) for spec in (solved, stepped))
+    squash = np.exp if solved.dataset.classes else np.asarray
+    np.testing.assert_allclose(squash(first), squash(second), atol=0.04)
+
+
+def test_a_coefficient_is_in_the_targets_units():
+    spec = experiment("line", "linear", penalty="none", data_settings={"noise": 0})
+    [bars] = trained(spec)[0].insides()
+    assert isinstance(bars, Bars)
+    assert bars.series["weight"][0] == pytest.approx(0.9 * spec.rows("training").features.x.std(ddof=0))

@@ -1,0 +1,173 @@
+"""The hand-written passes and optimisers, against autograd and torch.optim."""
+
+import itertools
+
+import numpy as np
+import pytest
+import torch
+from torch import nn
+
+from lab.experiment.bench import examples_for
+from lab.experiment.material import material_for
+from lab.experiment.presets import RECIPE
+from lab.models.losses import HELD_LOSS, TRAIN_LOSS
+from lab.models.network.entry import Network, count_parameters
+from lab.notices import Refusal
+from lab.prepare.folds import FoldPlan
+from tests.kit import experiment, trained
+
+ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "sigmoid": nn.Sigmoid, "linear": nn.Identity}
+TASKS = {"two classes": ("moons", "l2"), "three classes": ("blobs", "l2"), "l2": ("sine", "l2"), "l1": ("hills", "l1")}
+
+
+class Twin:
+    """The trainer's present weights in a plain PyTorch network."""
+
+    def __init__(self, spec, trainer, examples):
+        self.network, self.classes = spec.model, len(examples.classes)
+        self.layers = nn.ModuleList()
+        for weights in trainer.optimiser.weights:
+            layer = nn.Linear(weights.shape[2] - 1, weights.shape[1])
+            layer.weight.data, layer.bias.data = (torch.tensor(weights.numpy()[0, :, part]) for part in (slice(-1), -1))
+            self.layers.append(layer)
+
+    def loss(self, inputs, targets, kept=()):
+        values, targets = torch.tensor(inputs, dtype=torch.float32), torch.tensor(targets)
+        for place, layer in enumerate(self.layers[:-1]):
+            values = ACTIVATIONS[self.network.activation]()(layer(values)) * (kept[place] if kept else 1)
+        values = self.layers[-1](values)
+        if self.classes > 2:
+            return nn.CrossEntropyLoss()(values, targets)
+        loss = nn.BCEWithLogitsLoss() if self.classes else nn.L1Loss() if self.network.loss == "l1" else nn.MSELoss()
+        return loss(values[:, 0], targets.float())
+
+    def penalty(self):
+        weights = torch.cat([layer.weight.flatten() for layer in self.layers])
+        return self.network.l1 * weights.abs().sum() + self.network.l2 / 2 * weights.square().sum()
+
+    def flat(self, of=lambda parameter: parameter.detach()):
+        return np.concatenate([np.column_stack([of(layer.weight), of(layer.bias)]).ravel() for layer in self.layers])
+
+
+def start(spec):
+    examples = examples_for(material_for(spec), 0, spec.model.input_plan)
+    return spec.model.learner([examples]), examples
+
+
+def flat(tensors):
+    return np.concatenate([tensor.numpy().ravel() for tensor in tensors])
+
+
+@pytest.mark.parametrize(("activation", "task", "dropout"), [*itertools.product(ACTIVATIONS, TASKS, (0, 0.3))])
+def test_gradients_match_autograd(activation, task, dropout):
+    data, loss = TASKS[task]
+    spec = experiment(
+        data, layers=(7, 5), activation=activation, loss=loss, batch="all", dropout=dropout, l1=0.01, l2=0.02
+    )
+    trainer, examples = start(spec)
+    twin, order, kept = Twin(spec, trainer, examples), slice(None), ()
+    trainer.advance(1, True)
+    if dropout:
+        order = shuffle_of(spec, 0, len(examples.targets))
+        kept = [torch.tensor(mask.numpy().T) for mask in trainer._epochs._batches[0][0]._kept]
+        assert np.mean(kept[0].numpy() == 0) == pytest.approx(dropout, abs=0.06)
+    (twin.loss(examples.inputs[order], examples.targets[order], kept) + twin.penalty()).backward()
+    np.testing.assert_allclose(flat(trainer.optimiser.gradients), twin.flat(lambda p: p.grad), rtol=1e-4, atol=2e-7)
+
+
+def shuffle_of(spec, epoch, rows):
+    random = np.random.default_rng([spec.model.seed, epoch + 1])
+    random.integers(2**62)
+    return np.argsort(random.random(rows))
+
+
+@pytest.mark.parametrize(
+    ("optimiser", "batch", "task"), [*itertools.product(("sgd", "momentum", "adam"), ("all", 50), TASKS)]
+)
+def test_steps_and_curves_match_torch_optim(optimiser, batch, task):
+    data, loss = TASKS[task]
+    settings = {"optimiser": optimiser, "batch": batch, "loss": loss, "l2": 0.001, "earlier_rates": "3:0.02"}
+    spec = experiment(data, layers=(6, 4), activation="tanh", learning_rate=0.005, **settings)
+    trainer, examples = start(spec)
+    twin, rows = Twin(spec, trainer, examples), len(examples.targets)
+    parameters = twin.layers.parameters()
+    rule = (
+        torch.optim.Adam(parameters)
+        if optimiser == "adam"
+        else torch.optim.SGD(parameters, momentum=0.9 * (optimiser == "momentum"))
+    )
+    for epoch in range(6):
+        rule.param_groups[0]["lr"] = 0.02 if epoch < 3 else 0.005
+        for rows_now in np.split(shuffle_of(spec, epoch, rows), [] if batch == "all" else range(batch, rows, batch)):
+            rule.zero_grad()
+            (twin.loss(examples.inputs[rows_now], examples.targets[rows_now]) + twin.penalty()).backward()
+            rule.step()
+    last = trainer.advance(6, True)[0, -1]
+    np.testing.assert_allclose(flat(trainer.optimiser.weights), twin.flat(), atol=2e-5)
+    assert last[TRAIN_LOSS] == pytest.approx(twin.loss(examples.inputs, examples.targets).item(), rel=1e-4)
+    assert last[HELD_LOSS] == pytest.approx(twin.loss(examples.held_inputs, examples.held_targets).item(), rel=1e-4)
+
+
+def test_skipping_mastered_rows_leaves_the_gradient_as_autograd_has_it():
+    trainer, examples = start(RECIPE)
+    trainer.advance(400, True)
+    twin = Twin(RECIPE, trainer, examples)
+    trainer.advance(401, True)
+    twin.loss(examples.inputs, examples.targets).backward()
+    expected = twin.flat(lambda parameter: parameter.grad)
+    assert min(trainer._epochs._whole._backward_views) < 850, "no row was skipped, so nothing was tested"
+    assert np.linalg.norm(flat(trainer.optimiser.gradients) - expected) < 1e-4 * np.linalg.norm(expected)
+
+
+def test_a_large_network_replays_exactly():
+    whole, pieces, fresh = (start(RECIPE)[0] for _ in range(3))
+    whole.advance(150, True)
+    pieces.advance(120, True)
+    fresh.restore(pieces.state())
+    fresh.advance(150, True)
+    assert np.array_equal(flat(fresh.optimiser.weights), flat(whole.optimiser.weights))
+
+
+@pytest.mark.parametrize("batch", ["all", 40])
+def test_each_member_of_a_stack_learns_as_it_would_alone(batch):
+    spec = experiment(layers=(8, 8), batch=batch, learning_rate=0.01, activation="tanh")
+    material = material_for(spec, FoldPlan(folds=3))
+    folds = [examples_for(material, fold, spec.model.input_plan) for fold in range(3)]
+    assert len({len(fold.targets) for fold in folds}) == 2
+    alone = [spec.model.learner([fold]).advance(20, True)[0] for fold in folds]
+    np.testing.assert_allclose(spec.model.learner(folds).advance(20, True), alone, atol=1e-5)
+
+
+def test_the_recipe_has_its_rows_and_parameters():
+    assert [len(rows) for rows in RECIPE.parts.parts.values()] == [960, 240, 300]
+    assert count_parameters(RECIPE.model.layer_sizes(2, 2)) == 76_673 == len(start(RECIPE)[0].optimiser.tensors[0])
+
+
+def test_early_stopping_waits_its_patience_after_the_lowest_validation_loss():
+    settings = {"early_stopping": True, "patience": 20, "learning_rate": 0.01, "epochs": 3000}
+    _, done = trained(experiment(data_settings={"points": 100, "label_noise": 0.2}, **settings))
+    best = done.curves[0, :, HELD_LOSS].argmin()
+    assert (done.best_steps[0], done.endings[0].step, done.endings[0].reason) == (best, best + 20, "early")
+
+
+def test_a_diverging_loss_ends_the_run():
+    _, done = trained(experiment("sine", optimiser="sgd", learning_rate=10))
+    assert done.endings[0].reason == "diverged" and done.checkpoint.step < 5
+
+
+def test_squared_inputs_solve_the_circles_without_a_hidden_layer():
+    plain, squared = (
+        trained(experiment("circles", layers=(), learning_rate=0.03, inputs=added))[1] for added in ("", "squares")
+    )
+    assert plain.curves[0, -1, -1] < 0.75 and squared.curves[0, -1, -1] > 0.95
+
+
+@pytest.mark.parametrize("typed", ["8,4", "8, 4", " 8 4 ", "8-4", "8;4,"])
+def test_layers_are_read_as_people_type_them(typed):
+    assert Network().changed(layers=typed).layers == (8, 4)
+
+
+@pytest.mark.parametrize("typed", ["eight", "0", "-3", "8.5", "99999", "1," * 11])
+def test_impossible_layers_are_refused_with_what_is_allowed(typed):
+    with pytest.raises(Refusal, match="whole numbers from 1 to 1,024"):
+        Network().changed(layers=typed)

@@ -1,0 +1,66 @@
+import html
+import re
+import secrets
+import shutil
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from lab.paths import APP_ROOT
+from lab.workspace.registry import workspace_for
+from tests.kit import until
+
+
+class Visit:
+    """One browser's visit, without the browser."""
+
+    def __init__(self, entry):
+        token = secrets.token_hex(16)
+        self.lab = workspace_for(token)
+        self.app = AppTest.from_file(entry, default_timeout=90)
+        self.app.session_state.token = token
+        self.app.run()
+
+    def open(self, page):
+        self.app.switch_page(f"pages/{page}.py")
+        return self.settle()
+
+    def settle(self):
+        self.app.run()
+        studies = [each for each in (self.lab.run, self.lab.cross_validation, self.lab.comparison) if each]
+        if any(each.running for each in studies):
+            until(lambda: not any(each.running for each in studies))
+        self.app.run()
+        assert not self.app.exception
+        return self
+
+    def press(self, label):
+        next(button for button in self.app.button if button.label.endswith(label)).click()
+        return self.settle()
+
+    def set(self, label, value):
+        next(node for node in self.app.main if getattr(node, "label", None) == label).set_value(value)
+        return self.settle()
+
+    @property
+    def text(self):
+        boxes = ("markdown", "caption", "header", "text", "info", "warning", "error", "success")
+        written = [element.value for kind in boxes for element in getattr(self.app, kind)]
+        marked_up = [html.unescape(re.sub("<[^>]+>", " ", element.proto.body)) for element in self.app.get("html")]
+        return " ".join(" ".join(written + marked_up).split())
+
+
+@pytest.fixture(scope="session")
+def entry(tmp_path_factory):
+    """AppTest renders nothing for a file that only builds an `st.App`, and looks for the pages beside its script."""
+    folder = tmp_path_factory.mktemp("app")
+    shutil.copytree(APP_ROOT / "pages", folder / "pages", ignore=shutil.ignore_patterns("ui", "__*"))
+    (folder / "entry.py").write_text("from app import main\n\nmain()\n")
+    return folder / "entry.py"
+
+
+@pytest.fixture
+def visit(pool, entry):
+    made = Visit(entry)
+    yield made
+    made.lab.close()

@@ -1,0 +1,109 @@
+import numpy as np
+import pytest
+from sklearn import metrics, model_selection
+from sklearn.neighbors import KNeighborsClassifier
+
+from app import PAGES
+from lab.data.catalog import SOURCES
+from lab.models.catalog import MODELS
+from pages.ui.messages import plain
+from tests.kit import experiment
+
+FILES = [title.lower().replace("-", "_") for title in PAGES]
+NEIGHBOURS = experiment("moons", "neighbours", scaling=False, data_settings={"noise": 0.3})
+
+
+@pytest.mark.parametrize("page", FILES)
+def test_every_page_works_from_defaults_and_names_the_experiment(visit, page):
+    assert "Singapore · 960 training, 240 validation, 300 test rows" in visit.open(page).text
+
+
+@pytest.mark.parametrize("key", SOURCES)
+def test_every_data_set_can_be_picked_split_and_judged(visit, key):
+    visit.open("data").set("Kind of data", SOURCES[key].shelf).press(SOURCES[key].title)
+    assert SOURCES[key].question in visit.text
+    visit.open("split").open("train").set("Model", "linear")
+    assert "Inside the model" in visit.text
+    assert ("Accuracy" if visit.lab.spec.dataset.classes else "RMSE") in visit.open("evaluate").text
+
+
+@pytest.mark.parametrize(
+    ("key", "data"), [(k, d) for k in MODELS for d in ("blobs", "sine") if (k, d) != ("bayes", "sine")]
+)
+def test_every_model_goes_through_every_page(visit, key, data):
+    spec = experiment(data, key, data_settings={"points": 100})
+    visit.lab.edit(spec.having(model=spec.model.with_steps(10)))
+    visit.lab.train()
+    visit.open("train").open("evaluate").open("cross_validate").press("Run 5 folds").press("Fold 2")
+    assert "Fold 2: its 16 held-out rows" in visit.text and "All folds together" in visit.text
+
+
+def test_evaluate_shows_scikit_learns_numbers_at_any_threshold(visit):
+    training, held = NEIGHBOURS.rows("training"), NEIGHBOURS.rows("validation")
+    claimed = KNeighborsClassifier().fit(training.features, training.targets).predict_proba(held.features)[:, 1]
+    visit.lab.edit(NEIGHBOURS)
+    for threshold in (0.5, 0.1):
+        text, said = visit.open("evaluate").set("Threshold", threshold).text, claimed > threshold
+        assert f"Accuracy {metrics.accuracy_score(held.targets, said):.1%} likely" in text
+        assert f"Precision {metrics.precision_score(held.targets, said):.1%} for 'B'" in text
+        assert f"Recall {metrics.recall_score(held.targets, said):.1%} for 'B'" in text
+    assert f"Area under it: {metrics.roc_auc_score(held.targets, claimed):.3f}" in text
+
+
+def test_the_test_set_opens_only_on_request_and_is_fair_once(visit):
+    visit.lab.edit(NEIGHBOURS)
+    visit.open("evaluate").set("Rows to judge it on", "test")
+    assert "The test set is sealed" in visit.text and "Accuracy" not in visit.text
+    assert "First opening" in visit.press("Open the test set for this model").text
+    visit.lab.dial("k", 1, settled=True)
+    assert "Accuracy" not in visit.settle().set("Rows to judge it on", "test").text
+    assert "no longer a fair estimate" in visit.press("Open the test set for this model").text
+
+
+def test_a_stale_result_says_what_changed(visit):
+    visit.lab.edit(experiment(epochs=3))
+    visit.open("evaluate").press("Train it now").open("train").set("Hidden layers", "4")
+    assert "stale: they belong to run 1. Changed since: Hidden layers: 64, 32 → 4" in visit.open("evaluate").text
+
+
+def test_bad_typing_is_explained_and_changes_nothing(visit):
+    before = visit.lab.spec
+    visit.app.text_input[0].set_value("many").run()
+    assert "The layers cannot be 'many'" in visit.text and visit.lab.spec == before
+
+
+def test_a_split_without_validation_rows_says_what_is_lost(visit):
+    assert "You lose the validation curve" in visit.open("split").set("Common splits", "70/30").text
+    assert "1,050 training, 450 test rows" in visit.text
+
+
+def test_a_hard_margin_without_a_solution_offers_a_way_on(visit):
+    visit.lab.edit(experiment("xor", "svm", kernel="linear", hard_margin=True))
+    assert "hard margin has no solution" in visit.open("train").text
+    assert "are support vectors" in visit.press("Use a soft margin").text
+
+
+def test_cross_validation_shows_scikit_learns_mean_and_goes_stale(visit):
+    rows = NEIGHBOURS.dataset.rows.take(NEIGHBOURS.parts.outside_test)
+    folds = model_selection.StratifiedKFold(5, shuffle=True, random_state=0)
+    scores = model_selection.cross_val_score(KNeighborsClassifier(), rows.features, rows.targets, cv=folds)
+    visit.lab.edit(NEIGHBOURS)
+    text = visit.open("cross_validate").press("Run 5 folds").text
+    assert f"Mean accuracy {scores.mean():.1%}" in text and f"Standard deviation {np.std(scores, ddof=1):.1%}" in text
+    assert "stale. Changed since: Folds: 5 → 3" in visit.set("Folds", 3).text
+
+
+def test_compare_ranks_all_models_and_restores_a_run(visit):
+    for spec in (experiment("circles", "tree", depth=2), experiment("circles", "tree", depth=3)):
+        visit.lab.edit(spec)
+        visit.open("train")
+    text = visit.open("compare").press("Run all models").text
+    assert text.count("Too close to call") >= 2 and "Behind by" in text and "Time to predict" in text
+    assert "Depth: 2 → 3" in visit.set("What to compare", "Your runs").text
+    visit.set("Go back to", 1).press("Restore")
+    assert visit.lab.spec.model.depth == 2 and visit.lab.run.number == 1
+
+
+def test_markup_in_a_name_stays_text():
+    assert plain("![x](y) **b** <i>") == r"\!\[x\](y) \*\*b\*\* \<i\>"
+    assert "http://" not in plain("http://example.test") and ":smile:" not in plain(":smile:")
