@@ -42,7 +42,7 @@ def set_up(learner: Learner, url: str) -> None:
     learner.page.get_by_text("More settings").click()
     learner.slide("Batch size", "ArrowLeft", 3)
     learner.sees("250 training")
-    assert learner.page.get_by_role("slider", name="Batch size").get_attribute("aria-valuetext") == "10"
+    assert learner.slider("Batch size").get_attribute("aria-valuetext") == "10"
 
 
 def main() -> None:

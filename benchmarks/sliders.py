@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from benchmarks.timing import against, seconds
-from lab.evaluate.plane import plane_of
+from lab.evaluate.view import plane_of
 from lab.experiment.presets import RECIPE
 from lab.models.catalog import MODELS
 from tests.browser.harness import Learner, launch, serving

@@ -24,12 +24,17 @@ class Control:
     high: float | None = None
     stops: Sequence[Any] = ()  # the positions of a slider; any value within the bounds is valid
     names: Mapping[Any, str] | None = None  # the choices, or words for special stops
+    choices: Callable[[], Sequence[str]] | None = None  # too many or too costly to list up front
     place: Place = "folded"
     when: Callable[[Any, Task], bool] | None = None  # hides a setting that would have no effect
 
     def show(self, value: object) -> str:
         if self.names and value in self.names:
             return self.names[value]
+        if isinstance(value, tuple) and len(value) > 12:
+            return f"{len(value):,} in all"
+        if isinstance(value, Settings):
+            return self.show(tuple(f"{name} {each!r}" for name, each in value if each is not None))
         if isinstance(value, tuple):
             return ", ".join(self.show(item) for item in value) or "none"
         if isinstance(value, bool):

@@ -24,7 +24,10 @@ from pages.ui.studies import follow
 def fold_diagram(validation: CrossValidation) -> None:
     """The rows are drawn in the order of the first cut's folds, so each fold is one block."""
     folds, metric = validation.folds, ranking_metric(validation)
-    places = np.argsort(np.concatenate([fold.held_out for fold in folds])[: folds[0].rows])
+    first_held = np.full(folds[0].rows, -1)
+    for place in reversed(range(len(folds))):
+        first_held[folds[place].held_out] = place
+    places = first_held.argsort(kind="stable").argsort()
     colour_key({"training": "learns from these rows", "validation": "is scored on these"})
     listed = paged(list(enumerate(folds)), "folds")
     with st.container(gap="xxsmall"):
@@ -63,11 +66,12 @@ def fold_detail(validation: CrossValidation, place: int) -> None:
     show_notices(notice for notice in result.notices if notice.level == "info")
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        if result.field:
-            drawing = Map(spec.dataset, result.field.plane, ink(), 360)
-            drawing.field(result.field)
-            drawing.rows(held, part="validation")
-            chart(drawing.figure, "This fold's model and its held-out rows")
+        plane = validation.plane or lab.plane(spec)
+        drawing = Map(spec.dataset, plane, ink(), 360)
+        drawing.field(result.field)
+        drawing.rows(held, part="validation")
+        chart(drawing.figure, "This fold's model and its held-out rows")
+        st.caption(plane.remark)
         sheet([METRICS[name] for name in result.scores], [[shown(*score) for score in result.scores.items()]])
     with right:
         predictions(validation, result.outputs, held.targets, "fold predictions")
@@ -125,6 +129,7 @@ def all_folds(validation: CrossValidation) -> None:
                 )
                 st.markdown(f"**Where the folds' models disagree**, in red. {amount}")
             chart(drawing.figure, "Where the folds' models disagree")
+        st.caption(validation.plane.remark if validation.plane else "")
     with right:
         st.markdown("**Pooled:** every held-out prediction of every fold.")
         predictions(validation, *validation.pooled(), "pooled predictions")

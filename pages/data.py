@@ -6,43 +6,84 @@ import numpy as np
 import streamlit as st
 
 from lab.data.catalog import SOURCES
+from lab.data.drawing import Drawing
+from lab.data.own import OWN_SHELF, OwnTable
+from lab.data.tabular import Tabular
 from lab.figures.maps import MOST_POINTS, Map
 from lab.figures.miniatures import thumbnail
-from lab.notices import counted
-from pages.ui.controls import controls
+from lab.notices import counted, shortened
+from pages.ui.columns import column_list, target_controls
+from pages.ui.controls import controls, folded_controls, view_controls
 from pages.ui.display import chart, heading, ink
+from pages.ui.examples import picture_tiles
 from pages.ui.messages import plain, show_notices
+from pages.ui.model_view import what_the_model_sees
+from pages.ui.own_data import bring_your_own, reading_options
 from pages.ui.state import act, workspace
 
 lab = workspace()
-source, dataset = lab.spec.data, lab.spec.dataset
-heading("Data")
-
+top = st.container()
 shelves = {shelf: list(entries) for shelf, entries in groupby(SOURCES.values(), lambda entry: entry.shelf)}
+st.session_state.setdefault("shelf", lab.spec.data.shelf)
 shelf = st.segmented_control(
-    "Kind of data", list(shelves), default=source.shelf, required=True, key="shelf", label_visibility="collapsed"
+    "Kind of data", [*shelves, OWN_SHELF], required=True, key="shelf", label_visibility="collapsed", wrap=True
 )
-with st.container(horizontal=True, key="gallery"):
-    for entry in shelves[shelf]:
-        st.button(
-            f"![]({thumbnail(entry())}){entry.title}",
-            key=f"source {entry.key}",
-            type="primary" if entry.key == source.key else "secondary",
-            on_click=act,
-            args=(lab.choose_data, source if entry.key == source.key else entry()),
-        )
+if shelf == OWN_SHELF:
+    bring_your_own()
+else:
+    with st.container(horizontal=True, key="gallery", gap="xsmall"):
+        for entry in shelves[shelf]:
+            chosen = entry.key == lab.spec.data.key
+            st.button(
+                f"![]({thumbnail(entry())}){entry.title}",
+                key=f"source {entry.key}",
+                type="primary" if chosen else "secondary",
+                on_click=act,
+                args=(lab.choose_data, lab.spec.data if chosen else entry()),
+            )
 
+with top:  # only now, as an upload may have changed the experiment
+    heading("Data")
+source, dataset = lab.spec.data, lab.spec.dataset
 picture, settings = st.columns([3, 1], gap="medium")
+
 with settings:
+    if isinstance(source, Tabular):
+        target_controls(source, dataset)
     controls("data", "shown")
+    view_controls(slicing=False)
+    folded_controls("data")
+    if isinstance(source, Drawing):
+        st.page_link("pages/train.py", label="Draw on the Train page", icon=":material/brush:")
+        st.button("Start again", on_click=act, args=(lab.choose_data, Drawing(classes=source.classes)))
     st.page_link("pages/split.py", label="Next: split the rows", icon=":material/arrow_forward:")
+
 with picture:
     st.markdown(f"**{plain(source.question)}** {plain(source.teaches)}")
     show_notices(dataset.notices)
-    drawing = Map(dataset, lab.plane(lab.spec), ink(), 400)
-    drawing.rows(dataset.rows)
-    chart(drawing.figure, "The labelled points")
-    counts = [np.sum(dataset.rows.targets == label) for label in range(len(dataset.classes))]
-    mix = ", ".join(f"{count:,} '{name}'" for name, count in zip(dataset.classes, counts, strict=True))
-    sampled = f" The picture shows a random {MOST_POINTS:,}." if len(dataset.rows) > MOST_POINTS else ""
+    if dataset.picture:
+        known = dataset.known
+        firsts = np.concatenate(
+            [
+                np.flatnonzero(known.targets == c)[: max(1, 30 // len(dataset.classes))]
+                for c in range(len(dataset.classes))
+            ]
+        )
+        picture_tiles(dataset, known.take(firsts), [dataset.classes[label] for label in known.targets[firsts]])
+    else:
+        drawing = Map(dataset, lab.plane(lab.spec), ink(), 400)
+        drawing.rows(dataset.rows)
+        chart(drawing.figure, "The labelled rows, as points")
+    mix = ", ".join(
+        f"{np.sum(dataset.rows.targets == c):,} '{shortened(name)}'" for c, name in enumerate(dataset.classes[:12])
+    )
+    sampled = f" The picture shows a random {MOST_POINTS:,}." * (
+        len(dataset.rows) > MOST_POINTS and not dataset.picture
+    )
     st.caption(plain(f"{counted(len(dataset.rows), 'row')}{mix and ': ' + mix}.{sampled} {source.credit}"))
+
+if isinstance(source, OwnTable) and shelf != OWN_SHELF:
+    reading_options(source)
+if isinstance(source, Tabular):
+    column_list(source, dataset)
+what_the_model_sees(lab.spec)

@@ -2,36 +2,17 @@
 
 import streamlit as st
 
-from lab.figures.maps import Map
 from lab.workspace.run import Run
-from pages.ui.display import chart, heading, ink
+from pages.ui.display import heading
 from pages.ui.judged import Judged, chosen_decision
 from pages.ui.judged_amounts import show_amounts
 from pages.ui.judged_classes import show_classes
-from pages.ui.messages import plain, show_notices
+from pages.ui.messages import plain
+from pages.ui.model_in_hand import model_in_hand
 from pages.ui.state import act, workspace
 
 lab = workspace()
-lab.refit_if_quick()
 heading("Evaluate")
-
-
-@st.fragment(run_every=0.4)
-def await_model(run: Run) -> None:
-    if not run.running:
-        st.rerun()
-    model = run.spec.model
-    st.progress(run.step / model.steps, f"Still training: {model.step_name.lower()} {run.step:,} of {model.steps:,}")
-    st.button("Stop here and evaluate", on_click=run.pause)
-
-
-def offer_training() -> None:
-    show_notices(lab.run.notices if lab.run else [])
-    st.markdown("There is no model to judge yet. It first has to learn from these training rows.")
-    st.button("Train it now", type="primary", on_click=act, args=(lab.train,))
-    drawing = Map(lab.spec.dataset, lab.plane(lab.spec), ink())
-    drawing.rows(lab.spec.rows("training"))
-    chart(drawing.figure, "The training rows")
 
 
 def offer_test(run: Run, step: int) -> None:
@@ -68,10 +49,6 @@ def judge(run: Run) -> None:
         at = f", {spec.model.step_name.lower()} {step:,}" if spec.model.steps > 1 else ""
         seal = f"Test openings: {count}" if (count := lab.seal.count(spec)) else "Test set sealed"
         st.caption(plain(f"Run {run.number}{at}" + (f" · {seal}" if "test" in parts else "")), width="content")
-    if lab.stale:
-        changes = "; ".join(lab.spec.differences(spec))
-        st.warning(plain(f"These results are stale: they belong to run {run.number}. Changed since: {changes}."))
-    show_notices(notice for notice in run.notices if notice.level != "info")
     if part == "training":
         st.caption("The model has seen these rows, so they flatter it.")
     if part != "test":
@@ -90,9 +67,5 @@ def judge(run: Run) -> None:
     (show_classes if spec.dataset.classes else show_amounts)(judged)
 
 
-if lab.run and lab.run.running:
-    await_model(lab.run)
-elif lab.run and lab.run.step and not lab.run.failure:
-    judge(lab.run)
-else:
-    offer_training()
+if run := model_in_hand():
+    judge(run)

@@ -6,6 +6,7 @@ import streamlit as st
 from lab.figures.colours import PARTS
 from lab.figures.maps import Map, thinned
 from lab.figures.miniatures import strip
+from lab.notices import shortened
 from lab.prepare.split import PRESETS
 from pages.ui.controls import controls
 from pages.ui.display import cards, chart, heading, ink, sheet, strip_image
@@ -29,6 +30,19 @@ def share_slider(name: str) -> None:
     st.slider(control.label, 0, 90, help=control.help, **tie)
 
 
+def dealing_controls() -> None:
+    def deal_by(way: str) -> None:
+        change("split", {"by": way, "column": "" if way == "random" else next(iter(dataset.keys(way)), "")})
+
+    by, column = plan.controls()["by"], plan.controls()["column"]
+    st.selectbox(
+        by.label, by.names or (), format_func=by.show, help=by.help, filter_mode=None, **bound("by", plan.by, deal_by)
+    )
+    if plan.by != "random":
+        tie = bound("split column", plan.column, lambda name: change("split", {"column": name}))
+        st.selectbox(column.label, dataset.keys(plan.by), format_func=shortened, help=column.help, **tie)
+
+
 heading("Split")
 picture, settings = st.columns([3, 1], gap="medium")
 
@@ -46,6 +60,8 @@ with settings:
     )
     share_slider("validation")
     share_slider("test")
+    if dataset.columns:
+        dealing_controls()
     controls("split", "shown")
     st.page_link("pages/train.py", label="Next: fit a model", icon=":material/arrow_forward:")
 
@@ -53,13 +69,15 @@ with picture:
     cards((part, f"{part.capitalize()} rows", f"{len(rows):,}", PURPOSES[part]) for part, rows in parts.items())
     show_notices(spec.parts.notices)
     strip_image(strip(len(dataset.rows), parts), "The rows in order, each in the colour of its part")
-    st.caption("Each stripe is a row, from the first to the last.")
+    st.caption("The rows from the first to the last, each as a stripe in the colour of its part.")
     plane, drawn = lab.plane(spec), thinned(len(dataset.rows))
     drawing = Map(dataset, plane, ink(), 400)
     for (part, rows), symbol in zip(parts.items(), ("circle", "diamond", "x"), strict=True):
         points = plane.place(dataset.rows.take(np.intersect1d(rows, drawn)))
         drawing.marks(points, part, color=PARTS[part], symbol=symbol, size=5 if part == "training" else 7)
     chart(drawing.figure, "Where the rows of each part lie")
+    if len(drawn) < len(dataset.rows):
+        st.caption(f"The picture shows a random {len(drawn):,} of the rows.")
     if dataset.classes:
         counts = [np.bincount(spec.rows(part).targets, minlength=len(dataset.classes)) for part in parts]
         sheet(

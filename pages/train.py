@@ -4,7 +4,7 @@ import streamlit as st
 
 from lab.experiment.presets import PRESETS
 from lab.live.panel import page_state
-from pages.ui.controls import controls, folded_controls, model_picker
+from pages.ui.controls import controls, folded_controls, model_picker, view_controls
 from pages.ui.display import heading
 from pages.ui.insides import show_insides
 from pages.ui.live_view import live_view
@@ -20,13 +20,19 @@ stage, settings = st.columns([3.6, 1], gap="medium")
 with stage:
     heading("Train")
     with st.container():
-        show_notices([*(run.notices if run else []), *(n for n in spec.parts.notices if n.code != "no-test")])
+        show_notices(
+            [
+                *(run.notices if run else []),
+                *(n for n in spec.parts.notices if n.code == "no-validation" or n.level != "info"),
+            ]
+        )
     live_view(state)
 
 with settings:
     model_picker()
     controls("model", "shown")
     folded_controls("model")
+    view_controls()
     with st.container(gap="xsmall"):
         st.caption("Ready-made experiments")
         with st.container(horizontal=True, gap="xsmall"):

@@ -1,6 +1,6 @@
 // The words and controls. Everything from the server is set as text, never as HTML.
 
-function element(tag, properties = {}, ...children) {
+export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;

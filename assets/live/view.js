@@ -1,5 +1,6 @@
 // The live view: it draws the frames that the server sends, and passes on what the learner does.
 
+import { brushOf, listenForStrokes, showBrushes } from "./brush.js";
 import { chartArea, drawChart, lastOnAxis, valueText } from "./chart.js";
 import { connect } from "./link.js";
 import { drawPicture, drawScene, mapArea } from "./map.js";
@@ -34,6 +35,10 @@ function mount(root) {
     if (curves) view.curves = withRows(view.curves, curves);
     Object.assign(view, parts);
     if (frame.dials) showDials(root, view.dials, link.send);
+    if (frame.scene) {
+      showBrushes(root, view.scene.brushes);
+      setText(root.querySelector(".live-remark"), view.scene.remark);
+    }
     showStatus(root, view);
     showLegend(root, view);
     root.classList.toggle("live-waiting", Boolean(view.picture) && view.picture.run !== view.status.run);
@@ -74,7 +79,7 @@ function mount(root) {
     page.since ??= performance.now();
     page.timer = setTimeout(
       () => {
-        if (root.querySelector("input:active")) return refreshPage();
+        if (root.querySelector("input:active, .live-map:active")) return refreshPage();
         page.since = undefined;
         page.state = view.status.page;
         page.rerun();
@@ -124,14 +129,13 @@ function mount(root) {
     event.preventDefault();
     link.send({ do: "view", step: to });
   };
-  map.onclick = (event) => {
+  function sharesAt(event) {
     const [box, corner] = [mapArea(look.sizes.get(map), view.scene), map.getBoundingClientRect()];
-    const at = [
-      (event.clientX - corner.left - box.left) / box.width,
-      (box.y(0) - event.clientY + corner.top) / box.height,
-    ];
-    link.send({ do: "probe", at: at.every((share) => share >= 0 && share <= 1) ? at : null });
-  };
+    const at = [(event.clientX - corner.left - box.left) / box.width, (box.y(0) - event.clientY + corner.top) / box.height];
+    return at.every((share) => share >= 0 && share <= 1) ? at : null;
+  }
+  map.onclick = (event) => brushOf(root) || link.send({ do: "probe", at: sharesAt(event) });
+  listenForStrokes(root, map, sharesAt, link.send);
   for (const button of root.querySelectorAll("[data-do]")) button.onclick = () => link.send({ do: button.dataset.do });
   root.querySelector(".live-best").onclick = () => link.send({ do: "view", step: view.status.best });
   root.querySelector(".live-speed select").onchange = ({ target }) => link.send({ do: "speed", speed: target.value });

@@ -22,7 +22,7 @@ def _parser() -> argparse.ArgumentParser:
     inspect = verbs.add_parser("inspect", help="describe a data set, as JSON")
     run = verbs.add_parser("run", help="train and score a model, as JSON")
     for verb in (inspect, run):
-        verb.add_argument("data", metavar="DATA", help="a built-in data set, such as singapore or spiral")
+        verb.add_argument("data", metavar="DATA", help="a file, or a built-in data set such as singapore")
         verb.add_argument("--target", metavar="COLUMN", help="the column to predict")
         verb.add_argument(
             "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the model or the data set"

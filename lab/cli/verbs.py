@@ -4,17 +4,23 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterable
+from contextlib import suppress
 from threading import Event
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lab.cli.experiment import read_experiment, read_source
+from lab.columns.values import Kind
 from lab.data.catalog import load
+from lab.data.dataset import Column, Dataset
 from lab.data.generated import FRESH_POINTS
+from lab.data.own import OwnTable
 from lab.evaluate.metrics import Decision, baseline_outputs, score
 from lab.experiment.bench import Checkpoint
 from lab.experiment.cross_validation import CrossValidation
+from lab.experiment.deal import deal
 from lab.experiment.endings import ending_notices, final_step
 from lab.experiment.material import material_for
 from lab.experiment.spec import Spec
@@ -23,6 +29,7 @@ from lab.jobs.runner import Inline
 from lab.jobs.warm import load_libraries
 from lab.models.network.entry import count_parameters
 from lab.notices import Notice, Refusal
+from lab.prepare.split import SplitPlan
 
 _NEVER = Event()
 
@@ -38,21 +45,33 @@ def _show_progress(text: str) -> None:
 
 
 def inspect(arguments: Namespace) -> dict[str, Any]:
-    dataset = load(read_source(arguments))
-    rows = dataset.rows
-    columns = [(name, "quantitative", "feature", values.nunique()) for name, values in rows.features.items()]
-    columns.append((dataset.target, "nominal" if dataset.classes else "quantitative", "target", len(set(rows.targets))))
+    source = read_source(arguments)
+    dataset = load(source)
+    with suppress(Refusal):  # too few rows to split can still be described
+        dataset = deal(source, SplitPlan()).dataset
+    columns = dataset.columns or _plain_columns(dataset)
     return {
-        "rows": len(rows),
+        "rows": len(columns[0].values),
         "target": dataset.target,
         "task": dataset.task,
-        "classes": {name: int(np.sum(rows.targets == label)) for label, name in enumerate(dataset.classes)},
+        "classes": {name: int(np.sum(dataset.rows.targets == label)) for label, name in enumerate(dataset.classes)},
         "columns": [
-            {"name": name, "kind": kind, "role": role, "missing": 0, "distinct": distinct}
-            for name, kind, role, distinct in columns
+            {"name": c.name, "kind": c.kind, "role": c.role, "missing": c.missing, "distinct": c.values.nunique()}
+            | ({"order": list(c.values.cat.categories)} if c.kind == "ordinal" else {})
+            | ({"reason": c.reason} if c.reason else {})
+            for c in columns
         ],
+        **({"assumed": source.table().assumed.model_dump(exclude_none=True)} if isinstance(source, OwnTable) else {}),
         "notices": _listed(dataset.notices),
     }
+
+
+def _plain_columns(dataset: Dataset) -> tuple[Column, ...]:
+    features = (
+        Column(str(name), "quantitative", "feature", "", cells) for name, cells in dataset.rows.features.items()
+    )
+    kind: Kind = "nominal" if dataset.classes else "quantitative"
+    return *features, Column(dataset.target, kind, "target", "", pd.Series(dataset.rows.targets))
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
@@ -93,7 +112,7 @@ def _hold_out(spec: Spec, open_test: bool) -> tuple[dict[str, Any], list[Notice]
     against = judged["validation"] or judged["train"]
     guesses = baseline_outputs(judged["train"].targets, len(dataset.classes), len(against))
     scores["baseline"] = score(guesses, against.targets, spec.loss, decision)
-    sizes = model.layer_sizes(len(spec.input_names), len(dataset.classes))
+    sizes = spec.layer_sizes
     report = {
         "rows": {"train": len(parts.train), "validation": len(parts.validation), "test": len(parts.test)},
         "parameters": count_parameters(sizes) if sizes else None,

@@ -4,16 +4,34 @@ from functools import lru_cache
 
 from lab.data.curves import Hills, Line, Saddle, Sine, Step
 from lab.data.dataset import Dataset, Source
-from lab.data.regions import Singapore
+from lab.data.drawing import Drawing
+from lab.data.pictures import Digits, Fashion, Fruit
+from lab.data.regions import Country, Singapore
 from lab.data.shapes import Blobs, Checkerboard, Circles, Moons, Spiral, Xor
+from lab.data.tables import (
+    BreastCancer,
+    Cars,
+    Concrete,
+    Diabetes,
+    Diamonds,
+    Footballers,
+    Hypothyroid,
+    Iris,
+    Olympians,
+    Penguins,
+    Spam,
+    Wine,
+)
 
 _ENTRIES: tuple[type[Source], ...] = (
-    *(Singapore, Moons, Circles, Xor, Blobs, Spiral, Checkerboard),
+    *(Singapore, Country, Moons, Circles, Xor, Blobs, Spiral, Checkerboard, Drawing),
     *(Line, Sine, Step, Hills, Saddle),
+    *(Penguins, Footballers, Olympians, Iris, Wine, BreastCancer, Hypothyroid, Diamonds, Cars, Concrete, Diabetes),
+    *(Spam, Fruit, Digits, Fashion),
 )
 SOURCES = {entry.key: entry for entry in _ENTRIES}
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=8)
 def load(source: Source) -> Dataset:
     return source.load()

@@ -13,8 +13,8 @@ _NOISE_HELP = "How far each target strays from the true value."
 
 
 class Curve(Generated):
-    shelf = "Amounts on a curve"
-    feature_names: ClassVar[tuple[str, ...]] = ("x",)
+    shelf = "Curves"
+    dimensions: ClassVar[int] = 1
 
     points: int = points_setting(100)
     noise: float = noise_setting(0.15, _NOISE_HELP)
@@ -27,6 +27,10 @@ class Curve(Generated):
         stops=(0, 1, 2, 3, 5, 10, 20),
         place="shown",
     )
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return super().feature_names[: self.dimensions]
 
     @abstractmethod
     def rule(self, points: np.ndarray) -> np.ndarray:
@@ -75,7 +79,7 @@ class Step(Curve):
 
 
 class Surface(Curve):
-    feature_names = ("x", "y")
+    dimensions = 2
 
     points: int = points_setting(500)
     noise: float = noise_setting(0.1, _NOISE_HELP)

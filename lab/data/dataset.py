@@ -1,13 +1,16 @@
 """Labelled rows, and the entry that makes them."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 
-from lab.notices import Notice
+from lab.columns.copies import copy_groups
+from lab.columns.values import Kind
+from lab.notices import Notice, Remedy, counted, listed
+from lab.prepare.words import Bag
 from lab.settings import Settings, Task
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
@@ -28,6 +31,21 @@ class Rows:
 
 
 @dataclass(frozen=True, eq=False)
+class Column:
+    """A column of a table, whether or not it is used."""
+
+    name: str
+    kind: Kind
+    role: Literal["feature", "target", "ignored"]
+    reason: str
+    values: pd.Series  # of every row read, those without a target included
+
+    @property
+    def missing(self) -> int:
+        return int((self.values == "" if self.kind == "text" else self.values.isna()).sum())
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     rows: Rows
     target: str
@@ -36,15 +54,56 @@ class Dataset:
     aspect: float | None = None  # drawn length of one unit up over one unit across, where shapes must stay true
     outline: list[np.ndarray] = field(default_factory=list)  # the true rule, as lines of (points, 2)
     notices: tuple[Notice, ...] = ()
+    positive: int = 1  # the class that precision and recall speak of, unless the learner picks another
+    copies: np.ndarray | None = None  # rows with the same number are copies, and stay together
+    lots: np.ndarray | None = None  # if given, a row's place in the shuffle follows from its lot alone
+    open_rows: np.ndarray | None = None  # those outside the test set, once the rows are split
+    picture: tuple[int, ...] = ()  # height, width and channels, if each row is a picture
+    # For tables:
+    columns: tuple[Column, ...] = ()
+    every_column: pd.DataFrame | None = None  # row for row with `rows`
+    trusted: tuple[str, ...] = ()  # columns that stay even if they give the target away
+    bag: Bag = field(default_factory=Bag)
 
     @property
     def task(self) -> Task:
         return "classification" if self.classes else "regression"
 
     @property
-    def positive(self) -> int:
-        """The class that precision and recall speak of unless the learner picks another."""
-        return len(self.classes) - 1
+    def known(self) -> Rows:
+        return self.rows if self.open_rows is None else self.rows.take(self.open_rows)
+
+    @property
+    def texts(self) -> list[str]:
+        return [column.name for column in self.columns if (column.kind, column.role) == ("text", "feature")]
+
+    def keys(self, by: str) -> list[str]:
+        """The columns that could hold each row's "group" or "time", the likeliest first."""
+        kinds = ("date", "quantitative", "ordinal") if by == "time" else ("nominal", "ordinal", "quantitative", "date")
+        return [c.name for kind in kinds for c in self.columns if c.kind == kind and c.role != "target"]
+
+
+def class_notices(targets: np.ndarray, classes: tuple[str, ...]) -> list[Notice]:
+    rare = {name: count for label, name in enumerate(classes) if (count := np.sum(targets == label)) < 5}
+    counts = ", ".join(f"{listed([name])} has {count}" for name, count in list(rare.items())[:5])
+    text = f"Some classes have very few rows ({counts}), so their scores mean little. Add rows or merge classes."
+    return [Notice("rare-class", "warning", text)] if rare else []
+
+
+def with_copies(dataset: Dataset, together: bool) -> Dataset:
+    groups = copy_groups(dataset.rows.features, dataset.rows.targets)
+    if groups is None:
+        return dataset
+    count = len(groups) - groups.max() - 1
+    text = f"{counted(count, 'row')} of {len(groups):,} {'is a copy' if count == 1 else 'are copies'} of another. "
+    if together:
+        notice = Notice(
+            "duplicates", "info", text + "Copies stay on one side of every split, so none is an easy point."
+        )
+    else:
+        fix = Remedy("Keep copies together", "data", {"copies_together": True})
+        notice = Notice("duplicates", "warning", text + "A model can be scored on rows that it has seen.", (fix,))
+    return replace(dataset, copies=groups if together else None, notices=(*dataset.notices, notice))
 
 
 class Source(Settings):
@@ -59,6 +118,15 @@ class Source(Settings):
 
     @abstractmethod
     def load(self) -> Dataset: ...
+
+    @property
+    def name(self) -> str:
+        return self.title
+
+    @property
+    def identity(self) -> object:
+        """The same for all settings under which the rows are much the same ones."""
+        return self.key, getattr(self, "seed", None)
 
     def fresh(self, count: int) -> Rows | None:
         """New rows from the true rule, with the same noise. None where the rule is unknown."""

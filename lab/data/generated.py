@@ -1,7 +1,7 @@
 """What all data drawn from a known rule shares."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar
+from typing import Any
 
 import contourpy
 import numpy as np
@@ -25,11 +25,13 @@ def noise_setting(default: float, help: str = "Moves each point a little after i
 
 
 class Generated(Source):
-    feature_names: ClassVar[tuple[str, ...]] = ("x", "y")
-
     points: int = points_setting(500)
     noise: float = noise_setting(0.05)
     seed: int = seed_setting("The same seed always draws the same points.", place="shown")
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return ("x", "y")
 
     @abstractmethod
     def draw(self, random: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -49,7 +51,7 @@ class Generated(Source):
 class Pattern(Generated):
     """Classes laid out on a plane by a rule."""
 
-    shelf = "Classes on a plane"
+    shelf = "Maps and shapes"
 
     label_noise: float = setting(
         0.0,
@@ -89,7 +91,9 @@ class Pattern(Generated):
         return points, labels
 
     def load(self) -> Dataset:
-        return Dataset(self.sample(), "class", self.class_names, self.box, aspect=1, outline=self._outline())
+        return Dataset(
+            self.sample(), "class", self.class_names, self.box, 1, self._outline(), positive=len(self.class_names) - 1
+        )
 
     def _outline(self) -> list[np.ndarray]:
         across, up = np.linspace(self.box[0], self.box[2], 300), np.linspace(self.box[1], self.box[3], 300)

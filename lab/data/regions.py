@@ -1,26 +1,36 @@
 """Points on a map, labelled inside or outside an outline."""
 
+import gzip
+import io
 from abc import abstractmethod
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
 import numpy as np
+from pydantic import field_validator
 
 from lab.data.dataset import Box, Dataset
 from lab.data.generated import Pattern, noise_setting, points_setting
+from lab.notices import listed
 from lab.paths import ASSETS
+from lab.reading.outlines import Outline, outline_of
+from lab.settings import setting
+
+_COUNTRIES = "countries.geojson.gz"
 
 
 class Region(Pattern):
-    feature_names = ("longitude", "latitude")
-
     points: int = points_setting(1500)
     noise: float = noise_setting(0.0)
 
     @property
     @abstractmethod
-    def shape(self) -> Any:
-        """A shapely polygon or multipolygon."""
+    def outline(self) -> Outline: ...
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return ("x", "y") if self.outline.flat else ("longitude", "latitude")
 
     @property
     def class_names(self) -> tuple[str, ...]:
@@ -28,29 +38,40 @@ class Region(Pattern):
 
     @property
     def box(self) -> Box:
-        return self.shape.bounds
+        return self.outline.shape.bounds
 
     def rule(self, points: np.ndarray) -> np.ndarray:
         import shapely
 
-        return shapely.contains_xy(self.shape, points)
+        return shapely.contains_xy(self.outline.shape, points)
 
     def load(self) -> Dataset:
         import shapely
 
         left, bottom, right, top = self.box
-        drawn = self.shape.simplify(max(right - left, top - bottom) / 4000)
+        drawn = self.outline.shape.simplify(max(right - left, top - bottom) / 4000)
         outline = [shapely.get_coordinates(ring) for ring in shapely.get_rings(shapely.get_parts(drawn))]
         # A degree of longitude shrinks towards the poles.
-        aspect = 1 / np.cos(np.radians((bottom + top) / 2))
-        return Dataset(self.sample(), "place", self.class_names, self.box, aspect, outline)
+        aspect = 1 if self.outline.flat else 1 / np.cos(np.radians((bottom + top) / 2))
+        return Dataset(self.sample(), "place", self.class_names, self.box, aspect, outline, self.outline.notices)
 
 
 @cache
-def _singapore() -> Any:
+def _bundled(file: str) -> Any:
+    """A GeoSeries by name."""
     import geopandas
 
-    return geopandas.read_file(ASSETS / "data" / "singapore.geojson").geometry.iloc[0]
+    data = (ASSETS / "data" / file).read_bytes()
+    return (
+        geopandas.read_file(io.BytesIO(gzip.decompress(data) if file.endswith(".gz") else data))
+        .set_index("name")
+        .geometry
+    )
+
+
+@cache
+def _outline(file: str, name: str) -> Outline:
+    return outline_of(_bundled(file).loc[[name]])
 
 
 class Singapore(Region):
@@ -65,5 +86,46 @@ class Singapore(Region):
     )
 
     @property
-    def shape(self) -> Any:
-        return _singapore()
+    def outline(self) -> Outline:
+        return _outline("singapore.geojson", "Singapore")
+
+
+class Country(Region):
+    key = "country"
+    title = "Any country"
+    question = "Is a point inside the country or outside?"
+    teaches = "Some outlines are easy and some are not. Try Egypt, then Indonesia."
+    credit = "Made with Natural Earth (public domain), from the world-atlas package."
+
+    country: str = setting(
+        "Italy",
+        "Country",
+        "Whose outline to learn.",
+        choices=lambda: sorted(set(_bundled(_COUNTRIES).index)),
+        place="shown",
+    )
+
+    @field_validator("country")
+    @classmethod
+    def _known(cls, typed: str) -> str:
+        names = {name.casefold(): name for name in _bundled(_COUNTRIES).index}
+        if typed.casefold() not in names:
+            near = [name for key, name in names.items() if typed.casefold() in key] or get_close_matches(
+                typed, names.values()
+            )
+            raise ValueError(
+                f"There is no country called {typed!r}." + (f" Did you mean {listed(near)}?" if near else "")
+            )
+        return names[typed.casefold()]
+
+    @property
+    def name(self) -> str:
+        return self.country
+
+    @property
+    def identity(self) -> object:
+        return self.country, self.seed
+
+    @property
+    def outline(self) -> Outline:
+        return _outline(_COUNTRIES, self.country)

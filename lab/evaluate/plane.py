@@ -1,23 +1,29 @@
 """The flat picture on which rows and boundaries are drawn."""
 
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from lab.data.dataset import Box, Dataset, Rows
+from lab.data.dataset import Box, Rows
+
+_MOST_NUMBERS_IN_A_FIELD = 8_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Plane:
-    """Two features, or one feature across and the target up (a curve)."""
+    """Two features, or one feature across and the target up (a curve). Any other features are held still."""
 
     across: str
-    up: str
-    box: Box
+    up: str  # empty for one feature and classes: the rows are then spread out at random
+    box: Box = (0, 0, 1, 1)
     aspect: float | None = None
     is_curve: bool = False
+    held: pd.DataFrame = field(compare=False)  # one row with every feature
+    held_row: int | None = None  # where that row comes from; None for typical values
+    remark: str = ""  # what the picture leaves out
+    has_field: bool = True
 
     @property
     def ratio(self) -> float:
@@ -25,14 +31,39 @@ class Plane:
         left, bottom, right, top = self.box
         return (right - left) / ((top - bottom) * self.aspect) if self.aspect else 1.4
 
+    def affordable(self, nodes: int) -> int:
+        return min(nodes, max(1500, _MOST_NUMBERS_IN_A_FIELD // self.held.shape[1]))
+
+    def levels(self, axis: str) -> list[str]:
+        """The categories along an axis, which stand at 0, 1, 2..."""
+        return list(self.held[axis].cat.categories) if axis in self.held and self.held[axis].dtype == "category" else []
+
     def place(self, rows: Rows) -> np.ndarray:
-        """(rows, 2) positions."""
-        up = rows.targets if self.is_curve else rows.features[self.up]
-        return np.column_stack([rows.features[self.across], up])
+        """(rows, 2) positions; NaN for a row with a gap there."""
+        up = rows.targets if self.is_curve else self._along(rows, self.up, 0.7548776662)
+        return np.column_stack([self._along(rows, self.across, 0.5698402910), up])
+
+    def _along(self, rows: Rows, axis: str, stride: float) -> np.ndarray:
+        if axis and not self.levels(axis):
+            return rows.features[axis].to_numpy()
+        # Rows of one category are spread out, each by an amount that its number fixes.
+        spread = 0.7 * (rows.features.index.to_numpy() * stride % 1 - 0.5)
+        return spread + rows.features[axis].cat.codes.where(rows.features[axis].notna()).to_numpy() if axis else spread
 
     def features_at(self, points: np.ndarray) -> pd.DataFrame:
-        names = [self.across] if self.is_curve else [self.across, self.up]
-        return pd.DataFrame(points[:, : len(names)], columns=names)
+        moving = {}
+        for axis, values in zip((self.across, "" if self.is_curve else self.up), points.T, strict=True):
+            if levels := self.levels(axis):
+                codes = values.round().clip(0, len(levels) - 1).astype(int)
+                moving[axis] = pd.Categorical.from_codes(codes, dtype=self.held[axis].dtype)
+            elif axis:
+                moving[axis] = values
+        if list(moving) == list(self.held):
+            return pd.DataFrame(moving)
+        features = self.held.take(np.zeros(len(points), int)).reset_index(drop=True)
+        for axis, column in moving.items():
+            features[axis] = column
+        return features
 
     def grid(self, width: int, height: int) -> np.ndarray:
         """(height, width, 2) positions from edge to edge, bottom row first."""
@@ -46,17 +77,31 @@ class Plane:
     def at_shares(self, shares: np.ndarray) -> np.ndarray:
         return self.box[:2] + shares * np.subtract(self.box[2:], self.box[:2])
 
-    def zoomed(self, box: Box | None) -> "Plane":
+    def zoomed(self, box: Box | None) -> Self:
         return replace(self, box=box) if box else self
 
 
-@lru_cache(maxsize=16)
-def plane_of(dataset: Dataset) -> Plane:
-    names = list(dataset.rows.features.columns)
-    is_curve = len(names) == 1
-    plane = Plane(names[0], dataset.target if is_curve else names[1], (0, 0, 1, 1), dataset.aspect, is_curve)
-    corners = np.vstack([plane.place(dataset.rows), np.reshape(dataset.box or (), (-1, 2))])
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    margin = np.where(high > low, 0.025 * (high - low), 0.5)
-    left, bottom, right, top = map(float, (*(low - margin), *(high + margin)))
-    return plane.zoomed((left, bottom, right, top))
+@dataclass(frozen=True, kw_only=True)
+class Blend(Plane):
+    """For pictures: the average one, plus some of each of the two patterns in which they differ most."""
+
+    patterns: np.ndarray = field(compare=False)  # (2, pixels)
+
+    def place(self, rows: Rows) -> np.ndarray:
+        return (rows.features.to_numpy(np.float32) - self.held.to_numpy()) @ self.patterns.T
+
+    def features_at(self, points: np.ndarray) -> pd.DataFrame:
+        pixels = self.held.to_numpy() + points.astype(np.float32) @ self.patterns
+        return pd.DataFrame(pixels.clip(0, 255), columns=self.held.columns)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sketch(Plane):
+    """For text: two measures that place a message, but from which no message can be made. So there is no boundary."""
+
+    column: str
+
+    def place(self, rows: Rows) -> np.ndarray:
+        texts = rows.features[self.column].str
+        length = texts.len().to_numpy(float)
+        return np.column_stack([length, 100 * texts.count("[0-9A-Z]").to_numpy(float) / np.maximum(length, 1)])

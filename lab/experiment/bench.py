@@ -12,11 +12,14 @@ import pandas as pd
 from lab.evaluate.field import MARGIN_CUTS, Field, survey
 from lab.evaluate.plane import Plane
 from lab.experiment.material import Material
-from lab.models.insides import Inside, Marks
+from lab.models.coefficients import word_pulls
+from lab.models.insides import Bars, Inside, Marks
 from lab.models.losses import HELD_LOSS, TRAIN_LOSS
 from lab.models.model import Ending, Examples, Model
+from lab.models.network.entry import drawn_in_full
 from lab.notices import Notice, Refusal
-from lab.prepare.inputs import Encoder, InputPlan, Scale
+from lab.prepare.inputs import Encoder, InputPlan
+from lab.prepare.scale import Scale
 
 NEURON_SIDE = 14
 RESIDUALS_DRAWN = 200
@@ -46,7 +49,8 @@ class Slice:
 class Sight:
     """What the live picture shows of a model."""
 
-    field: Field
+    field: Field | None
+    mistakes: np.ndarray  # without a field: which of the first validation rows the model gets wrong
     marks: Marks
     fitted: np.ndarray  # for regression, the predictions for the first training rows
     probed: np.ndarray | None  # the outputs at the clicked point
@@ -64,7 +68,7 @@ class HeldOut:
 @lru_cache(maxsize=8)
 def examples_for(material: Material, fold: int, plan: InputPlan) -> Examples:
     training, held = material.rows.take(material.folds[fold].train), material.rows.take(material.folds[fold].held_out)
-    encoder = Encoder(training.features, plan)
+    encoder = Encoder(training.features, plan, material.bag)
     scale = Scale() if material.classes else Scale.of(training.targets)
     targets, held_targets = (
         rows.targets if material.classes else scale.apply(rows.targets) for rows in (training, held)
@@ -109,25 +113,41 @@ class Bench:
         outputs = self._learner.predict(member, examples.encoder.encode(features))
         return outputs if examples.classes else examples.target_scale.undo(outputs)
 
-    def field(self, plane: Plane, nodes: int, cut: float = 0.5, member: int = 0) -> Field:
-        training = self._material.rows.take(self._material.folds[self._folds[member]].train[:_LANDMARKS])
-        cuts = (cut, *(MARGIN_CUTS if self._model.has_margin else ()))
-        landmarks = plane.place(training), training.targets
-        return survey(lambda points: self.predict(plane.features_at(points), member), plane, nodes, cuts, landmarks)
+    def field(self, plane: Plane, nodes: int, cut: float = 0.5, member: int = 0) -> Field | None:
+        if not plane.has_field:
+            return None
+        cuts, landmarks = (cut, *(MARGIN_CUTS if self._model.has_margin else ())), None
+        if not plane.remark:  # in a slice, the rows lie elsewhere
+            training = self._material.rows.take(self._material.folds[self._folds[member]].train[:_LANDMARKS])
+            landmarks = plane.place(training), training.targets
+
+        def predict(points: np.ndarray) -> np.ndarray:
+            return self.predict(plane.features_at(points), member)
+
+        return survey(predict, plane, plane.affordable(nodes), cuts, landmarks)
 
     def look(self, plane: Plane, nodes: int, probe: np.ndarray | None) -> Sight:
-        examples = self._examples[0]
-        encode = examples.encoder.encode
-        clicked = None if probe is None else plane.features_at(probe[None])
-        grid = encode(plane.features_at(plane.grid(NEURON_SIDE, NEURON_SIDE).reshape(-1, 2)))
-        marks = self._learner.marks(grid, None if clicked is None else encode(clicked))
-        fitted = np.array([])
-        if not examples.classes:
+        examples, encode = self._examples[0], self._examples[0].encoder.encode
+        clicked = plane.features_at(probe[None]) if probe is not None and plane.has_field else None
+        grid, fitted, mistakes = None, np.array([]), np.array([], int)
+        if plane.has_field and drawn_in_full(self._model.layer_sizes(examples.inputs.shape[1], len(examples.classes))):
+            grid = encode(plane.features_at(plane.grid(NEURON_SIDE, NEURON_SIDE).reshape(-1, 2)))
+        if not examples.classes and not plane.remark:
             fitted = examples.target_scale.undo(self._learner.predict(0, examples.inputs[:RESIDUALS_DRAWN]))
-        return Sight(self.field(plane, nodes), marks, fitted, None if clicked is None else self.predict(clicked)[0])
+        if examples.classes and not plane.has_field and len(targets := examples.held_targets[:_LANDMARKS]):
+            mistakes = np.flatnonzero(
+                self._learner.predict(0, examples.held_inputs[:_LANDMARKS]).argmax(axis=1) != targets
+            )
+        marks = self._learner.marks(grid, None if clicked is None else encode(clicked))
+        return Sight(
+            self.field(plane, nodes), mistakes, marks, fitted, None if clicked is None else self.predict(clicked)[0]
+        )
 
     def insides(self) -> list[Inside]:
-        return self._learner.insides()
+        insides, examples = self._learner.insides(), self._examples[0]
+        if examples.sparse and not any(isinstance(inside, Bars) and inside.signed for inside in insides):
+            insides.append(word_pulls(examples, lambda inputs: self._learner.predict(0, inputs)))
+        return insides
 
     def held_out(self, plane: Plane | None, nodes: int) -> list[HeldOut]:
         """Finish every fold: go back to its best step if it stops early, and answer for its held-out rows."""

@@ -5,12 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from lab.data.catalog import load
 from lab.data.dataset import Rows, Source
-from lab.experiment.spec import Spec, split_of
+from lab.experiment.deal import deal
+from lab.experiment.spec import Spec
 from lab.notices import Notice
 from lab.prepare.folds import Fold, FoldPlan, cut_folds
 from lab.prepare.split import SplitPlan
+from lab.prepare.words import Bag
 from lab.settings import digest
 
 
@@ -19,6 +20,7 @@ class Material:
     key: str
     rows: Rows
     classes: tuple[str, ...]
+    bag: Bag
     folds: list[Fold]
     is_hold_out: bool  # one fold, which holds out the validation rows
     notices: tuple[Notice, ...] = ()
@@ -29,12 +31,13 @@ def material_for(spec: Spec, plan: FoldPlan | None = None) -> Material:
     return _material(spec.data, spec.split, plan)
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def _material(data: Source, split: SplitPlan, plan: FoldPlan | None) -> Material:
-    dataset, parts = load(data), split_of(data, split)
-    rows = dataset.rows.take(parts.outside_test)
+    dealt = deal(data, split)
+    dataset, positions = dealt.dataset, dealt.split.outside_test
+    rows, classes = dataset.known, dataset.classes
     if plan is None:
-        fold = Fold(np.searchsorted(parts.outside_test, parts.validation), len(rows))
-        return Material(digest(data, split), rows, dataset.classes, [fold], is_hold_out=True)
-    folds, notices = cut_folds(rows.targets, dataset.classes, plan)
-    return Material(digest(data, split, plan), rows, dataset.classes, folds, False, tuple(notices))
+        fold = Fold(np.searchsorted(positions, dealt.split.validation), len(rows), np.array([], int))
+        return Material(digest(data, split), rows, classes, dataset.bag, [fold], is_hold_out=True)
+    folds, notices = cut_folds(rows.targets, classes, plan, dealt.units[positions], split.by == "time")
+    return Material(digest(data, split, plan), rows, classes, dataset.bag, folds, False, tuple(notices))

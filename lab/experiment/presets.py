@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lab.data.catalog import load
 from lab.data.curves import Line
 from lab.data.dataset import Source
 from lab.data.regions import Singapore
@@ -10,7 +11,7 @@ from lab.experiment.spec import Spec
 from lab.models.catalog import MODELS
 from lab.models.classical.linear import Linear
 from lab.models.classical.svm import Svm
-from lab.models.model import Model
+from lab.models.model import Model, Shape
 from lab.models.network.entry import Network
 from lab.prepare.split import SplitPlan
 from lab.settings import Task
@@ -68,4 +69,8 @@ PRESETS = (
 
 def starting_model(data: Source, key: str) -> Model:
     """A model's settings before anyone has touched them. On Singapore, the network is the recipe's."""
-    return RECIPE.model if (data.key, key) == (RECIPE.data.key, RECIPE.model.key) else MODELS[key]()
+    if (data.key, key) == (RECIPE.data.key, RECIPE.model.key):
+        return RECIPE.model
+    dataset = load(data)
+    categories = any(column.kind == "nominal" and column.role == "feature" for column in dataset.columns)
+    return MODELS[key].suited_to(Shape(len(dataset.rows), bool(dataset.texts), bool(dataset.picture), categories))

@@ -4,33 +4,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
-from lab.data.catalog import load
 from lab.data.dataset import Dataset, Rows, Source
+from lab.experiment.deal import Deal, deal
 from lab.models.losses import Loss
 from lab.models.model import Model
 from lab.notices import Notice
 from lab.prepare.inputs import Encoder, InputPlan
-from lab.prepare.split import Split, SplitPlan, split_rows
+from lab.prepare.split import Split, SplitPlan
 from lab.settings import Settings, digest
 
 Part = Literal["data", "split", "model"]
 PARTS: tuple[Part, ...] = ("data", "split", "model")
 
 
-@lru_cache(maxsize=16)
-def split_of(data: Source, plan: SplitPlan) -> Split:
-    dataset = load(data)
-    return split_rows(dataset.rows.targets, dataset.classes, plan)
-
-
-@lru_cache(maxsize=12)
-def _rows(data: Source, split: SplitPlan, part: str) -> Rows:
-    return load(data).rows.take(split_of(data, split).parts[part])
-
-
-@lru_cache(maxsize=16)
-def _input_names(data: Source, split: SplitPlan, plan: InputPlan) -> list[str]:
-    return Encoder(_rows(data, split, "training").features, plan).names
+@lru_cache(maxsize=4)
+def _encoder(dealt: Deal, plan: InputPlan) -> Encoder:
+    return Encoder(dealt.rows["training"].features, plan, dealt.dataset.bag)
 
 
 @dataclass(frozen=True)
@@ -40,12 +29,16 @@ class Spec:
     model: Model
 
     @property
+    def dealt(self) -> Deal:
+        return deal(self.data, self.split)
+
+    @property
     def dataset(self) -> Dataset:
-        return load(self.data)
+        return self.dealt.dataset
 
     @property
     def parts(self) -> Split:
-        return split_of(self.data, self.split)
+        return self.dealt.split
 
     @cached_property
     def key(self) -> str:
@@ -58,15 +51,23 @@ class Spec:
         return self.model.loss_for(task) if self.model.gives_probabilities or task == "regression" else None
 
     @property
-    def input_names(self) -> list[str]:
-        return _input_names(self.data, self.split, self.model.input_plan)
+    def encoder(self) -> Encoder:
+        """The same as the hold-out run's."""
+        return _encoder(self.dealt, self.model.input_plan)
+
+    @property
+    def layer_sizes(self) -> list[int]:
+        """Empty unless the model is drawn as a network."""
+        return self.model.layer_sizes(1, 2) and self.model.layer_sizes(
+            len(self.encoder.names), len(self.dataset.classes)
+        )
 
     @property
     def notices(self) -> tuple[Notice, ...]:
         return self.dataset.notices + self.parts.notices
 
     def rows(self, part: str) -> Rows:
-        return _rows(self.data, self.split, part)
+        return self.dealt.rows[part]
 
     def having(self, **parts: Any) -> "Spec":
         return replace(self, **parts)
@@ -80,7 +81,7 @@ class Spec:
         for part in PARTS:
             old, new = getattr(earlier, part), getattr(self, part)
             if type(old) is not type(new):
-                changes.append(f"{old.title} → {new.title}")
+                changes.append(f"{old.name} → {new.name}")
             else:
                 changes += changed_settings(part, old, new)
         return changes

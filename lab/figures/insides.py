@@ -15,6 +15,9 @@ MOST_BARS = 20
 def bar_chart(bars: Bars, classes: tuple[str, ...]) -> go.Figure:
     sizes = abs(np.array(list(bars.series.values()))).max(axis=0)
     shown = np.arange(len(sizes)) if len(sizes) <= MOST_BARS else np.argsort(-sizes, kind="stable")[:MOST_BARS]
+    if bars.signed and len(bars.series) == 1 and len(sizes) > MOST_BARS:
+        by_pull = np.argsort(-next(iter(bars.series.values())), kind="stable")
+        shown = np.append(by_pull[: MOST_BARS // 2], by_pull[-MOST_BARS // 2 :])
     height = 90 + len(shown) * (14 + 8 * len(bars.series))
     drawing = figure("", "", min(height, 900), showlegend=len(bars.series) > 1)
     for name, values in bars.series.items():

@@ -11,6 +11,7 @@ from lab.evaluate.field import Field
 from lab.evaluate.plane import Plane
 from lab.figures import colours, shading
 from lab.figures.base import data_address, figure, literal
+from lab.notices import shortened
 
 MOST_POINTS = 3000
 
@@ -29,14 +30,21 @@ class Map:
         self._dataset, self._plane, self._ink = dataset, plane, ink
         self._span = shading.amount_range(dataset.rows.targets)
         left, bottom, right, top = plane.box
-        self.figure = figure(plane.across, plane.up, height)
+        self.figure = figure(shortened(plane.across), shortened(plane.up), height)
         self.figure.update_xaxes(range=(left, right), showgrid=False, constrain="domain")
         self.figure.update_yaxes(range=(bottom, top), showgrid=False, constrain="domain", constraintoward="top")
+        for axis, name in ((self.figure.layout.xaxis, plane.across), (self.figure.layout.yaxis, plane.up)):
+            if (levels := plane.levels(name)) or not name:
+                axis.update(
+                    tickvals=list(range(len(levels))), ticktext=[literal(shortened(each, 15)) for each in levels]
+                )
         if plane.aspect:
             self.figure.update_yaxes(scaleanchor="x", scaleratio=plane.aspect)
         self.lines(dataset.outline, "truth", color=colours.PARTS["truth"], width=1.2)
 
-    def field(self, field: Field) -> None:
+    def field(self, field: Field | None) -> None:
+        if field is None:
+            return
         if not field.plane.is_curve:
             self.image(colours.palette(bool(self._dataset.classes))[shading.shades(field, self._span)], field.plane)
         for style, lines in shading.lines(field).items():
@@ -75,10 +83,18 @@ class Map:
     def marks(self, points: np.ndarray, name: str, **marker: Any) -> None:
         if len(points):
             self.figure.add_scatter(
-                **{"x": points[:, 0], "y": points[:, 1], "mode": "markers", "name": literal(name)},
+                **{"x": points[:, 0], "y": points[:, 1], "mode": "markers", "name": literal(shortened(name, 60))},
                 marker=marker,
                 unselected={"marker": {"opacity": 1}},
             )
+
+    def make_clickable(self) -> None:
+        """Plotly reports clicks on points only, so unseen ones cover the plane."""
+        across, up = self._plane.grid(90, 60).reshape(-1, 2).astype(np.float32).T
+        self.figure.add_scatter(
+            x=across, y=up, mode="markers", marker={"opacity": 0}, showlegend=False, hoverinfo="none"
+        )
+        self.figure.update_layout(clickmode="event+select", hovermode="closest")
 
     def ring(self, rows: Rows, name: str, colour: str) -> None:
         points = self._plane.place(rows.take(thinned(len(rows))))

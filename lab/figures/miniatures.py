@@ -8,9 +8,11 @@ from PIL import Image, ImageColor, ImageDraw
 from lab.data.catalog import load
 from lab.data.dataset import Dataset, Rows, Source
 from lab.evaluate.field import Field
-from lab.evaluate.plane import Plane, plane_of
+from lab.evaluate.plane import Plane
+from lab.evaluate.view import plane_of
 from lab.figures import colours, shading
 from lab.figures.base import data_address
+from lab.figures.pictures import contact_sheet
 
 _MOST_POINTS = 400
 _STRIP_CELLS = 1500
@@ -26,7 +28,7 @@ def miniature(dataset: Dataset, plane: Plane, rows: Rows, field: Field | None, w
     pen = ImageDraw.Draw(image)
 
     def pixels(points: np.ndarray) -> list[tuple[float, float]]:
-        shares = plane.shares(points).clip(-5, 5)
+        shares = np.nan_to_num(plane.shares(points), nan=-5).clip(-5, 5)
         return list(zip(shares[:, 0] * size[0], (1 - shares[:, 1]) * size[1], strict=True))
 
     rows = rows.take(np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS])
@@ -47,6 +49,10 @@ def miniature(dataset: Dataset, plane: Plane, rows: Rows, field: Field | None, w
 @lru_cache(maxsize=64)
 def thumbnail(source: Source) -> str:
     dataset = load(source)
+    if dataset.picture:
+        return contact_sheet(
+            dataset.rows.features.iloc[:: len(dataset.rows) // 12].to_numpy().reshape(-1, *dataset.picture)
+        )
     return miniature(dataset, plane_of(dataset), dataset.rows, None, 168, colours.NEUTRAL)
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from lab.experiment.spec import Spec
+from lab.notices import shortened
 
 METRICS = {
     "accuracy": "Accuracy",
@@ -52,4 +53,4 @@ def baseline_name(spec: Spec) -> str:
 
 def experiment_line(spec: Spec) -> str:
     sizes = ", ".join(f"{len(rows):,} {part}" for part, rows in spec.parts.parts.items() if len(rows))
-    return f"{spec.data.title} · {sizes} rows · {spec.model.summary}"
+    return f"{shortened(spec.data.name)} · {sizes} rows · {spec.model.summary}"

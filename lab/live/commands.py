@@ -37,5 +37,14 @@ class Probe(BaseModel):
     at: tuple[Share, Share] | None
 
 
-Command = Plain | SetSpeed | View | Dial | Probe
+class Draw(BaseModel):
+    """Points of a class, or the eraser's path."""
+
+    do: Literal["draw"]
+    at: list[tuple[Share, Share]]
+    label: Annotated[int, Field(ge=0)] | None
+    settled: bool
+
+
+Command = Plain | SetSpeed | View | Dial | Probe | Draw
 COMMANDS: TypeAdapter[Command] = TypeAdapter(Annotated[Command, Field(discriminator="do")])

@@ -68,7 +68,7 @@ class Painter:
             probe = None if subject.probe is None else subject.plane.at_shares(np.array(subject.probe))
             nodes = MOVING_NODES if subject.moving or checkpoint.step < subject.step else STILL_NODES
             sight = run.trainee.ask(checkpoint, self._stop, "look", subject.plane, nodes, probe)
-            drawn = picture(run.spec, sight, probe)
+            drawn = picture(run.spec, subject.plane, sight, probe)
         self.collected.clear()
         self.latest = Painting(subject, checkpoint.step, drawn)
         self._painted()

@@ -34,11 +34,11 @@ def _baseline(spec: Spec) -> tuple[str, float | None]:
 def layout(spec: Spec) -> dict[str, Any]:
     """What depends on the drawn model's settings alone."""
     model, metric, classes = spec.model, headline_metric(spec), spec.dataset.classes
-    sizes = model.layer_sizes(len(spec.input_names), len(classes))
+    sizes = spec.layer_sizes
     network = sizes and {
         "sizes": sizes,
         "full": drawn_in_full(sizes),
-        "inputs": spec.input_names if drawn_in_full(sizes) else [],
+        "inputs": spec.encoder.names if drawn_in_full(sizes) else [],
         "outputs": list(classes) if len(classes) > 2 else [classes[1] if classes else spec.dataset.target],
         "caption": f"{'-'.join(map(str, sizes))} network, {count_parameters(sizes):,} parameters",
     }

@@ -5,17 +5,25 @@ from typing import Any
 
 import numpy as np
 
+from lab.data.drawing import Drawing
 from lab.evaluate.plane import Plane
 from lab.experiment.spec import Spec
 from lab.figures import colours
 from lab.figures.shading import amount_range, amount_shades, joined
 from lab.figures.wording import number
+from lab.notices import shortened
 
 MOST_POINTS = 2500
 
 
 def strokes(lines: list[np.ndarray], plane: Plane) -> np.ndarray:
     return plane.shares(joined(lines)).clip(-50, 50).astype(np.float32)
+
+
+def _axis(plane: Plane, name: str, low: float, high: float) -> dict[str, Any]:
+    levels = list(enumerate(plane.levels(name)))
+    named = [((place - low) / (high - low), shortened(level, 10)) for place, level in levels[:: len(levels) // 8 + 1]]
+    return {"name": shortened(name), "ticks": named if levels or not name else _ticks(low, high)}
 
 
 def _ticks(low: float, high: float) -> list[tuple[float, str]]:
@@ -48,10 +56,15 @@ def scene(spec: Spec, plane: Plane) -> dict[str, Any]:
             {"colour": colour, "symbol": symbol, "hollow": part == "validation", "points": points[kinds == kind]}
             for kind, (colour, symbol) in enumerate(looks)
         ]
+    if drawable := isinstance(spec.data, Drawing):  # a drawn point that vanished would look like a fault
+        sealed = plane.shares(plane.place(spec.rows("test"))).astype(np.float32)
+        groups.append({"colour": colours.PARTS["test"], "symbol": "diamond", "hollow": True, "points": sealed})
     return {
         "ratio": plane.ratio if plane.aspect else None,
-        "across": {"name": plane.across, "ticks": _ticks(left, right)},
-        "up": {"name": plane.up, "ticks": _ticks(bottom, top)},
+        "across": _axis(plane, plane.across, left, right),
+        "up": _axis(plane, plane.up, bottom, top),
+        "remark": plane.remark,
+        "brushes": _legend(spec, plane, span)[: len(dataset.classes)] if drawable else [],
         "groups": groups,
         "edged": not dataset.classes and not plane.is_curve,
         "outline": strokes(dataset.outline, plane),
@@ -66,15 +79,18 @@ def _legend(spec: Spec, plane: Plane, span: tuple[float, float]) -> list[tuple[s
     """A sign, its colour and its meaning."""
     dataset, signs = spec.dataset, dict(zip(colours.SYMBOLS, "●▲■◆⬟⬢", strict=True))
     entries = [
-        (signs[colours.class_symbol(c)], colours.class_colour(c), name) for c, name in enumerate(dataset.classes)
+        (signs[colours.class_symbol(c)], colours.class_colour(c), shortened(name, 16))
+        for c, name in enumerate(dataset.classes[:12])
     ]
     if not dataset.classes and not plane.is_curve:
         ends = zip((colours.AMOUNTS[0], colours.AMOUNTS[-1]), span, strict=True)
-        entries += [("●", colour, f"{dataset.target} {number(value)}") for colour, value in ends]
+        entries += [("●", colour, f"{shortened(dataset.target, 20)} {number(value)}") for colour, value in ends]
     if plane.is_curve:
         entries.append(("●", colours.PARTS["training"], "training"))
     if len(spec.parts.validation):
         entries.append(("○", colours.PARTS["validation"] if plane.is_curve else "", "validation"))
+    if isinstance(spec.data, Drawing):
+        entries.append(("◇", colours.PARTS["test"], "test"))
     if dataset.outline:
         entries.append(("━", colours.PARTS["truth"], "truth"))
     return entries

@@ -4,8 +4,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from lab.live import panel
-from lab.live.commands import Command, Dial, Plain, Probe, SetSpeed, View
+from lab.live.commands import Command, Dial, Draw, Plain, Probe, SetSpeed, View
 from lab.live.frame import pack
 from lab.live.painter import Painter, Painting, Subject
 from lab.live.scene import scene
@@ -46,6 +48,9 @@ class Viewer:
                     run.view(command.step)
                 case Dial() if command.name in workspace.spec.model.offered(workspace.spec.dataset.task, "dial"):
                     workspace.dial(command.name, command.value, command.settled)
+                case Draw():
+                    points = workspace.plane(workspace.spec).at_shares(np.reshape(command.at, (-1, 2)))
+                    workspace.draw(points, command.label, command.settled)
                 case Probe():
                     self._probe = command.at
         except Refusal as refusal:
@@ -61,10 +66,11 @@ class Viewer:
         if self._is_news("run", run):
             self._curve_rows = 0
             message["curves"] = None
-        if "scene" in message or not self._awaits_picture(run):
-            painting = painting if painting and (painting.subject.run, painting.subject.plane) == (run, plane) else None
-            if self._is_news("picture", painting) or "scene" in message:
-                message["picture"], self._pictured_at = self._picture_of(painting, run), time.monotonic()
+        on_this_plane = painting is not None and painting.subject.plane == plane
+        if not (on_this_plane and self._awaits_picture(run)):
+            painting = painting if painting and on_this_plane and painting.subject.run is run else None
+        if self._is_news("picture", painting):
+            message["picture"], self._pictured_at = self._picture_of(painting), time.monotonic()
         self._painter.collected.set()
         pictured = painting.step if painting and painting.subject.run is run else None
         step = run.shown_step if run else 0
@@ -89,10 +95,10 @@ class Viewer:
         return run.spec.model.refits_at_once and bool(run.running or run.step)
 
     @staticmethod
-    def _picture_of(painting: Painting | None, run: Run | None) -> dict[str, Any] | None:
-        if not (painting and painting.picture and run):
+    def _picture_of(painting: Painting | None) -> dict[str, Any] | None:
+        if not (painting and painting.picture):
             return None
-        return painting.picture | {"run": run.number, "step": painting.step}
+        return painting.picture | {"run": painting.subject.run.number, "step": painting.step}
 
     def _is_news(self, name: str, value: object) -> bool:
         news = name not in self._told or self._told[name] != value

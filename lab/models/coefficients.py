@@ -1,5 +1,9 @@
 """The weights of a model whose boundary is a formula, ready to show."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
 from lab.models.insides import Bars
@@ -18,4 +22,16 @@ def coefficient_bars(examples: Examples, weights: np.ndarray, classes: list[str]
     else:
         caption = "An input with a bar to the right pulls towards that bar's class."
         series = dict(zip(names, weights, strict=True))
-    return Bars("Coefficients", caption, examples.encoder.names, series)
+    return Bars("Coefficients", caption, examples.encoder.names, series, signed=True)
+
+
+def word_pulls(examples: Examples, predict: Callable[[Any], np.ndarray]) -> Bars:
+    """For a model without coefficients: how far each common input, on its own, moves the answer for an empty text."""
+    from scipy import sparse
+
+    count = min(2000, examples.inputs.shape[1])
+    outputs = predict(sparse.eye_array(count + 1, examples.inputs.shape[1], k=-1, format="csr"))
+    answers = np.exp(outputs).T if examples.classes else outputs[None]
+    pulls = answers[:, 1:] - answers[:, :1]
+    bars = coefficient_bars(examples, pulls[1:] if len(examples.classes) == 2 else pulls)
+    return replace(bars, title="What each word does on its own", inputs=bars.inputs[:count])

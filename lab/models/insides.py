@@ -13,6 +13,7 @@ class Bars:
     caption: str
     inputs: list[str]
     series: dict[str, np.ndarray]
+    signed: bool = False  # the amounts pull one way or the other
 
 
 @dataclass(frozen=True, eq=False)

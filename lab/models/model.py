@@ -10,7 +10,8 @@ import numpy as np
 from lab.models.insides import Inside, Marks
 from lab.models.losses import Loss
 from lab.notices import Notice
-from lab.prepare.inputs import Encoder, InputPlan, Scale
+from lab.prepare.inputs import Encoder, InputPlan
+from lab.prepare.scale import Scale
 from lab.settings import Settings, Task, seed_setting, setting
 
 
@@ -28,8 +29,22 @@ class Examples:
     held_out_may_choose: bool  # true of validation rows, which may stop training early; never true of a fold
 
     @property
+    def sparse(self) -> bool:
+        return not isinstance(self.inputs, np.ndarray)
+
+    @property
     def task(self) -> Task:
         return "classification" if self.classes else "regression"
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a model's starting settings may depend on."""
+
+    rows: int
+    text: bool
+    pictures: bool
+    categories: bool
 
 
 @dataclass(frozen=True)
@@ -122,6 +137,15 @@ class Model(Settings):
     @abstractmethod
     def form(self) -> str:
         """The form of the boundary or curve, in a few words."""
+
+    @classmethod
+    def suited_to(cls, shape: Shape) -> Self:
+        """Settings to start from on such data."""
+        return cls()
+
+    @property
+    def name(self) -> str:
+        return self.title
 
     @property
     def summary(self) -> str:

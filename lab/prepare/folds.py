@@ -51,45 +51,64 @@ class Fold:
 
     held_out: np.ndarray
     rows: int
+    later: np.ndarray  # by time, rows that the fold may not know yet
 
     @property
     def train(self) -> np.ndarray:
-        return np.delete(np.arange(self.rows), self.held_out)
+        return np.delete(np.arange(self.rows), np.append(self.held_out, self.later))
 
     @property
     def training_rows(self) -> int:
-        return self.rows - len(self.held_out)
+        return self.rows - len(self.held_out) - len(self.later)
 
 
-def cut_folds(targets: np.ndarray, classes: tuple[str, ...], plan: FoldPlan) -> tuple[list[Fold], list[Notice]]:
-    from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold
+def cut_folds(
+    targets: np.ndarray, classes: tuple[str, ...], plan: FoldPlan, units: np.ndarray, by_time: bool
+) -> tuple[list[Fold], list[Notice]]:
+    """Rows with the same unit number stay together. By time, each fold learns from the past only."""
+    from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold, TimeSeriesSplit
 
-    rows = len(targets)
-    if plan.leave_one_out or plan.folds > rows:
-        return _leave_one_out(rows, plan)
+    _, firsts, units = np.unique(units, return_index=True, return_inverse=True)
+    noun = "row" if len(firsts) == len(units) else "moment" if by_time else "group"
+    most = len(firsts) - by_time
+    if most < 2:
+        raise Refusal(f"There is too little to cut into folds: {counted(len(firsts), noun)}.")
+    count, notices = _fold_count(plan, most, f"{counted(len(firsts), noun)} outside the test set")
     counts = np.bincount(targets, minlength=len(classes)) if classes else np.array([], int)
-    notices = [_rare_class(classes[label], count, plan) for label, count in enumerate(counts) if 0 < count < plan.folds]
-    stratified = bool(classes) and plan.stratified and counts.max() >= plan.folds
-    splitter = (RepeatedStratifiedKFold if stratified else RepeatedKFold)(
-        n_splits=plan.folds, n_repeats=plan.repeats, random_state=plan.seed
-    )
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a rare class has its own notice
-        return [Fold(held_out, rows) for _, held_out in splitter.split(targets, targets)], notices
+    if count < most:
+        notices += [_rare_class(classes[label], rows, plan) for label, rows in enumerate(counts) if 0 < rows < count][
+            :3
+        ]
+    if by_time:
+        held = [chosen for _, chosen in TimeSeriesSplit(count).split(firsts)]
+        notices.append(Notice("by-time", "info", "The rows are split by time, so each fold learns from its past only."))
+    elif count == most:
+        held = list(np.arange(count)[:, None])
+    else:
+        stratified = bool(classes) and plan.stratified and np.bincount(targets[firsts]).max() >= count
+        kind = RepeatedStratifiedKFold if stratified else RepeatedKFold
+        splitter = kind(n_splits=count, n_repeats=plan.repeats, random_state=plan.seed)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # a rare class has its own notice
+            held = [chosen for _, chosen in splitter.split(firsts, targets[firsts])]
+    return [
+        Fold(np.flatnonzero(np.isin(units, chosen)), len(units), np.flatnonzero(by_time & (units > chosen.max())))
+        for chosen in held
+    ], notices
 
 
-def _leave_one_out(rows: int, plan: FoldPlan) -> tuple[list[Fold], list[Notice]]:
-    if rows > MOST_ROWS_LEFT_OUT_SINGLY:
+def _fold_count(plan: FoldPlan, most: int, available: str) -> tuple[int, list[Notice]]:
+    if plan.leave_one_out and most > MOST_ROWS_LEFT_OUT_SINGLY:
         raise Refusal(
-            f"Leaving one out would train {rows:,} models; the limit is {MOST_ROWS_LEFT_OUT_SINGLY:,}. "
+            f"Leaving one out would train {most:,} models; the limit is {MOST_ROWS_LEFT_OUT_SINGLY:,}. "
             "With this many rows, 10 folds tell you as much.",
             Remedy("Use 10 folds", "folds", {"leave_one_out": False, "folds": 10}),
         )
+    if plan.leave_one_out or plan.folds <= most:
+        return most if plan.leave_one_out else plan.folds, []
     text = (
-        f"There are only {counted(rows, 'row')} outside the test set, too few for {plan.folds} folds. "
-        f"Each row is held out once instead, in {rows} folds."
+        f"There are only {available}, too few for {plan.folds} folds. Each is held out once instead, in {most} folds."
     )
-    notices = [] if plan.leave_one_out else [Notice("too-many-folds", "warning", text)]
-    return [Fold(np.array([row]), rows) for row in range(rows)], notices
+    return most, [Notice("too-many-folds", "warning", text)]
 
 
 def _rare_class(name: str, count: int, plan: FoldPlan) -> Notice:

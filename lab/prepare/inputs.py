@@ -1,18 +1,23 @@
-"""Turning features into the vectors a model sees. Everything here is fitted on training rows only."""
+"""Turning features into the vectors a model sees. Everything here is fitted on training rows only.
+
+A feature's dtype tells its kind: floats are amounts, uint8 pixels, ordered categories ranks, other categories
+one-hot and strings text. With text, the vectors are sparse.
+"""
 
 import math
 from dataclasses import dataclass
-from itertools import combinations, combinations_with_replacement
-from typing import Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lab.notices import Refusal
+from lab.notices import Refusal, shortened
+from lab.prepare.products import Engineered, Products
+from lab.prepare.scale import Scale
+from lab.prepare.words import Bag, Vocabulary
 
-Engineered = Literal["squares", "product", "sines"]
-MOST_ADDED_INPUTS = 5000
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+MOST_LEVELS = 100  # of one nominal feature; rarer ones get no input of their own
+MOST_NUMBERS = 400_000_000
 
 
 @dataclass(frozen=True)
@@ -22,78 +27,97 @@ class InputPlan:
     engineered: tuple[Engineered, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Scale:
-    """Subtracts a mean and divides by a standard deviation, column by column."""
-
-    centre: np.ndarray | float = 0.0
-    spread: np.ndarray | float = 1.0
-
-    @classmethod
-    def of(cls, values: np.ndarray) -> "Scale":
-        constant = values.min(axis=0) == values.max(axis=0)
-        return cls(values.mean(axis=0), np.where(constant, 1.0, values.std(axis=0)))
-
-    def apply(self, values: np.ndarray) -> np.ndarray:
-        return (values - self.centre) / self.spread
-
-    def undo(self, values: np.ndarray) -> np.ndarray:
-        return values * self.spread + self.centre
+def is_nominal(dtype: Any) -> bool:
+    return isinstance(dtype, pd.CategoricalDtype) and not dtype.ordered
 
 
 class Encoder:
-    def __init__(self, training: pd.DataFrame, plan: InputPlan) -> None:
-        values = training.to_numpy(float)
-        self._scale = Scale.of(values) if plan.scale else Scale()
-        plain = [str(name) for name in training.columns]
-        self._products = _products(len(plain), plan)
-        self._waves = list(range(len(plain))) if "sines" in plan.engineered else []
-        self.names = [
-            *plain,
-            *(_product_name(factors, plain) for factors in self._products),
-            *(f"sin {plain[column]}" for column in self._waves),
-        ]
-        # High powers differ in size by orders of magnitude, which would make a penalty treat them unequally.
-        self._added_scale = Scale.of(self._added(self._scale.apply(values))) if plan.degree > 1 else Scale()
+    """The vector holds amounts and ranks, then one-hot inputs, then words, then what the plan adds."""
 
-    def encode(self, features: pd.DataFrame) -> np.ndarray:
-        """(rows, len(names))."""
-        scaled = self._scale.apply(features.to_numpy(float))
-        if not (self._products or self._waves):
-            return scaled
-        return np.hstack([scaled, self._added_scale.apply(self._added(scaled))])
+    def __init__(self, training: pd.DataFrame, plan: InputPlan, bag: Bag) -> None:
+        dtypes = dict(zip(training.columns, training.dtypes, strict=True))
+        self._pixels = all(dtype == np.uint8 for dtype in dtypes.values())
+        texts = [name for name, dtype in dtypes.items() if dtype == "str"]
+        self._levels = {name: _common_levels(training[name]) for name, dtype in dtypes.items() if is_nominal(dtype)}
+        self._amounts = [name for name in dtypes if name not in self._levels and name not in texts]
+        self._ranks = {name: dtypes[name].categories for name in self._amounts if dtypes[name] == "category"}
+        self._vocabularies = {name: Vocabulary(training[name], bag) for name in texts}
+        if self._pixels:
+            # One scale for all: a pixel that is nearly always black must not be blown up.
+            self._fill, self._scale = np.zeros(0), Scale(0.0, 255.0)
+        else:
+            values = self._raw_amounts(training)
+            self._fill = np.nan_to_num(pd.DataFrame(values).median().to_numpy())
+            self._scale = Scale.of(np.where(np.isnan(values), self._fill, values)) if plan.scale else Scale()
+        # For each input: its feature, and its category or word.
+        self.origins: list[tuple[str, str | None]] = [(name, None) for name in self._amounts]
+        self.origins += [(name, level or "(missing)") for name, levels in self._levels.items() for level in levels]
+        self.origins += [(name, word) for name, each in self._vocabularies.items() for word in each.words]
+        if not self.origins:
+            raise Refusal("The training rows hold no words or values to learn from.")
+        if not texts and len(self.origins) * len(training) > MOST_NUMBERS:
+            raise Refusal(f"These features make {len(self.origins):,} inputs, too many for {len(training):,} rows.")
+        self.names = [self._name(*origin, alone=len(dtypes) == 1) for origin in self.origins]
+        self._products = None
+        if self._amounts and (plan.degree > 1 or plan.engineered):
+            amounts = self._scaled_amounts(training)
+            self._products = Products(amounts, self.names[: len(self._amounts)], plan.degree, plan.engineered)
+            self.names += self._products.names
+
+    def _name(self, feature: str, part: str | None, alone: bool) -> str:
+        feature = shortened(feature, 30)
+        if part is None:
+            return feature
+        return part if alone and self._vocabularies else f"{feature}: {shortened(part, 30)}"
+
+    def _raw_amounts(self, features: pd.DataFrame) -> np.ndarray:
+        amounts = features if len(self._amounts) == features.shape[1] else features[self._amounts]
+        if self._ranks:
+            amounts = amounts.copy()
+            for name in self._ranks:
+                amounts[name] = amounts[name].cat.codes.where(amounts[name].notna()) + 1
+        return amounts.to_numpy(np.float32 if self._pixels else float)
+
+    def filled_amounts(self, features: pd.DataFrame) -> np.ndarray:
+        """Amounts and ranks before scaling. A gap gets the training rows' median."""
+        values = self._raw_amounts(features)
+        return values if self._pixels else np.where(np.isnan(values), self._fill, values)
+
+    def _scaled_amounts(self, features: pd.DataFrame) -> np.ndarray:
+        return self._scale.apply(self.filled_amounts(features))
+
+    def encode(self, features: pd.DataFrame) -> Any:
+        """(rows, len(names)). A category that no training row has sets none of its feature's inputs."""
+        amounts = self._scaled_amounts(features)
+        blocks = [amounts]
+        for name, levels in self._levels.items():
+            places = levels.get_indexer([*features[name].cat.categories, ""])[features[name].cat.codes]
+            blocks.append(places[:, None] == np.arange(len(levels)))
+        blocks += [vocabulary.encode(features[name]) for name, vocabulary in self._vocabularies.items()]
+        blocks += [self._products.of(amounts)] if self._products else []
+        if not self._vocabularies:
+            return np.hstack(blocks) if len(blocks) > 1 else amounts
+        from scipy import sparse
+
+        return sparse.hstack([sparse.csr_array(block, dtype=float) for block in blocks], format="csr")
 
     def question(self, column: int, threshold: float) -> str:
-        """'Is this input at most the threshold?', in the feature's own units."""
-        spread = np.broadcast_to(self._scale.spread, len(self.names))[column]
-        value = self._scale.undo(np.full(len(self.names), threshold))[column]
-        decimals = max(0, 2 - math.floor(math.log10(spread)))
-        return f"{self.names[column]} ≤ {value:,.{decimals}f}"
-
-    def _added(self, scaled: np.ndarray) -> np.ndarray:
-        products = [scaled[:, factors].prod(axis=1) for factors in self._products]
-        return np.column_stack([*products, np.sin(np.pi * scaled[:, self._waves])])
-
-
-def _products(columns: int, plan: InputPlan) -> list[tuple[int, ...]]:
-    """Which columns are multiplied together for each added input."""
-    pairs = math.comb(columns, 2) if "product" in plan.engineered else 0
-    added = math.comb(columns + plan.degree, plan.degree) - 1 - columns + pairs
-    if added > MOST_ADDED_INPUTS:
-        raise Refusal(
-            f"Multiplying {columns:,} inputs together would add {added:,} more; the limit is {MOST_ADDED_INPUTS:,}. "
-            "Use a lower degree, no products or fewer features."
-        )
-    powers = range(2, plan.degree + 1)
-    return [
-        *(factors for power in powers for factors in combinations_with_replacement(range(columns), power)),
-        *((column, column) for column in range(columns) if "squares" in plan.engineered),
-        *(combinations(range(columns), 2) if pairs else ()),
-    ]
+        """'Is this input at most the threshold?', in the feature's own terms."""
+        feature, part = self.origins[column]
+        name = shortened(feature, 30)
+        if part is not None:
+            absent = f"has no '{part}'" if threshold < 1 else f"has '{part}' at most {int(threshold)} times"
+            return f"{name} {absent}" if feature in self._vocabularies else f"{name} is not '{shortened(part, 30)}'"
+        spread = np.broadcast_to(self._scale.spread, len(self._amounts))[column]
+        value = self._scale.undo(np.full(len(self._amounts), threshold))[column]
+        if feature in self._ranks:
+            return f"{name} ≤ '{self._ranks[feature][int(value + 1e-6) - 1]}'"
+        return f"{name} ≤ {value:,.{max(0, 2 - math.floor(math.log10(spread)))}f}"
 
 
-def _product_name(factors: tuple[int, ...], names: list[str]) -> str:
-    powers = {column: factors.count(column) for column in factors}
-    return " × ".join(
-        names[column] + (str(power).translate(_SUPERSCRIPTS) if power > 1 else "") for column, power in powers.items()
-    )
+def _common_levels(cells: pd.Series) -> pd.Index:
+    """A gap is a level of its own, with an empty name."""
+    levels, codes = pd.Index([*cells.cat.categories, ""], dtype=object), cells.cat.codes.to_numpy(int)
+    counts = np.bincount(codes % len(levels), minlength=len(levels))
+    commonest = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
+    return levels[np.sort(commonest[counts[commonest] > 0])]

@@ -1,12 +1,13 @@
 """Dealing rows out to training, validation and test."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import model_validator
 
-from lab.notices import Notice, Refusal, counted
+from lab.notices import Notice, Refusal, counted, listed
 from lab.settings import Settings, seed_setting, setting
 
 PRESETS = ("80/20", "75/25", "70/30", "80/10/10", "60/20/20", "64/16/20")
@@ -19,12 +20,20 @@ class SplitPlan(Settings):
     test: float = setting(
         20, "Test share (%)", "Rows sealed away for one final check.", low=0, high=90, place="internal"
     )
+    by: Literal["random", "group", "time"] = setting(
+        "random",
+        "Deal the rows",
+        "By group, all rows of one person or place stay together. By time, the latest rows are held out.",
+        names={"random": "At random", "group": "By group", "time": "By time"},
+        place="internal",
+    )
+    column: str = setting("", "Column to split by", "It holds each row's group or time.", place="internal")
     stratified: bool = setting(
         True,
         "Stratify",
         "Gives every part the same mix of classes.",
         place="shown",
-        when=lambda _, task: task == "classification",
+        when=lambda plan, task: task == "classification" and plan.by != "time",
     )
     seed: int = seed_setting("The same seed always shuffles the rows the same way.", place="shown")
 
@@ -68,20 +77,32 @@ class Split:
         return {"training": self.train, "validation": self.validation, "test": self.test}
 
 
-def split_rows(targets: np.ndarray, classes: tuple[str, ...], plan: SplitPlan) -> Split:
-    """The test rows are cut first, so changing the validation share never unseals one."""
-    order = np.random.default_rng(plan.seed).permutation(len(targets))
-    if classes and plan.stratified:
-        order = _interleave_classes(order, targets)
-    test, validation = (
-        max(1, round(len(order) * share / 100)) if share else 0 for share in (plan.test, plan.validation)
-    )
-    if len(order) - test - validation < 2:
-        raise Refusal(
-            f"Splitting {counted(len(order), 'row')} {plan.ratio} leaves fewer than 2 for training. "
-            "Add rows or give training a larger share."
-        )
-    parts = [np.sort(part) for part in np.split(order, [test, test + validation])[::-1]]
+def split_rows(
+    targets: np.ndarray,
+    classes: tuple[str, ...],
+    plan: SplitPlan,
+    units: np.ndarray | None = None,
+    lots: np.ndarray | None = None,
+) -> Split:
+    """Rows with the same unit number stay together. The test rows are cut first, so the validation share never moves one."""
+    units = np.arange(len(targets)) if units is None else units
+    _, firsts, sizes = np.unique(units, return_index=True, return_counts=True)
+    if plan.by == "time":
+        order = np.arange(len(sizes))[::-1]
+    elif lots is not None:
+        order = np.argsort(pd.util.hash_array(lots[firsts] + np.uint64(plan.seed)))
+    else:
+        order = np.random.default_rng(plan.seed).permutation(len(sizes))
+    if classes and plan.stratified and plan.by != "time":
+        order = _interleave_classes(order, targets[firsts])
+    reached, cuts = np.append(0, np.cumsum(sizes[order])), [0]
+    for share in (plan.test, plan.validation):
+        nearest = abs(reached - reached[min(cuts[-1], len(order))] - round(len(units) * share / 100)).argmin()
+        cuts.append(max(int(nearest), cuts[-1] + 1) if share else cuts[-1])
+    parts = [np.flatnonzero(np.isin(units, chosen)) for chosen in np.split(order, cuts[1:])[::-1]]
+    if len(parts[0]) < 2:
+        whole = counted(len(units), "row") + (f" in {counted(len(sizes), 'group')}" if len(sizes) < len(units) else "")
+        raise Refusal(f"Splitting {whole} {plan.ratio} leaves fewer than 2 for training. Add rows or change the split.")
     return Split(parts[0], parts[1], parts[2], tuple(_notices(targets, classes, *parts)))
 
 
@@ -108,7 +129,7 @@ def _notices(
     if not len(test):
         text = "This split has no test rows, so there is no final check on rows that played no part in your choices."
         notices.append(Notice("no-test", "info", text))
-    for label in np.setdiff1d(np.arange(len(classes)), targets[train]):
-        text = f"No training row is labelled '{classes[label]}', so no model can learn that class. Add rows."
-        notices.append(Notice("rare-class", "warning", text))
+    if unseen := [classes[label] for label in np.setdiff1d(np.arange(len(classes)), targets[train])]:
+        text = f"No training row is labelled {listed(unseen)}, so no model can learn that. Add rows."
+        notices.append(Notice("unseen-class", "warning", text))
     return notices

@@ -7,6 +7,7 @@ from threading import Event, RLock
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lab.experiment.bench import Checkpoint, Slice
 from lab.experiment.endings import ending_notices, final_step
@@ -178,6 +179,9 @@ class Run:
             self._halt()
             self.failure = failure
         self._changed()
+
+    def predict(self, features: pd.DataFrame) -> np.ndarray:
+        return self.trainee.ask(self.checkpoint(self.model_step, never := Event()), never, "predict", features)
 
     def _halt(self) -> None:
         if self._stop:

@@ -24,13 +24,13 @@ class Opening:
 
 
 class Seal:
-    """Openings are counted for each data set. A new split of the same rows does not make them unseen again."""
+    """Openings are counted for each data set. A new split or other features do not make its rows unseen again."""
 
     def __init__(self) -> None:
         self._openings: list[Opening] = []
 
     def count(self, spec: Spec) -> int:
-        return sum(opening.spec.data == spec.data for opening in self._openings)
+        return sum(opening.spec.data.identity == spec.data.identity for opening in self._openings)
 
     def opening(self, run: Run, step: int) -> Opening | None:
         return next((each for each in self._openings if (each.run, each.step) == (run.number, step)), None)

@@ -1,14 +1,19 @@
 """One learner's experiment and everything that came of it. Pages and the live socket both act through this."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from threading import RLock
 from typing import Any, Literal
 
+import numpy as np
+
 from lab.data.catalog import load
 from lab.data.dataset import Source
-from lab.evaluate.plane import Plane, plane_of
+from lab.data.drawing import Drawing
+from lab.evaluate.plane import Plane
+from lab.evaluate.view import View, plane_of
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.presets import RECIPE, starting_model
 from lab.experiment.spec import Spec
@@ -33,11 +38,13 @@ class Workspace:
         self._runner, self._lock, self._numbers = runner, RLock(), count(1)
         self.spec = RECIPE
         self.fold_plan = FoldPlan()
+        self.view = View()
         self.speed: Speed = "full"
         self.run: Run | None = None  # the one in hand; it may belong to earlier settings
         self.seal = Seal()
         self.cross_validation: Study | None = None
         self.comparison: Study | None = None
+        self.shots: list[tuple[str, bytes]] = []  # pictures being collected, class by class
         self.listeners: set[Callable[[], None]] = set()
         self._runs: list[Run] = []
         self._models: dict[str, Model] = {}  # the settings last used for each model
@@ -58,7 +65,7 @@ class Workspace:
         return None if self.stale else self.run
 
     def plane(self, spec: Spec) -> Plane:
-        return plane_of(spec.dataset)
+        return plane_of(spec.dataset, self.view)
 
     def model_settings(self, key: str) -> Model:
         if key == self.spec.model.key:
@@ -67,7 +74,9 @@ class Workspace:
 
     def edit(self, spec: Spec) -> None:
         """Change the settings. No run is lost: the one in hand goes on if it can, and is stale if not."""
-        _ = spec.input_names  # refuses impossible settings before anything changes
+        if spec.dataset.task not in spec.model.tasks:  # also refuses impossible data before anything changes
+            spec = spec.having(model=starting_model(spec.data, models_for(spec.dataset.task)[0].key))
+        _ = spec.layer_sizes  # likewise
         with self._lock:
             if self.run and not spec.model.refits_at_once:
                 self.run.revise(lambda *_: spec)
@@ -86,17 +95,26 @@ class Workspace:
         """Replace the settings of the data, the split, the model or the folds."""
         if part == "folds":
             self.fold_plan = settings
+        elif part == "data":
+            self.choose_data(settings)
         else:
             self.edit(self.spec.having(**{part: settings}))
 
     def choose_data(self, data: Source) -> None:
-        """Settings that the learner has touched carry over to the new data, where they can."""
-        model = self.spec.model
-        if load(data).task not in model.tasks:
-            model = starting_model(data, models_for(load(data).task)[0].key)
-        elif model == starting_model(self.spec.data, model.key):
+        """Settings that the learner has touched carry over to other data, where they can."""
+        old, model, split = self.spec.data, self.spec.model, self.spec.split
+        if split.by != "random" and split.column not in load(data).keys(split.by):
+            split = split.changed(by="random", column="")
+        if model == starting_model(old, model.key) and data.identity != old.identity:
             model = starting_model(data, model.key)
-        self.edit(self.spec.having(data=data, model=model))
+        self.edit(Spec(data, split, model))
+
+    def forget_shots(self, label: str) -> None:
+        self.shots = [shot for shot in self.shots if shot[0] != label]
+
+    def look_from(self, view: View) -> None:
+        self.view = view
+        self._changed()
 
     def restore(self, run: Run) -> None:
         with self._lock:
@@ -115,10 +133,26 @@ class Workspace:
         def turned(spec: Spec, step: int) -> Spec:
             return spec.having(model=spec.model.dialled(name, value, step))
 
-        with self._lock:
-            run, before = self.current, set(self._runs)
+        with self._passing_unless(settled):
+            run = self.current
             self.edit(run.revise(turned) if run and not run.spec.model.refits_at_once else turned(self.spec, 0))
             self.refit_if_quick()
+
+    def draw(self, points: np.ndarray, label: int | None, settled: bool) -> None:
+        """Add to the drawing or erase from it. A model that waits for Train starts anew once the pen lifts."""
+        if isinstance(drawing := self.spec.data, Drawing):
+            with self._passing_unless(settled):
+                self.choose_data(drawing.stroked(points, label))
+                self.refit_if_quick()
+                if settled and not self.current:
+                    self.train()
+
+    @contextmanager
+    def _passing_unless(self, settled: bool) -> Iterator[None]:
+        """Of the runs made while a hand moves, only the last stays in the history."""
+        with self._lock:
+            before = set(self._runs)
+            yield
             if self.run is not self._passing:
                 self._runs = [each for each in self._runs if each is not self._passing]
                 self._passing = self.run if self.run not in before else None

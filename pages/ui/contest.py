@@ -97,6 +97,6 @@ def _results(study: Study) -> None:
     baseline = f"{baseline_name(first.spec)}, gets {shown(metric, first.baseline()[metric]['mean'])}"
     st.caption(
         f"Scores are the mean ± the standard deviation over the folds; the baseline, {plain(baseline)}. "
-        "Pictures show the first fold's model. Each model is set against the leader fold by fold, allowing for the "
+        "Each model is set against the leader fold by fold, allowing for the "
         "rows that folds share. 'Too close to call' means that the 95% interval of the gap includes zero."
     )

@@ -1,12 +1,17 @@
 """Widgets made from the declarations of settings."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from lab.evaluate.view import View, drawable_features
 from lab.models.catalog import MODELS, models_for
+from lab.notices import shortened
 from lab.settings import Control, Place
 from pages.ui.state import bound, change, settings_of, workspace
+
+_MOST_ROWS_OFFERED = 2000
 
 
 def controls(part: str, *places: Place) -> None:
@@ -34,12 +39,39 @@ def model_picker() -> None:
     )
 
 
+def view_controls(slicing: bool = True) -> None:
+    """For more than two features: which two are drawn, and where the rest are held."""
+    lab = workspace()
+    plane, names = lab.plane(lab.spec), drawable_features(lab.spec.dataset)
+    if len(names) <= 2:
+        return
+    view = View(plane.across, plane.up, plane.held_row)
+
+    def look(**changes: Any) -> None:
+        lab.look_from(replace(view, **changes))
+
+    with st.expander("Which features are drawn", expanded=not slicing):
+        st.selectbox("Across", names, format_func=shortened, **bound("across", view.across, lambda n: look(across=n)))
+        others = [name for name in names if name != view.across]
+        st.selectbox("Up", others, format_func=shortened, **bound("up", view.up, lambda name: look(up=name)))
+        if slicing:
+            rows = lab.spec.parts.train[:_MOST_ROWS_OFFERED].tolist()
+            st.selectbox(
+                "Hold the others at",
+                [-1, *rows],
+                format_func=lambda row: "Typical values" if row < 0 else f"Row {row + 1}",
+                **bound("held row", view.row if view.row in rows else -1, lambda row: look(row=row)),
+            )
+
+
 def _widget(part: str, name: str, control: Control, value: Any, key: str) -> None:
     def tied(shown: object) -> dict[str, Any]:
         return {"help": control.help, **bound(key, shown, lambda new: change(part, {name: new}))}
 
     if isinstance(value, bool):
         st.toggle(control.label, **tied(value))
+    elif control.choices:
+        st.selectbox(control.label, control.choices(), **tied(value))
     elif control.stops:
         st.select_slider(control.label, control.stops_with(value), format_func=control.show, **tied(value))
     elif control.names and isinstance(value, tuple):

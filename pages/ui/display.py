@@ -5,16 +5,19 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any, TypeVar
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from lab.columns.values import as_text
 from lab.figures.colours import PARTS
 from lab.figures.wording import experiment_line
+from lab.notices import shortened
 from pages.ui.messages import plain, show_notices
 from pages.ui.state import REFUSAL, workspace
 
 T = TypeVar("T")
-_ITEMS_ON_A_PAGE = 10
+_ITEMS_ON_A_PAGE, _MOST_COLUMNS = 10, 30
 Card = tuple[str, str, str, str]  # the part whose colour it takes, a name, a value and a remark
 
 
@@ -53,6 +56,14 @@ def sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
     body = "".join(line(row, "td") for row in rows)
     st.html(f'<div class="sheet" tabindex="0"><table><thead>{line(header, "th")}</thead>{body}</table></div>')
+
+
+def frame_sheet(frame: pd.DataFrame, most_rows: int = 6) -> None:
+    corner = frame.iloc[:most_rows, :_MOST_COLUMNS]
+    cells = zip(*(as_text(column).fillna("") for _, column in corner.items()), strict=True)
+    sheet([shortened(str(name), 30) for name in corner], ([shortened(cell, 160) for cell in row] for row in cells))
+    if corner.shape != frame.shape:
+        st.caption("The first {:,} rows and {:,} columns of {:,} and {:,}.".format(*corner.shape, *frame.shape))
 
 
 def paged(items: list[T], name: str) -> list[T]:

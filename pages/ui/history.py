@@ -17,7 +17,7 @@ def _line(run: Run, before: Run | None) -> list[str]:
     at = f", {spec.model.step_name.lower()} {step:,}" if spec.model.steps > 1 else ""
     return [
         f"{run.number}{' (in hand)' if run is workspace().run else ''}",
-        f"{spec.data.title}: {spec.model.summary}{at}",
+        f"{spec.data.name}: {spec.model.summary}{at}",
         changes,
         f"{METRICS[metric]} {training}",
         validation if len(spec.parts.validation) else "no rows",

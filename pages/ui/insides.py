@@ -19,7 +19,7 @@ def show_insides(run: Run) -> None:
             case Fact():
                 st.markdown(plain(inside.text))
             case Bars():
-                cut = f" These are the {MOST_BARS} largest of {len(inside.inputs):,}." * (
+                cut = f" These are the {MOST_BARS} strongest of {len(inside.inputs):,}." * (
                     len(inside.inputs) > MOST_BARS
                 )
                 st.markdown(f"**{inside.title}.** {plain(inside.caption)}{cut}")

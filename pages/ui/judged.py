@@ -13,6 +13,7 @@ from lab.experiment.spec import Spec
 from lab.figures.maps import MOST_POINTS, Map
 from lab.settings import digest
 from lab.workspace.run import Run
+from pages.ui.controls import view_controls
 from pages.ui.display import chart, ink
 from pages.ui.state import workspace
 
@@ -60,7 +61,7 @@ class Judged:
     def _zoom_key(self) -> str:
         return f"zoom {workspace().plane(self.spec)}"
 
-    def start_map(self) -> tuple[Map, Field]:
+    def start_map(self) -> tuple[Map, Field | None]:
         """Zooming asks the model again inside the smaller box, so the boundary stays sharp at any depth."""
         plane = workspace().plane(self.spec).zoomed(st.session_state.get(self._zoom_key))
         with st.spinner("Drawing the boundary…"):
@@ -85,6 +86,8 @@ class Judged:
         chart(drawing.figure, alt, key=key, on_select=zoom_in, selection_mode="box")
         with st.container(horizontal=True, vertical_alignment="center"):
             sampled = f" It shows a random {MOST_POINTS:,} of the rows." if len(self.rows) > MOST_POINTS else ""
-            st.caption(f"Drag a box on the picture to zoom in.{sampled}", width="content")
+            st.caption(f"Drag a box on the picture to zoom in.{sampled} {workspace().plane(self.spec).remark}")
             if zoom:
                 st.button("Zoom out", on_click=st.session_state.pop, args=(self._zoom_key,))
+        if self.spec.same_rows(workspace().spec):
+            view_controls()

@@ -29,7 +29,8 @@ def show_amounts(judged: Judged) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
         drawing, field = judged.start_map()
-        drawing.misses(rows, judged.outputs, field)
+        if field and not field.plane.remark:
+            drawing.misses(rows, judged.outputs, field)
         drawing.rows(rows, part=judged.part)
         judged.show_map(drawing, "The model's fit, the rows and their misses")
     with right:

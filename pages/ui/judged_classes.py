@@ -13,6 +13,7 @@ from lab.figures.scores import confusion, threshold_curve
 from lab.figures.wording import METRICS, baseline_name, shown
 from lab.notices import counted
 from pages.ui.display import Card, cards, chart, ink, sheet
+from pages.ui.examples import show_rows
 from pages.ui.judged import Judged, choose_decision
 from pages.ui.messages import plain
 from pages.ui.state import bound
@@ -31,7 +32,7 @@ def show_classes(judged: Judged) -> None:
         _decision_controls(judged)
     with left:
         drawing, _ = judged.start_map()
-        drawing.rows(rows, labels, "predicted ")
+        drawing.rows(rows, labels, "predicted " if len(classes) < 5 else "")
         if cell:
             ringed = np.flatnonzero((rows.targets == cell[0]) & (labels == cell[1]))
             name = f"'{classes[cell[0]]}' taken for '{classes[cell[1]]}'"
@@ -39,6 +40,9 @@ def show_classes(judged: Judged) -> None:
             ringed, name = np.flatnonzero(rows.targets != labels), "mistakes"
         drawing.ring(rows.take(ringed), f"{name} ({len(ringed):,})", ink() if cell and cell[0] == cell[1] else MISTAKE)
         judged.show_map(drawing, "The predicted classes and the boundary, with the mistakes ringed")
+    if len(ringed) and (judged.spec.dataset.columns or judged.spec.dataset.picture):
+        st.header("The ringed rows" if cell else "The mistakes")
+        show_rows(judged.spec.dataset, rows.take(ringed), [classes[label] for label in labels[ringed]])
     _class_table(matrix, classes)
     _curves(judged, labels)
 

@@ -111,9 +111,12 @@ class Learner:
         box.press("Enter")
         self.settle()
 
+    def slider(self, label):
+        return self.page.locator(f'input[type="range"][aria-label="{label}"]')
+
     def slide(self, label, key, presses):
         for _ in range(presses):
-            self.page.get_by_role("slider", name=label, exact=True).press(key)
+            self.slider(label).press(key)
         self.page.wait_for_timeout(300)
         self.settle()
 

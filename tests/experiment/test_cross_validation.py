@@ -6,7 +6,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
-from lab.evaluate.plane import plane_of
+from lab.evaluate.view import plane_of
 from lab.experiment.ranking import rank
 from lab.models.catalog import MODELS
 from tests.kit import cross_validated, experiment, source_of

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lab.evaluate.field import survey
-from lab.evaluate.plane import plane_of
+from lab.evaluate.view import plane_of
 from lab.figures import shading
 from tests.kit import experiment, trained
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from lab.evaluate.plane import plane_of
+from lab.evaluate.view import plane_of
 from lab.figures.insides import tree_diagram
 from lab.models.insides import Bars
 from lab.notices import Refusal

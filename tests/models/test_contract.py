@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lab.evaluate.plane import plane_of
+from lab.evaluate.view import plane_of
 from lab.experiment.material import material_for
 from lab.models.catalog import MODELS
 from lab.models.losses import HELD_SCORE, loss_and_score

@@ -1,10 +1,11 @@
 """Naive Bayes."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from lab.models.classical.fitted import Fitted
 from lab.models.insides import Bars, Inside
-from lab.models.model import Examples, Learner, Model
+from lab.models.model import Examples, Learner, Model, Shape
 from lab.notices import Refusal
 from lab.settings import setting
 
@@ -29,6 +30,11 @@ class Bayes(Model):
         place="dial",
     )
 
+    @classmethod
+    def suited_to(cls, shape: Shape) -> Self:
+        # Inputs that are nearly always 0 have next to no spread, and would each get a veto.
+        return cls(smoothing=0.1) if shape.text or shape.pictures or shape.categories else cls()
+
     def learner(self, folds: Sequence[Examples]) -> Learner:
         return _Profiles(self, folds[0])
 
@@ -39,17 +45,22 @@ class Bayes(Model):
 
 class _Profiles(Fitted[Bayes]):
     def grow(self, until: int) -> None:
-        from sklearn.naive_bayes import GaussianNB
+        from sklearn.naive_bayes import BernoulliNB, GaussianNB
 
+        if self.examples.sparse:
+            self.estimator = BernoulliNB(alpha=self.model.smoothing).fit(self.examples.inputs, self.examples.targets)
+            return
         self.estimator = GaussianNB(var_smoothing=self.model.smoothing).fit(self.examples.inputs, self.examples.targets)
         if not self.estimator.var_.all():
             raise Refusal("Every training row has the same features, so naive Bayes has nothing to go by.")
 
     def describe(self) -> list[Inside]:
+        if self.examples.sparse:
+            return []
         names, classes = self.examples.encoder.names, self.seen_classes
         middles = dict(zip(classes, self.estimator.theta_, strict=True))
         widths = dict(zip(classes, self.estimator.var_**0.5, strict=True))
         return [
-            Bars("Typical values", "Each class's mean, in standard deviations from the overall mean.", names, middles),
-            Bars("Spread", "Each class's standard deviation, where 1 is that of all training rows.", names, widths),
+            Bars("Typical values", "Each class's mean of each input, as the model sees it.", names, middles),
+            Bars("Spread", "Each class's standard deviation of each input.", names, widths),
         ]

@@ -62,6 +62,8 @@ class _Rounds(Fitted[Boosting]):
         model = self.model
         if self.estimator is None:
             options = {"max_depth": model.depth, "learning_rate": model.learning_rate, "random_state": model.seed}
+            if self.examples.inputs.shape[1] > 100:  # trying every pixel or word at every question would take an hour
+                options["max_features"] = 0.05
             self.estimator = (
                 GradientBoostingClassifier(warm_start=True, **options)
                 if self.classifies

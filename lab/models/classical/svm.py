@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import field_validator
@@ -11,7 +11,7 @@ from pydantic import field_validator
 from lab.models.classical.fitted import Fitted
 from lab.models.coefficients import coefficient_bars
 from lab.models.insides import Fact, Inside, Marks
-from lab.models.model import Examples, Learner, Model, scaling_setting
+from lab.models.model import Examples, Learner, Model, Shape, scaling_setting
 from lab.notices import Refusal, Remedy
 from lab.prepare.inputs import InputPlan
 from lab.settings import setting
@@ -19,6 +19,7 @@ from lab.settings import setting
 # A soft margin is the hard one once no multiplier reaches C. The fit is checked for that afterwards.
 _HARD_C = 1e10
 _HARD_ITERATIONS = 20_000_000
+_MANY_ROWS = 5000
 _SOFTEN = Remedy("Use a soft margin", "model", {"hard_margin": False})
 _BEND = Remedy("Use the RBF kernel", "model", {"kernel": "rbf"})
 
@@ -84,6 +85,10 @@ class Svm(Model):
             raise ValueError(f"Gamma cannot be {gamma:g}. Use a number above 0 and up to 1,000,000, or 'auto'.")
         return gamma
 
+    @classmethod
+    def suited_to(cls, shape: Shape) -> Self:
+        return cls(kernel="linear") if shape.text or shape.rows > 20_000 else cls()
+
     def learner(self, folds: Sequence[Examples]) -> Learner:
         return _Street(self, folds[0])
 
@@ -112,7 +117,7 @@ def separable(inputs: Any, positive: np.ndarray) -> bool:
 
 class _Street(Fitted[Svm]):
     def grow(self, until: int) -> None:
-        from sklearn.svm import SVC, SVR
+        from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
         model, hard = self.model, self.model.hard_margin and self.classifies
         options = {
@@ -126,6 +131,10 @@ class _Street(Fitted[Svm]):
             self._check_separable()
             options |= {"C": _HARD_C, "max_iter": _HARD_ITERATIONS}
         estimator = SVC(break_ties=True, **options) if self.classifies else SVR(**options)
+        if model.kernel == "linear" and not hard and (self.examples.sparse or len(self.examples.targets) > _MANY_ROWS):
+            # The same hinge loss, in time that grows with the rows and not with their square.
+            quick = {"C": model.c, "max_iter": 10_000, "tol": 0.1, "random_state": model.seed}
+            estimator = LinearSVC(loss="hinge", **quick) if self.classifies else LinearSVR(epsilon=0.1, **quick)
         self.estimator = estimator.fit(self.examples.inputs, self.examples.targets)
         if hard and (estimator.fit_status_ or abs(estimator.dual_coef_).max() >= _HARD_C):
             raise Refusal(
@@ -164,22 +173,33 @@ class _Street(Fitted[Svm]):
         values = self.estimator.decision_function(inputs)
         return softmax(values if values.ndim == 2 else np.column_stack([np.zeros_like(values), values]), axis=1)
 
+    def _support_rows(self) -> np.ndarray:
+        if hasattr(self.estimator, "support_"):
+            return self.estimator.support_
+        inputs, targets = self.examples.inputs, self.examples.targets
+        if not self.classifies:
+            return np.flatnonzero(abs(self.estimator.predict(inputs) - targets) >= self.estimator.epsilon)
+        values = self.estimator.decision_function(inputs).reshape(len(targets), -1)
+        sides = np.where(targets[:, None] == self.estimator.classes_[-values.shape[1] :], 1, -1)
+        return np.flatnonzero((sides * values <= 1 + self.estimator.tol).any(axis=1))
+
     def marks(self, grid: Any, probe: Any) -> Marks:
-        return Marks() if self.estimator is None else Marks(support_rows=self.estimator.support_)
+        return Marks() if self.estimator is None else Marks(support_rows=self._support_rows())
 
     def describe(self) -> list[Inside]:
-        rows, support = len(self.examples.targets), len(self.estimator.support_)
+        rows, support = len(self.examples.targets), len(self._support_rows())
         insides: list[Inside] = [
             Fact(
                 f"{support:,} of the {rows:,} training rows are support vectors. The rest play no part in predictions."
             )
         ]
         if len(self.seen_classes) > 2:
-            insides.append(Fact("Each pair of classes has a street of its own, so the streets' edges are not drawn."))
+            insides.append(Fact("With more than two classes there are several streets, so their edges are not drawn."))
         elif self.model.kernel == "linear":
             weights = self.estimator.coef_
+            weights = weights if isinstance(weights, np.ndarray) else weights.toarray()
             if self.classifies and weights.any():
-                units = "standard deviations" if self.model.scaling else "units"
+                units = "standard deviations" if self.model.scaling and not self.examples.sparse else "units"
                 insides.append(Fact(f"The margin is {2 / np.linalg.norm(weights):.3g} {units} wide, edge to edge."))
             insides.append(coefficient_bars(self.examples, weights, self.seen_classes))
         return insides

@@ -8,8 +8,9 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator
 
-from lab.models.model import Examples, Learner, Model, loss_setting, scaling_setting
-from lab.prepare.inputs import Engineered, InputPlan
+from lab.models.model import Examples, Learner, Model, Shape, loss_setting, scaling_setting
+from lab.prepare.inputs import InputPlan
+from lab.prepare.products import Engineered
 from lab.settings import setting
 
 MOST_LAYERS, MOST_UNITS = 10, 1024
@@ -26,7 +27,7 @@ def count_parameters(sizes: Sequence[int]) -> int:
 
 def drawn_in_full(sizes: Sequence[int]) -> bool:
     """Whether the diagram has room for every neuron and weight."""
-    return max(sizes) <= 10 and len(sizes) <= 8
+    return 0 < len(sizes) <= 8 and max(sizes) <= 10
 
 
 def _listed(value: Any) -> Any:
@@ -147,6 +148,12 @@ class Network(Model):
         if len(pairs) > 1000 or not all(_LOWEST_RATE <= rate <= _HIGHEST_RATE for _, rate in pairs):
             raise ValueError("The learning rate can change at most 1,000 times in a run, and must stay above 0.")
         return tuple(sorted(pairs))
+
+    @classmethod
+    def suited_to(cls, shape: Shape) -> Self:
+        if shape.text or shape.rows > 20_000:
+            return cls(epochs=10, batch=128)
+        return cls(epochs=40) if shape.pictures or shape.rows > 3000 else cls()
 
     def learner(self, folds: Sequence[Examples]) -> Learner:
         from lab.models.network.trainer import Trainer

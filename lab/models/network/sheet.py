@@ -1,6 +1,7 @@
 """The rows of every member of a stack, laid out for one forward pass, and their scores."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,10 +14,10 @@ TRAINING, HELD_OUT, WATCHED = range(3)
 _WATCHED_SHARE = 0.15
 
 
-def with_ones(inputs: np.ndarray) -> Tensor:
+def with_ones(inputs: Any) -> Tensor:
     """(rows, inputs + 1), ending in the unit that carries the bias."""
     rows = torch.ones(inputs.shape[0], inputs.shape[1] + 1)
-    rows.numpy()[:, :-1] = inputs
+    rows.numpy()[:, :-1] = inputs if isinstance(inputs, np.ndarray) else inputs.astype(np.float32).toarray()
     return rows
 
 

@@ -1,0 +1,46 @@
+"""Drawn fruit, for "is it an orange?"."""
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from lab.reading.pictures import SIDE, Album
+
+# Colours, then width and height as shares of the picture.
+_FRUIT = {
+    "orange": ([(245, 140, 25), (235, 120, 20)], 0.66, 0.64),
+    "apple": ([(205, 45, 35), (130, 185, 60), (220, 95, 45)], 0.66, 0.62),
+    "lemon": ([(245, 215, 55)], 0.74, 0.5),
+    "plum": ([(105, 45, 115)], 0.46, 0.52),
+    "carrot": ([(240, 125, 30)], 0.9, 0.2),  # so that colour alone does not settle it
+}
+_DRAWN = 3 * SIDE  # drawn large and shrunk, for smooth edges
+
+
+def draw_fruit(count: int, seed: int) -> Album:
+    random = np.random.default_rng(seed)
+    kinds = random.choice(list(_FRUIT), count, p=[0.44, 0.2, 0.12, 0.08, 0.16])
+    pixels = np.array([_one(kind, random) for kind in kinds])
+    return Album(pixels, ["orange" if kind == "orange" else "not an orange" for kind in kinds])
+
+
+def _one(kind: str, random: np.random.Generator) -> np.ndarray:
+    def varied(colour: tuple[int, ...], by: float) -> tuple[int, ...]:
+        return tuple(random.normal(colour, by).clip(0, 255).astype(int).tolist())
+
+    colours, width, height = _FRUIT[kind]
+    table = varied((215, 210, 200), 14)
+    image = Image.new("RGB", (_DRAWN, _DRAWN), table)
+    pen, middle = ImageDraw.Draw(image), random.normal(0.5, 0.06, 2) * _DRAWN
+    reach = np.array([width, height]) * random.uniform(0.75, 1.15) * _DRAWN / 2
+    pen.ellipse([*(middle - reach), *(middle + reach)], varied(colours[random.integers(len(colours))], 13))
+    top = middle - (0, reach[1])
+    if kind == "apple":
+        pen.line([*(top + np.array([0, 6])), *(top - (-3, 10))], (80, 50, 25), 4)
+    elif random.random() < 0.4:
+        pen.ellipse([*(top - (0, 7)), *(top + np.array([17, 3]))], varied((60, 135, 50), 12))
+    turned = image.rotate(random.uniform(-50, 50), Image.Resampling.BILINEAR, fillcolor=table).reduce(3)
+    return (
+        (np.asarray(turned) * random.uniform(0.75, 1.1) + random.normal(0, 5, (SIDE, SIDE, 3)))
+        .clip(0, 255)
+        .astype(np.uint8)
+    )

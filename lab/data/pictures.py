@@ -1,0 +1,141 @@
+"""Pictures as rows of numbers."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from itertools import product
+from typing import ClassVar, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import field_validator
+
+from lab.columns.guess import MOST_CLASSES
+from lab.data.dataset import Dataset, Rows, Source, class_notices, with_copies
+from lab.data.fruit import draw_fruit
+from lab.notices import Refusal, listed
+from lab.paths import ASSETS
+from lab.reading.pictures import SIDE, Album, read_picture
+from lab.reading.upload import Upload
+from lab.settings import seed_setting, setting
+
+
+def pixel_rows(pixels: np.ndarray) -> pd.DataFrame:
+    """From (pictures, height, width, channels)."""
+    _, height, width, channels = pixels.shape
+    places = product(
+        range(1, height + 1), range(1, width + 1), ("pixel",) if channels == 1 else ("red", "green", "blue")
+    )
+    return pd.DataFrame(
+        pixels.reshape(len(pixels), -1), columns=[f"{what} {row},{column}" for row, column, what in places]
+    )
+
+
+def _grey(pixels: np.ndarray) -> np.ndarray:
+    return pixels @ np.array([[0.299], [0.587], [0.114]])
+
+
+class Pictures(Source):
+    shelf: ClassVar[str] = "Pictures"
+
+    @abstractmethod
+    def album(self) -> Album: ...
+
+    @abstractmethod
+    def view(self, upload: Upload) -> np.ndarray:
+        """A new picture, made like this data's own."""
+
+    def load(self) -> Dataset:
+        album = self.album()
+        targets, names = pd.factorize(pd.Series(album.labels), sort=True)
+        if not 2 <= len(names) <= MOST_CLASSES:
+            raise Refusal(f"Pictures need 2 to {MOST_CLASSES} classes, and these have {len(names)}: {listed(names)}.")
+        classes, shape = tuple(names), album.pixels.shape[1:]
+        notices = (*album.notices, *class_notices(targets, classes))
+        rows = Rows(pixel_rows(album.pixels), targets)
+        return with_copies(
+            Dataset(rows, "class", classes, notices=notices, positive=len(names) - 1, picture=shape), True
+        )
+
+
+class LightOnBlack(Pictures):
+    side: ClassVar[int]
+
+    def view(self, upload: Upload) -> np.ndarray:
+        grey = _grey(read_picture(upload, self.side))
+        on_white = np.mean([grey[0], grey[-1]]) > 127
+        grey = 255 - grey if on_white else grey
+        return np.interp(grey, (grey.min(), max(grey.max(), grey.min() + 1)), (0, 255)).round().astype(np.uint8)
+
+
+class Digits(LightOnBlack):
+    key, title, side = "digits", "Digits", 8
+    question = "Which digit was written here?"
+    teaches = "Pictures so small that you can read every number in them."
+    credit = "Alpaydin and Kaynak (1998), UCI. Comes with scikit-learn; its 17 greys are stretched to 0 to 255."
+
+    def album(self) -> Album:
+        from sklearn.datasets import load_digits
+
+        digits = load_digits()
+        return Album((digits.images[..., None] * 255 / 16).round().astype(np.uint8), list(map(str, digits.target)))
+
+
+class Fashion(LightOnBlack):
+    key, title, side = "fashion", "Fashion", 28
+    question = "Which of ten kinds of clothing is in this photo?"
+    teaches = "Some classes are easily confused. The confusion matrix shows which."
+    credit = "Xiao, Rasul and Vollgraf (2017), Fashion-MNIST, Zalando. MIT. The first 600 of each class."
+
+    def album(self) -> Album:
+        names = ("T-shirt", "trousers", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle boot")
+        with np.load(ASSETS / "data" / "fashion.npz") as stored:
+            return Album(stored["images"][..., None], [names[label] for label in stored["labels"]])
+
+
+class Photos(Pictures):
+    """Colour pictures, which the learner may coarsen."""
+
+    side: Literal[4, 8, 16, 32] = setting(
+        16, "Pixels across", "More pixels show more, and make more features.", stops=(4, 8, 16, 32), place="shown"
+    )
+    colour: bool = setting(True, "Colour", "Three numbers for each pixel instead of one.", place="shown")
+
+    @field_validator("side", mode="before")
+    @classmethod
+    def _read_side(cls, side: object) -> object:
+        return int(side) if isinstance(side, str) and side.isdecimal() else side
+
+    @abstractmethod
+    def originals(self) -> Album: ...
+
+    def album(self) -> Album:
+        return replace(originals := self.originals(), pixels=self._coarse(originals.pixels))
+
+    def view(self, upload: Upload) -> np.ndarray:
+        return self._coarse(read_picture(upload)[None])[0]
+
+    def _coarse(self, pixels: np.ndarray) -> np.ndarray:
+        block = SIDE // self.side
+        means = pixels.reshape(-1, self.side, block, self.side, block, 3).mean(axis=(2, 4), dtype=np.float32)
+        return (means if self.colour else _grey(means)).round().astype(np.uint8)
+
+
+class Fruit(Photos):
+    key, title = "fruit", "Oranges (generated)"
+    question = "Is it an orange?"
+    teaches = "A picture is just numbers. Take the colour away and see what is lost."
+    credit = "Generated: the lab draws these pictures. None is a photo."
+
+    pictures: int = setting(
+        400,
+        "Pictures",
+        "How many to draw.",
+        low=20,
+        high=5000,
+        stops=(20, 50, 100, 200, 400, 1000, 2000),
+        place="shown",
+    )
+    seed: int = seed_setting("The same seed always draws the same fruit.", place="shown")
+
+    def originals(self) -> Album:
+        return draw_fruit(self.pictures, self.seed)

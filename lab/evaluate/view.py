@@ -1,0 +1,118 @@
+"""Choosing the plane on which a data set is drawn. The choice never rests on test rows."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from lab.data.dataset import Dataset, Rows
+from lab.evaluate.plane import Blend, Plane, Sketch
+
+_SAMPLE = 3000
+
+
+@dataclass(frozen=True)
+class View:
+    """The learner's wishes. Those that do not fit the data are passed over."""
+
+    across: str = ""
+    up: str = ""
+    row: int | None = None  # hold the other features at this row's values
+
+
+def drawable_features(dataset: Dataset) -> list[str]:
+    return (
+        [] if dataset.picture else [str(name) for name, dtype in dataset.rows.features.dtypes.items() if dtype != "str"]
+    )
+
+
+@lru_cache(maxsize=8)
+def plane_of(dataset: Dataset, view: View = View()) -> Plane:  # noqa: B008
+    known = dataset.known
+    sample = known.take(np.arange(0, len(known), len(known) // _SAMPLE + 1))
+    names, features = drawable_features(dataset), dataset.rows.features
+    if dataset.picture:
+        plane: Plane = _blend(sample)
+    elif not names or len(names) == 1 < features.shape[1]:
+        plane = Sketch(
+            across="length in characters",
+            up="capitals and digits (%)",
+            held=features.iloc[:1],
+            column=next(name for name in features if name not in names),
+            remark="The model sees words, not these two measures, so there is no boundary to draw.",
+            has_field=False,
+        )
+    else:
+        plane = _slice(dataset, sample, names, view)
+    points = plane.place(dataset.rows if len(dataset.rows) <= 20_000 and not dataset.picture else sample)
+    corners = pd.DataFrame(np.vstack([points, np.reshape(dataset.box or (), (-1, 2))]))
+    low, high = (np.nan_to_num(corners.quantile(q).to_numpy()) for q in (0, 1 if plane.has_field else 0.99))
+    margin = np.where(high > low, 0.025 * (high - low), 0.5)
+    left, bottom, right, top = map(float, (*(low - margin), *(high + margin)))
+    return plane.zoomed((left, bottom, right, top))
+
+
+def _slice(dataset: Dataset, sample: Rows, names: list[str], view: View) -> Plane:
+    features = dataset.rows.features
+    ranked = (
+        names if len(names) <= 2 else sorted(names, key=lambda name: -_promise(sample, name, bool(dataset.classes)))
+    )
+    across, up, *_ = [*dict.fromkeys(name for name in (view.across, view.up, *ranked) if name in names), ""]
+    is_curve, others = not up and not dataset.classes, features.shape[1] - 2
+    row = view.row if others > 0 and view.row in dataset.known.features.index else None
+    held = features.iloc[[row]] if row is not None else typical_row(sample.features)
+    at = "typical values" if row is None else f"their values in row {row + 1:,}"
+    return Plane(
+        across=across,
+        up=dataset.target if is_curve else up,
+        aspect=dataset.aspect,
+        is_curve=is_curve,
+        held=held,
+        held_row=row,
+        remark=(
+            f"The shading is a slice of the real model, with the other {others:,} features held at {at}. "
+            "A point may lie in the wrong colour and still be predicted right."
+            if others > 0
+            else ""
+        ),
+    )
+
+
+def typical_row(features: pd.DataFrame) -> pd.DataFrame:
+    """Medians, commonest categories and no text."""
+
+    def typical(cells: pd.Series) -> pd.Series:
+        value = cells.median() if cells.dtype == float else "" if cells.dtype == "str" else [*cells.mode(), None][0]
+        return pd.Series([value], dtype=cells.dtype)
+
+    return pd.DataFrame({name: typical(cells) for name, cells in features.items()})
+
+
+def _promise(sample: Rows, name: str, classifies: bool) -> float:
+    """How well a feature would serve as an axis: it should go with the target, and spread the rows out."""
+    cells = sample.features[name]
+    values = (cells if cells.dtype == float else cells.cat.codes).rank().fillna(len(cells) / 2)
+    if values.nunique() < 2 or not np.ptp(sample.targets):
+        return 0
+    if classifies:
+        related = values.groupby(sample.targets).transform("mean").var() / values.var()
+    else:
+        related = np.corrcoef(values, sample.targets)[0, 1] ** 2
+    return related * cells.notna().mean() + (cells.dtype == float and values.nunique() > 10)
+
+
+def _blend(sample: Rows) -> Blend:
+    pixels = sample.features.to_numpy(np.float32)[:: len(sample) // 400 + 1]
+    mean = pixels.mean(axis=0, keepdims=True)
+    centred = pixels - mean
+    patterns = np.linalg.eigh(centred @ centred.T)[1][:, :-3:-1].T @ centred
+    patterns /= np.maximum(np.linalg.norm(patterns, axis=1, keepdims=True), 1e-6)
+    return Blend(
+        across="main pattern",
+        up="second pattern",
+        held=pd.DataFrame(mean, columns=sample.features.columns),
+        patterns=patterns,
+        remark="Pictures are placed by the two patterns in which they differ most. The shading is a slice of the real "
+        "model, which sees every pixel.",
+    )

@@ -1,0 +1,125 @@
+"""Bringing one's own data. If it cannot be used, the experiment in hand stays."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from lab.data.dataset import Source
+from lab.data.own import OwnTable, Shots, source_for
+from lab.notices import Refusal, counted, shortened
+from lab.reading import limits
+from lab.reading.pictures import read_picture
+from lab.reading.table import Reading
+from lab.reading.upload import PICTURE_ENDINGS, Upload
+from pages.ui.display import frame_sheet
+from pages.ui.messages import plain, refusals_shown, show_notices
+from pages.ui.state import bound, workspace
+
+_WISH, _TROUBLE, _REFUSED = "wished data", "data trouble", "refused table"
+
+
+def _wish(make: Callable[[], Source]) -> None:
+    """Callbacks only note the wish. Reading happens in the page, where it can show that it is busy."""
+    st.session_state[_WISH] = make
+
+
+def _grant_wish() -> None:
+    if make := st.session_state.pop(_WISH, None):
+        source = st.session_state[_TROUBLE] = st.session_state[_REFUSED] = None
+        try:
+            with st.spinner("Reading…", show_time=True):
+                workspace().choose_data(source := make())
+        except Refusal as refusal:
+            st.session_state[_TROUBLE] = refusal.notice
+            st.session_state[_REFUSED] = source if isinstance(source, OwnTable) else None
+    show_notices(filter(None, [st.session_state.get(_TROUBLE)]))
+
+
+def bring_your_own() -> None:
+    ways = {"A file": _from_file, "Paste a table": _from_clipboard, "Pictures, class by class": _from_shots}
+    ways[st.radio("How to bring it", ways, horizontal=True, label_visibility="collapsed")]()
+    _grant_wish()
+    source = st.session_state.get(_REFUSED) or workspace().spec.data
+    if isinstance(source, OwnTable):
+        reading_options(source)
+
+
+def _from_file() -> None:
+    def chosen() -> None:
+        if file := st.session_state["own file"]:
+            _wish(lambda: source_for(Upload(file.name, file.getvalue())))
+
+    st.file_uploader(
+        "A table (CSV, Excel, ODS, Parquet, ARFF, Orange), a map (GeoJSON, KML, GeoPackage, zipped shapefile), "
+        "or a zip with one folder of pictures or messages for each class",
+        key="own file",
+        on_change=chosen,
+    )
+
+
+def _from_clipboard() -> None:
+    text = st.text_area("Copy cells in a spreadsheet, with their header row, and paste them here", height=130)
+    st.button("Use this table", on_click=_wish, args=(lambda: OwnTable(file=Upload("Pasted table", text.encode())),))
+
+
+def _from_shots() -> None:
+    lab = workspace()
+    label = " ".join(st.text_input("Name a class, then add its pictures", "class 1", max_chars=40, width=360).split())
+
+    def add(key: str) -> None:
+        files = st.session_state[key] if isinstance(st.session_state[key], list) else [st.session_state[key]]
+        st.session_state.round = st.session_state.get("round", 0) + 1  # a new key empties the uploader
+        st.session_state["new shots"] = [(label or "unnamed", file) for file in files if file]
+
+    key = f"shots {st.session_state.get('round', 0)}"
+    if st.toggle("Use the camera", help="Browsers allow it only on this computer. A phone can still upload photos."):
+        st.camera_input("Take a picture", key=key + "camera", on_change=add, args=(key + "camera",), width=360)
+    else:
+        st.file_uploader("Pictures", PICTURE_ENDINGS, accept_multiple_files=True, key=key, on_change=add, args=(key,))
+    for name, file in st.session_state.pop("new shots", ()):
+        with refusals_shown():
+            limits.check(pictures=len(lab.shots) + 1)
+            lab.shots.append((name, read_picture(Upload(file.name, file.getvalue())).tobytes()))
+    labels = [name for name, _ in lab.shots]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for name in dict.fromkeys(labels):
+            text = plain(f"{name}: {counted(labels.count(name), 'picture')}")
+            st.button(
+                text, icon=":material/delete:", help="Removes this class.", on_click=lab.forget_shots, args=(name,)
+            )
+        use = partial(Shots, shots=tuple(lab.shots))
+        st.button("Use these pictures", type="primary", disabled=len(set(labels)) < 2, on_click=_wish, args=(use,))
+
+
+def reading_options(source: OwnTable) -> None:
+    """What was assumed about the file, each open to correction, over its first rows."""
+    try:
+        table = source.table()
+    except Refusal:
+        table = None
+    refused = source is st.session_state.get(_REFUSED)
+    assumed = table.assumed if table else source.reading
+    with st.expander(plain(f"How {shortened(source.name)} is read"), expanded=refused):
+        with st.container(horizontal=True):
+            for name, control in Reading.controls().items():
+                value = getattr(assumed, name)
+                if value is None and (table or name == "sheet"):
+                    continue
+                tie = bound(
+                    f"reading {name}", value, lambda new, name=name: _wish(partial(source.read_with, **{name: new}))
+                )  # type: ignore[misc]
+                tie |= {"help": control.help, "width": 190}
+                if name == "header_row":
+                    st.number_input(control.label, 0, control.high, value=None, step=1, **tie)
+                elif name == "missing":
+                    st.text_input(control.label, max_chars=200, **tie)
+                else:
+                    options = table.sheets if table and name == "sheet" else control.names or ()
+                    choices = [choice for choice in dict.fromkeys([*options, value]) if choice]
+                    st.selectbox(control.label, choices, index=None, format_func=control.show, **tie)
+        if table:
+            frame_sheet(table.cells)
+        if table and refused:
+            tie = bound("other target", None, lambda target: _wish(partial(source.changed, target=target)))
+            st.selectbox("Try another target", list(table.cells), index=None, format_func=shortened, **tie)
