@@ -14,18 +14,24 @@ from lab.experiment.presets import RECIPE
 from lab.models.catalog import MODELS
 from tests.browser.harness import Learner, launch, serving
 
+
+def polynomial(degree: int) -> Any:
+    return make_pipeline(PolynomialFeatures(degree), StandardScaler(), linear_model.LogisticRegression(max_iter=1000))
+
+
+Boosting = ensemble.GradientBoostingClassifier
 # The model, its slider, values that it has not yet had, and the plain estimator for a value.
 CASES: list[tuple[str, str, list[Any], Any]] = [
-    ("linear", "degree", [2, 3, 4, 5, 6], lambda v: make_pipeline(PolynomialFeatures(v), StandardScaler(), linear_model.LogisticRegression(max_iter=1000))),
+    ("linear", "degree", [2, 3, 4, 5, 6], polynomial),
     ("svm", "c", [0.1, 0.3, 3.0, 10.0, 30.0], lambda v: svm.SVC(C=v)),
     ("neighbours", "k", [1, 3, 9, 15, 31], neighbors.KNeighborsClassifier),
     ("tree", "depth", [3, 5, 8, 10, 12], lambda v: tree.DecisionTreeClassifier(max_depth=v)),
     ("forest", "depth", [4, 6, 8, 10, 15], lambda v: ensemble.RandomForestClassifier(max_depth=v)),
     ("forest", "trees", [75, 50, 150, 200, 30], lambda v: ensemble.RandomForestClassifier(v, max_depth=15)),
-    ("boosting", "depth", [1, 2, 4, 5, 6], lambda v: ensemble.GradientBoostingClassifier(max_depth=v)),
-    ("boosting", "rounds", [75, 50, 150, 200, 30], lambda v: ensemble.GradientBoostingClassifier(n_estimators=v, max_depth=6)),
+    ("boosting", "depth", [1, 2, 4, 5, 6], lambda v: Boosting(max_depth=v)),
+    ("boosting", "rounds", [75, 50, 150, 200, 30], lambda v: Boosting(n_estimators=v, max_depth=6)),
     ("bayes", "smoothing", [0.001, 0.01, 0.1, 0.3, 1.0], lambda v: naive_bayes.GaussianNB(var_smoothing=v)),
-]  # fmt: skip
+]
 # Milliseconds until the new run's first picture is on screen, and until its last one is.
 MOVE = """([label, index]) => new Promise(done => {
   const root = document.querySelector('.live'), input = root.querySelector(`input[aria-label="${label}"]`);
@@ -35,7 +41,8 @@ MOVE = """([label, index]) => new Promise(done => {
   let first;
   (function look() {
     if (run() !== before) first ??= performance.now() - started;
-    if (first && /^(Done|Click)/.test(root.querySelector('[data-show=note]').textContent)) done([first, performance.now() - started]);
+    const note = root.querySelector('[data-show=note]').textContent;
+    if (first && /^(Done|Click)/.test(note)) done([first, performance.now() - started]);
     else setTimeout(look, 2);
   })();
 })"""
@@ -57,7 +64,7 @@ def main() -> None:
             learner.sees("Inside the model")
             times = []
             for value in values:
-                learner.page.wait_for_timeout(1200)  # the page around the view catches up
+                learner.page.wait_for_timeout(900)  # the page around the view catches up
                 theirs = plain(estimator(value))
                 times.append((*learner.page.evaluate(MOVE, [control.label, list(control.stops).index(value)]), theirs))
             first, last, theirs = map(median, zip(*times, strict=True))

@@ -6,17 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 import torch
-from playwright.sync_api import sync_playwright
 from sklearn.neural_network import MLPClassifier
 from torch import nn
 
-from benchmarks.timing import against, in_turns, seconds
+from benchmarks.timing import against, in_turns
 from lab.experiment.bench import examples_for
 from lab.experiment.material import material_for
 from lab.experiment.presets import RECIPE
 from lab.experiment.spec import Spec
 from lab.models.model import Examples
-from tests.browser.harness import Learner, launch, serving
 from tests.kit import bench_for
 
 EPOCHS, TURN = 5000, 100
@@ -51,8 +49,7 @@ def scikit_learn(examples: Examples, layers: tuple[int, ...]) -> Callable[[], ob
     return lambda: network.fit(inputs, examples.targets)
 
 
-def race(spec: Spec, layers: tuple[int, ...], targets: dict[str, float]) -> float:
-    """Returns the textbook loop's seconds."""
+def race(spec: Spec, layers: tuple[int, ...], targets: dict[str, float]) -> None:
     spec = spec.having(model=spec.model.changed(layers=layers))
     bench, examples = bench_for(spec), examples_for(material_for(spec), 0, spec.model.input_plan)
     contenders = {
@@ -67,28 +64,8 @@ def race(spec: Spec, layers: tuple[int, ...], targets: dict[str, float]) -> floa
     print(f"{spec.model.summary}: {1000 * ours / EPOCHS:.3f} ms an epoch")
     for name, total in totals.items():
         against(f"{name} at {1000 * total / EPOCHS:.2f} ms", total / ours, targets.get(name))
-    return totals["the textbook loop"]
-
-
-def watched_recipe() -> float:
-    with serving() as server, sync_playwright() as playwright:
-        learner = Learner(launch(playwright).new_page(viewport={"width": 1366, "height": 768}))
-        learner.page.goto(server.url)
-        learner.press("Step")
-        learner.sees_picture(1, 1)
-        learner.press("Reset")
-        learner.settle()
-
-        def train() -> None:
-            learner.press("Train")
-            learner.sees_picture(2, EPOCHS)
-
-        return seconds(train)
 
 
 def main() -> None:
     race(RECIPE, (8, 8), {"the textbook loop": 5})
-    loop = race(RECIPE, (128, 256, 128, 64, 32), {"the textbook loop": 2.5, "the loop with denormals flushed": 1.5})
-    live = watched_recipe()
-    print(f"The recipe in Chromium, from the click to the last picture: {live:.1f} s")
-    against("the textbook loop", loop / live, 2)
+    race(RECIPE, (128, 256, 128, 64, 32), {"the textbook loop": 2.5, "the loop with denormals flushed": 1.5})

@@ -7,7 +7,7 @@ import streamlit as st
 
 from lab.data.catalog import SOURCES
 from lab.data.drawing import Drawing
-from lab.data.own import OWN_SHELF, OwnTable
+from lab.data.own import OWN_SHELF
 from lab.data.tabular import Tabular
 from lab.figures.maps import MOST_POINTS, Map
 from lab.figures.miniatures import thumbnail
@@ -18,7 +18,7 @@ from pages.ui.display import chart, heading, ink
 from pages.ui.examples import picture_tiles
 from pages.ui.messages import plain, show_notices
 from pages.ui.model_view import what_the_model_sees
-from pages.ui.own_data import bring_your_own, reading_options
+from pages.ui.own_data import bring_your_own
 from pages.ui.state import act, workspace
 
 lab = workspace()
@@ -82,8 +82,6 @@ with picture:
     )
     st.caption(plain(f"{counted(len(dataset.rows), 'row')}{mix and ': ' + mix}.{sampled} {source.credit}"))
 
-if isinstance(source, OwnTable) and shelf != OWN_SHELF:
-    reading_options(source)
 if isinstance(source, Tabular):
     column_list(source, dataset)
 what_the_model_sees(lab.spec)

@@ -43,7 +43,9 @@ export function write(pen, text, x, y, align = "center", most = undefined) {
 }
 
 // A frame in which x and y run from 0 to 1, from the bottom left.
-export function area(left, top, width, height) {
+// Whole pixels keep clipping cheap on a machine without a graphics card.
+export function area(...edges) {
+  const [left, top, width, height] = edges.map(Math.round);
   return { left, top, width, height, x: (share) => left + share * width, y: (share) => top + (1 - share) * height };
 }
 

@@ -90,8 +90,11 @@ function drawCurves(pen, box, { curves, scene, layout, status }, column, x, y) {
     write(pen, text, x(step) + (x(step) > box.x(0.7) ? -5 : 5), height, x(step) > box.x(0.7) ? "right" : "left");
   for (const turn of layout.turns) segment(pen, { width: 2, alpha: 0.6 }, x(turn), box.y(0), x(turn), box.y(0) - 8);
   PARTS.forEach((part, i) => {
-    const style = { colour: scene.parts[part], width: stepsPerPixel > 2 ? 1.4 : 2 };
-    stroke(pen, style, () => traceCurve(pen, curves, column + i, status.last, x, y, stepsPerPixel));
+    // Two hairlines are drawn many times faster than one wide, jagged line.
+    const style = { colour: scene.parts[part], width: stepsPerPixel > 1 ? 1 / window.devicePixelRatio : 2 };
+    for (const shift of stepsPerPixel > 1 ? [-0.4, 0.4] : [0]) {
+      stroke(pen, style, () => traceCurve(pen, curves, column + i, status.last, x, (v) => y(v) + shift, stepsPerPixel));
+    }
     stroke(pen, { ...style, width: 4 }, () =>
       pen.arc(x(status.step), y(curves[4 * status.step + column + i]), 2, 0, 7),
     );

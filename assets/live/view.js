@@ -7,6 +7,7 @@ import { drawPicture, drawScene, mapArea } from "./map.js";
 import { drawNetwork, networkHeight } from "./network.js";
 import { setText, showDials, showLegend, showStatus } from "./panel.js";
 
+const NETWORK_MILLISECONDS = 200;
 const mounted = new WeakMap();
 
 function withRows(curves, { start, rows }) {
@@ -24,6 +25,7 @@ function mount(root) {
   const view = { curves: new Float32Array() };
   const look = { sizes: new Map() };
   const page = {};
+  let networkDrawnAt = 0;
   const link = connect(take, () => {
     setText(root.querySelector("[data-show=note]"), "No connection to the lab. Trying again…");
     for (const button of root.querySelectorAll("[data-do]")) button.disabled = true;
@@ -65,8 +67,11 @@ function mount(root) {
       lossChoice.disabled = !layout.loss;
       if (!layout.loss) scoreChoice.checked = true;
     }
-    if (layout.network && (news.scene || news.layout || (layout.network.full && "picture" in news))) {
+    // A hundred wide lines cost more than the rest of a frame, so in training the weights are redrawn less often.
+    const due = !view.status.pause || performance.now() - networkDrawnAt > NETWORK_MILLISECONDS;
+    if (layout.network && (news.scene || news.layout || (layout.network.full && due && "picture" in news))) {
       drawNetwork(figure.querySelector("canvas"), look, view);
+      networkDrawnAt = performance.now();
     }
     logChoice.disabled = scoreChoice.checked;
     drawChart(chart.firstElementChild, look, view, { column: column(), log: logChoice.checked && !column() });

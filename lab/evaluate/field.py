@@ -9,6 +9,7 @@ import numpy as np
 from lab.evaluate.plane import Plane
 
 MARGIN_CUTS = (1 / (1 + math.e), 1 / (1 + 1 / math.e))  # decision values of -1 and 1, squashed
+FEW_NODES = 3000  # up to here, one pass over them all is cheaper than four over a part
 _COARSEST = 8
 _SHADE_STEP = 0.2  # a change of probability across a cell that blending would visibly blur
 _AMOUNT_STEP = 0.04  # the same for regression, as a share of the range of answers
@@ -49,7 +50,7 @@ def survey(
         return Field(plane, answers(plane.grid(5 * math.isqrt(nodes), 1)[0])[None], cuts)
     ratio = min(max(plane.ratio, 0.2), 5)
     width, height = (_COARSEST * max(2, round(math.sqrt(nodes * r) / _COARSEST)) + 1 for r in (ratio, 1 / ratio))
-    grid, stride = plane.grid(width, height), _COARSEST
+    grid, stride = plane.grid(width, height), _COARSEST if nodes > FEW_NODES else 1
     coarse = grid[::stride, ::stride]
     values = answers(coarse.reshape(-1, 2)).reshape(*coarse.shape[:2], -1)
     exact = np.ones(values.shape[:2], bool)

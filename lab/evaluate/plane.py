@@ -21,6 +21,7 @@ class Plane:
     aspect: float | None = None
     is_curve: bool = False
     held: pd.DataFrame = field(compare=False)  # one row with every feature
+    categories: dict[str, list[str]] = field(default_factory=dict, compare=False)  # of the axes that have them
     held_row: int | None = None  # where that row comes from; None for typical values
     remark: str = ""  # what the picture leaves out
     has_field: bool = True
@@ -36,7 +37,7 @@ class Plane:
 
     def levels(self, axis: str) -> list[str]:
         """The categories along an axis, which stand at 0, 1, 2..."""
-        return list(self.held[axis].cat.categories) if axis in self.held and self.held[axis].dtype == "category" else []
+        return self.categories.get(axis, [])
 
     def place(self, rows: Rows) -> np.ndarray:
         """(rows, 2) positions; NaN for a row with a gap there."""
@@ -51,6 +52,8 @@ class Plane:
         return spread + rows.features[axis].cat.codes.where(rows.features[axis].notna()).to_numpy() if axis else spread
 
     def features_at(self, points: np.ndarray) -> pd.DataFrame:
+        if not self.categories and list(self.held.columns) == [self.across, self.up]:
+            return pd.DataFrame(points, columns=self.held.columns, copy=False)  # the live view's hot path
         moving = {}
         for axis, values in zip((self.across, "" if self.is_curve else self.up), points.T, strict=True):
             if levels := self.levels(axis):
@@ -58,8 +61,6 @@ class Plane:
                 moving[axis] = pd.Categorical.from_codes(codes, dtype=self.held[axis].dtype)
             elif axis:
                 moving[axis] = values
-        if list(moving) == list(self.held):
-            return pd.DataFrame(moving)
         features = self.held.take(np.zeros(len(points), int)).reset_index(drop=True)
         for axis, column in moving.items():
             features[axis] = column

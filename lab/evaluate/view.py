@@ -28,7 +28,7 @@ def drawable_features(dataset: Dataset) -> list[str]:
 
 
 @lru_cache(maxsize=8)
-def plane_of(dataset: Dataset, view: View = View()) -> Plane:  # noqa: B008
+def plane_of(dataset: Dataset, view: View = View()) -> Plane:
     known = dataset.known
     sample = known.take(np.arange(0, len(known), len(known) // _SAMPLE + 1))
     names, features = drawable_features(dataset), dataset.rows.features
@@ -69,6 +69,9 @@ def _slice(dataset: Dataset, sample: Rows, names: list[str], view: View) -> Plan
         aspect=dataset.aspect,
         is_curve=is_curve,
         held=held,
+        categories={
+            name: list(held[name].cat.categories) for name in (across, up) if name and held[name].dtype == "category"
+        },
         held_row=row,
         remark=(
             f"The shading is a slice of the real model, with the other {others:,} features held at {at}. "

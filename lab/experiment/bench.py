@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from lab.evaluate.field import MARGIN_CUTS, Field, survey
+from lab.evaluate.field import FEW_NODES, MARGIN_CUTS, Field, survey
 from lab.evaluate.plane import Plane
 from lab.experiment.material import Material
 from lab.models.coefficients import word_pulls
@@ -117,7 +117,7 @@ class Bench:
         if not plane.has_field:
             return None
         cuts, landmarks = (cut, *(MARGIN_CUTS if self._model.has_margin else ())), None
-        if not plane.remark:  # in a slice, the rows lie elsewhere
+        if nodes > FEW_NODES and not plane.remark:  # in a slice, the rows lie elsewhere
             training = self._material.rows.take(self._material.folds[self._folds[member]].train[:_LANDMARKS])
             landmarks = plane.place(training), training.targets
 

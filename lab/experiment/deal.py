@@ -81,7 +81,7 @@ def _without_leaks(dataset: Dataset) -> Dataset:
 
 
 def _unknown_categories(features: pd.DataFrame, split: Split) -> Iterator[Notice]:
-    unseen, crowded = {}, []
+    unseen, crowded = dict[str, None](), []
     for name, cells in features.items():
         if is_nominal(cells.dtype):
             seen, held = cells.iloc[split.train].dropna().unique(), cells.iloc[split.validation].dropna()

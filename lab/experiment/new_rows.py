@@ -30,7 +30,7 @@ def features_from(table: Table, dataset: Dataset) -> tuple[pd.DataFrame, list[No
         columns[name], remarks = as_kind(cells, kinds.get(name, "quantitative"), levels, table.assumed.decimal or ".")
         notices += remarks
         if levels and (unknown := sorted(set(columns[name].cat.categories) - set(levels))):
-            text = f"{listed([name])} has {listed(unknown)}, which the model has never seen and takes as no known category."
+            text = f"{listed([name])} has {listed(unknown)}, which the model takes as no known category."
             notices.append(Notice("unseen-category", "warning", text))
     features = pd.DataFrame(columns)
     if gaps := int(features.isna().any(axis=1).sum()):

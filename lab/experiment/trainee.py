@@ -42,10 +42,11 @@ class Trainee:
         stop: Event,
         seconds: float,
         record: bool = True,
+        first_steps: int = 1,
         most_steps: Callable[[], int] | None = None,
     ) -> Iterator[Slice]:
         """Train from the checkpoint to a step, in slices of about that many seconds. The slicing changes no number."""
-        steps = 1
+        steps = first_steps
         while start.step < until:
             steps = min(steps, most_steps()) if most_steps else steps
             done: Slice = self.ask(start, stop, "advance", min(until, start.step + steps), record)
@@ -53,6 +54,6 @@ class Trainee:
             if all(done.endings):
                 return
             # A large model takes longer slices, so that saving it stays a small share of the time.
-            wanted = max(seconds, 12 * (done.saving_seconds + _SECONDS_PER_BYTE * len(done.checkpoint.state)))
+            wanted = max(seconds, 45 * (done.saving_seconds + _SECONDS_PER_BYTE * len(done.checkpoint.state)))
             steps = max(1, round(steps * min(8, wanted / max(done.seconds, 1e-6))))
             start = done.checkpoint

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from lab.evaluate.field import FEW_NODES
 from lab.evaluate.plane import Plane
 from lab.live.picture import picture
 from lab.workspace.background import attempt
 from lab.workspace.run import Run
 
-MOVING_NODES, STILL_NODES = 9000, 40_000
-_QUICK_SECONDS = 0.012  # a picture that takes longer waits in proportion, which leaves most of the time to training
+MOVING_NODES, STILL_NODES = FEW_NODES, 25_000
+_QUICK_SECONDS = 0.04  # a picture that takes longer waits in proportion, which leaves most of the time to training
 
 
 @dataclass(frozen=True)

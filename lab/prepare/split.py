@@ -84,7 +84,7 @@ def split_rows(
     units: np.ndarray | None = None,
     lots: np.ndarray | None = None,
 ) -> Split:
-    """Rows with the same unit number stay together. The test rows are cut first, so the validation share never moves one."""
+    """Rows of one unit stay together. The test rows are cut first, so the validation share never moves one."""
     units = np.arange(len(targets)) if units is None else units
     _, firsts, sizes = np.unique(units, return_index=True, return_counts=True)
     if plan.by == "time":

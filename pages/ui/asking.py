@@ -143,9 +143,7 @@ def _coloured_words(run: Run, features: pd.DataFrame, column: str, label: int) -
         for text, pull in pieces
     )
     key = " ".join(marked(shortened(name, 20), place, 0.7) for place, name in enumerate(names[:10]))
-    st.html(
-        f'<p class="message">{"".join(spans)}</p><small>The stronger the colour, the more a word pulls towards {key}</small>'
-    )
+    st.html(f'<p class="message">{"".join(spans)}</p><small>Stronger colours pull harder towards {key}</small>')
 
 
 def ask_about_picture(run: Run, source: Pictures) -> None:

@@ -83,6 +83,7 @@ def _results(study: Study) -> None:
     if not standings:
         return
     st.html(f'<div class="tiles">{"".join(tiles)}</div>')
+    st.caption(f"Pictures show the first fold's model. {first.plane.remark if first.plane else ''}")
     sheet(
         [
             "Model",

@@ -38,7 +38,8 @@ def show_vector(spec: Spec, row: pd.DataFrame) -> None:
     def numbers(pairs: list[tuple[str, float]]) -> str:
         written = [f"{shortened(part, 25)}: {value:.3g}" if part else f"{value:.3g}" for part, value in pairs]
         if len(pairs) > 8:
-            written = [text for text, (_, value) in zip(written, pairs, strict=True) if value][:60] + ["the rest: 0"]
+            written = [text for text, (_, value) in zip(written, pairs, strict=True) if value][:60]
+            written.append("the rest: 0")
         return ", ".join(written)
 
     sheet(

@@ -92,6 +92,10 @@ def _from_shots() -> None:
         st.button("Use these pictures", type="primary", disabled=len(set(labels)) < 2, on_click=_wish, args=(use,))
 
 
+def _reread(source: OwnTable, option: str, value: object) -> None:
+    _wish(partial(source.read_with, **{option: value}))
+
+
 def reading_options(source: OwnTable) -> None:
     """What was assumed about the file, each open to correction, over its first rows."""
     try:
@@ -106,9 +110,7 @@ def reading_options(source: OwnTable) -> None:
                 value = getattr(assumed, name)
                 if value is None and (table or name == "sheet"):
                     continue
-                tie = bound(
-                    f"reading {name}", value, lambda new, name=name: _wish(partial(source.read_with, **{name: new}))
-                )  # type: ignore[misc]
+                tie = bound(f"reading {name}", value, partial(_reread, source, name))
                 tie |= {"help": control.help, "width": 190}
                 if name == "header_row":
                     st.number_input(control.label, 0, control.high, value=None, step=1, **tie)
