@@ -61,8 +61,10 @@ def main() -> None:
         learner.press("Pause")
         learner.go("Evaluate")
         learner.sees("Calibration")
-        memory = sum(process.memory_info().rss for process in server.family)
+        usage = [process.memory_full_info() for process in server.family]
+        memory, shared_once = (sum(getattr(each, kind, each.rss) for each in usage) for kind in ("rss", "pss"))
     print(f"{pictures:.0f} new pictures a second (target 30), {epochs:.0f} epochs a second (target 100)")
     print(f"{blanks} refreshes without a picture")
     print(f"Pause: median {median(pauses):.0f} ms, slowest {max(pauses):.0f} ms (target 100)")
-    print(f"Server and workers: {memory / 1e9:.2f} GB resident, shared pages counted in each (target 1.2)")
+    print(f"Server and workers: {shared_once / 1e9:.2f} GB (target 1.2)")
+    print(f"With shared libraries counted again for each process: {memory / 1e9:.2f} GB")

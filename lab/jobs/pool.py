@@ -22,6 +22,7 @@ GRACE_SECONDS = 1.5
 _TRIES = 3
 _POLL_SECONDS = 0.02
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT = _ONE_THREAD | {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # Arrow's own pool holds on to memory
 
 
 class _Slot:
@@ -29,7 +30,7 @@ class _Slot:
 
     def __init__(self, modules: tuple[str, ...]) -> None:
         self.executor = loky.ProcessPoolExecutor(
-            1, initializer=start_worker, initargs=(os.getpid(), modules), env=_ONE_THREAD
+            1, initializer=start_worker, initargs=(os.getpid(), modules), env=_ENVIRONMENT
         )
         self.started: Future[int] = self.executor.submit(os.getpid)
         self.near: Hashable = None

@@ -105,3 +105,50 @@ def test_a_deep_link_works_as_the_first_visit_and_fits_a_phone(learner, server, 
     learner.settle()
     assert "not found" not in learner.page.inner_text("body")
     assert learner.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+
+
+def test_an_own_table_from_upload_to_downloaded_predictions(learner, server):
+    page, name = learner.page, "![x](http://127.0.0.1:1/x) <b>size</b>"
+    rows = "".join(f"{n % 7}.{n % 10},{'ab'[n % 2]},{'big' if n % 7 + n % 3 > 4 else 'small'}\n" for n in range(70))
+
+    def upload(text):
+        page.locator("input[type=file]").set_input_files(
+            {"name": "own.csv", "mimeType": "text/csv", "buffer": text.encode()}
+        )
+
+    page.goto(f"{server.url}/data")
+    page.get_by_role("radio", name="Your own").click()
+    upload("a,b\n")
+    learner.sees("no rows of data")
+    learner.sees("Singapore · 960 training")
+    upload(f"{name},kind,answer\n{rows}")
+    learner.sees("own.csv · 45 training")
+    learner.sees("What the model sees")
+    assert name in page.inner_text("body")
+    learner.go("Predict")
+    learner.press("Train it now")
+    learner.sees("The model says")
+    upload(f"kind,{name}\na,6.5\nb,0.1\n")
+    with page.expect_download() as download:
+        learner.press("Download 2 predictions")
+    assert [line.split(",")[2] for line in download.value.path().read_text().splitlines()[1:]] == ['"big"', '"small"']
+
+
+def test_a_drawn_stroke_retrains_the_model(learner, server):
+    page = learner.page
+    page.goto(f"{server.url}/data")
+    page.get_by_role("button", name="Draw your own").click()
+    learner.sees("Draw your own · 6 training")
+    learner.go("Train")
+    learner.pick("Model", "Nearest neighbours")
+    learner.sees_picture(1, 1)
+    page.get_by_role("radio", name="C").last.check()
+    box = page.locator(".live-map").bounding_box()
+    page.mouse.move(box["x"] + 190, box["y"] + 40)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 290, box["y"] + 60, steps=20)
+    page.mouse.up()
+    until(lambda: "· 6 training" not in page.inner_text("body"))
+    page.get_by_role("radio", name="Ask the model").check()
+    page.mouse.click(box["x"] + 220, box["y"] + 45)
+    learner.sees("the model says 'C'")
