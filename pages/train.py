@@ -23,7 +23,7 @@ with stage:
         show_notices(
             [
                 *(run.notices if run else []),
-                *(n for n in spec.parts.notices if n.code == "no-validation" or n.level != "info"),
+                *(n for n in spec.parts.notices if n.code == "no-validation"),
             ]
         )
     live_view(state)

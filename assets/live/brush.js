@@ -12,10 +12,17 @@ export function showBrushes(root, brushes) {
   if (holder.dataset.brushes === String(brushes)) return;
   holder.dataset.brushes = brushes;
   const choice = (value, ...label) =>
-    element("label", {}, element("input", { type: "radio", name: "live-brush", value, checked: value === chosen }), ...label);
+    element(
+      "label",
+      {},
+      element("input", { type: "radio", name: "live-brush", value, checked: value === chosen }),
+      ...label,
+    );
   holder.replaceChildren(
     "Draw with",
-    ...brushes.map(([sign, colour, name], i) => choice(`${i}`, element("span", { style: `color: ${colour}` }, ` ${sign}`), ` ${name}`)),
+    ...brushes.map(([sign, colour, name], i) =>
+      choice(`${i}`, element("span", { style: `color: ${colour}` }, ` ${sign}`), ` ${name}`),
+    ),
     choice("erase", " Eraser"),
     choice("ask", " Ask the model"),
   );

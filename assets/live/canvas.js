@@ -39,6 +39,10 @@ export function segment(pen, style, x1, y1, x2, y2) {
 
 export function write(pen, text, x, y, align = "center", most = undefined) {
   pen.textAlign = align;
+  if (pen.halo) {
+    Object.assign(pen, { strokeStyle: pen.halo, lineWidth: 5, lineJoin: "round" });
+    pen.strokeText(text, x, y, most);
+  }
   pen.fillText(text, x, y, most);
 }
 

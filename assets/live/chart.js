@@ -83,7 +83,7 @@ function drawBars(pen, box, { curves, scene, layout }, column, y) {
   });
 }
 
-function drawCurves(pen, box, { curves, scene, layout, status }, column, x, y) {
+function drawCurves(pen, box, { curves, scene, layout, status }, column, x, y, paper) {
   const stepsPerPixel = Math.ceil(lastOnAxis(layout, status) / box.width);
   const upright = (step, style) => segment(pen, style, x(step), box.y(0), x(step), box.y(1));
   const label = (text, step, height) =>
@@ -107,9 +107,12 @@ function drawCurves(pen, box, { curves, scene, layout, status }, column, x, y) {
     pen.save();
     pen.fillStyle = scene.parts[part];
     pen.font = `bold ${pen.font}`;
-    label(part, status.last, Math.max(box.top + 8, Math.min(box.y(0) - 8, ends[i] + side)));
+    pen.halo = paper;
+    const [highest, lowest] = side < 0 ? [box.top + 8, box.y(0) - 24] : [box.top + 22, box.y(0) - 10];
+    label(part, status.last, Math.max(highest, Math.min(lowest, ends[i] + side)));
     pen.restore();
   });
+  pen.halo = undefined;
   if (status.best !== null) {
     upright(status.best, { colour: scene.parts.validation, dash: [4, 3] });
     label("best", status.best, box.y(column ? 0.12 : 0.96));
@@ -137,7 +140,7 @@ export function drawChart(canvas, look, view, { column, log }) {
   axes(pen, box, across, { name: column ? layout.score : layout.loss, ticks: texts }, true);
   clip(pen, box);
   if (single) drawBars(pen, box, view, column, y);
-  else drawCurves(pen, box, view, column, x, y);
+  else drawCurves(pen, box, view, column, x, y, look.paper);
   if (column && layout.baseline !== null) {
     const height = y(layout.baseline);
     segment(pen, { colour: scene.parts.truth, dash: [6, 4], width: 1.5 }, box.x(0), height, box.x(1), height);

@@ -136,7 +136,10 @@ function mount(root) {
   };
   function sharesAt(event) {
     const [box, corner] = [mapArea(look.sizes.get(map), view.scene), map.getBoundingClientRect()];
-    const at = [(event.clientX - corner.left - box.left) / box.width, (box.y(0) - event.clientY + corner.top) / box.height];
+    const at = [
+      (event.clientX - corner.left - box.left) / box.width,
+      (box.y(0) - event.clientY + corner.top) / box.height,
+    ];
     return at.every((share) => share >= 0 && share <= 1) ? at : null;
   }
   map.onclick = (event) => brushOf(root) || link.send({ do: "probe", at: sharesAt(event) });

@@ -42,11 +42,10 @@ class Trainee:
         stop: Event,
         seconds: float,
         record: bool = True,
-        first_steps: int = 1,
         most_steps: Callable[[], int] | None = None,
     ) -> Iterator[Slice]:
         """Train from the checkpoint to a step, in slices of about that many seconds. The slicing changes no number."""
-        steps = first_steps
+        steps = 1
         while start.step < until:
             steps = min(steps, most_steps()) if most_steps else steps
             done: Slice = self.ask(start, stop, "advance", min(until, start.step + steps), record)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lab.data.drawing import Drawing
 from lab.evaluate.metrics import baseline_outputs, defined, wilson_interval
 from lab.experiment.spec import Spec
 from lab.figures.wording import LOSSES, METRICS, baseline_name, headline_metric, shown
@@ -127,7 +128,8 @@ def _note(workspace: Workspace, run: Run | None, step: int, pictured: int | None
             f"Looking back. The model is {name} {run.model_step}." if step != run.model_step else "This is the model."
         )
     if run.spec.model.steps == 1:
-        return "Click the picture to ask the model." if run.step else "Stopped."
+        askable = workspace.plane(run.spec).has_field and not isinstance(run.spec.data, Drawing)
+        return "Stopped." if not run.step else "Click the picture to ask the model." if askable else "Done."
     return f"{'Done' if run.finished else 'Paused'}. Drag along the curves to go back."
 
 

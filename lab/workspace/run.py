@@ -23,7 +23,6 @@ from lab.workspace.checkpoints import Checkpoints
 
 _SLICE_SECONDS = 0.016  # short enough for a new picture at every other screen refresh
 _UNWATCHED_SLICE_SECONDS = 0.2
-_ROW_STEPS_IN_A_BLINK = 60_000  # numbers in the training rows, times steps
 _REPLAY_SECONDS = 0.15
 
 
@@ -193,8 +192,7 @@ class Run:
         start, due = self.checkpoint(self.step, stop), time.monotonic()
         watched = not self.spec.model.refits_at_once or self.pace < math.inf
         seconds = _SLICE_SECONDS if watched else _UNWATCHED_SLICE_SECONDS
-        first = 1 if watched else max(1, _ROW_STEPS_IN_A_BLINK // self.spec.rows("training").features.size)
-        for done in self.trainee.slices(start, self._target, stop, seconds, True, first, self._most_steps_in_a_slice):
+        for done in self.trainee.slices(start, self._target, stop, seconds, most_steps=self._most_steps_in_a_slice):
             with self._lock:
                 if stop.is_set():
                     return

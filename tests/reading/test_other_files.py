@@ -36,7 +36,9 @@ def polygon(*corners):
     ("ending", "crs"), [("geojson", 4326), ("geojson", 3857), ("kml", 4326), ("gpkg", 32632), ("shp", 32632)]
 )
 def test_every_map_format_and_projection_gives_the_same_outline(tmp_path, ending, crs):
-    geopandas.GeoSeries([RING], crs=4326).to_crs(crs).to_file(path := tmp_path / f"map.{ending}")
+    geopandas.GeoSeries([RING], crs=4326).to_crs(crs).to_file(
+        path := tmp_path / f"map.{ending}", driver="KML" if ending == "kml" else None
+    )
     deep = {f"a/b/{file.name}": file.read_bytes() for file in tmp_path.iterdir()}
     upload = zipped(deep) if ending == "shp" else Upload(path.name, path.read_bytes())
     assert source_for(upload).outline.shape.symmetric_difference(RING).area < 1e-6
