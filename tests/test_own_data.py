@@ -103,8 +103,8 @@ def test_no_strong_predictor_of_a_bundled_table_is_taken_for_a_leak(key):
 
 
 def test_copies_stay_on_one_side_of_every_split_and_few_values_are_no_copies():
-    spec = own(pd.concat([people(), people()[:80]]))
-    assert "80 rows of 280" in notice(spec, "duplicates").text
+    spec = own(frame := pd.concat([people(), people()[:80]]))
+    assert f"{frame.duplicated().sum()} rows of 280" in notice(spec, "duplicates").text
     assert sum(len(set(spec.rows(part).features.height)) for part in spec.parts.parts) == people().height.nunique()
     material = material_for(spec, FoldPlan())
     heights = material.rows.features.height.to_numpy()

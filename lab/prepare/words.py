@@ -65,12 +65,12 @@ class Vocabulary:
         kept = np.lexsort((words.argsort().argsort(), -spread))[: bag.words]
         self.words, self._counting = words[kept], bag.counting
         self._rarity = 1 + np.log((1 + len(texts)) / (1 + spread[kept]))
-        self._training: tuple[pd.Index, Any] = texts.index, (counts, words)
+        self._training = texts, (counts, words)  # they are about to be encoded, and need not be counted twice
 
     def encode(self, texts: pd.Series) -> Any:
         from scipy import sparse
 
-        counts, words = self._training[1] if texts.index is self._training[0] else count_words(texts)
+        counts, words = self._training[1] if texts.equals(self._training[0]) else count_words(texts)
         columns, found = self.words.get_indexer(words).astype(np.int32), counts.tocoo()
         known = columns[found.col] >= 0
         rows, columns, values = found.row[known], columns[found.col[known]], found.data[known]

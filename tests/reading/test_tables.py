@@ -43,6 +43,8 @@ SAME_TABLE = {
     "title and notes": "Prices in 2020\n\n" + CLEAN + "\nSource: a shop window\n",
     "empty rows and trailing commas": CLEAN.replace("\n", ",\n,,,\n"),
     "header again": CLEAN.replace("Denver", "town,price,region\nDenver"),
+    "units": CLEAN.replace("region\n", "region\n,(euros),\n"),
+    "fenced, with wide digits": f"```csv\n{CLEAN.replace('20.25', '２０．２５')}```\n",
     "money": CLEAN.replace("1234.5", '"$1,234.50"').replace(",,", ",n/a,"),
     "aligned": "town       price   region\nZürich     1234.5  EU\nSão Paulo  20.25   SA\nDenver     ?       NA\nKöln       7       EU\n",  # noqa: E501
     "arff": ARFF,
