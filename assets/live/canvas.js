@@ -48,8 +48,9 @@ export function write(pen, text, x, y, align = "center", most = undefined) {
 
 // A frame in which x and y run from 0 to 1, from the bottom left.
 // Whole pixels keep clipping cheap on a machine without a graphics card.
+// A frame can arrive before the canvas has been measured, so the sizes are kept positive.
 export function area(...edges) {
-  const [left, top, width, height] = edges.map(Math.round);
+  const [left, top, width, height] = edges.map((edge) => Math.max(1, Math.round(edge)));
   return { left, top, width, height, x: (share) => left + share * width, y: (share) => top + (1 - share) * height };
 }
 

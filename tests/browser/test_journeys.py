@@ -142,7 +142,7 @@ def test_a_drawn_stroke_retrains_the_model(learner, server):
     learner.go("Train")
     learner.pick("Model", "Nearest neighbours")
     learner.sees_picture(1, 1)
-    page.get_by_role("radio", name="C").last.check()
+    page.get_by_role("radio", name="■ C").check()
     box = page.locator(".live-map").bounding_box()
     page.mouse.move(box["x"] + 190, box["y"] + 40)
     page.mouse.down()
