@@ -149,14 +149,31 @@ class Bench:
             insides.append(word_pulls(examples, lambda inputs: self._learner.predict(0, inputs)))
         return insides
 
-    def held_out(self, plane: Plane | None, nodes: int) -> list[HeldOut]:
-        """Finish every fold: go back to its best step if it stops early, and answer for its held-out rows."""
+    def train(self, record: bool) -> tuple[np.ndarray, Sequence[Ending | None]]:
+        """All the steps at once, without a checkpoint. Losses are in the learner's own units."""
+        return self._learner.advance(self._model.steps, record), self._learner.endings
+
+    def settle(self) -> None:
+        """Go back to the best step, in every fold that stops early."""
         self._learner.settle()
         self._settled = True
+
+    def own_outputs(self, member: int, held_out: bool) -> np.ndarray:
+        """For a fold's held-out rows or its training rows."""
+        examples = self._examples[member]
+        outputs = self._learner.predict(member, examples.held_inputs if held_out else examples.inputs)
+        return outputs if examples.classes else examples.target_scale.undo(outputs)
+
+    def scores_along(self, values: Sequence[float]) -> np.ndarray:
+        return self._learner.scores_along(values)
+
+    def held_out(self, plane: Plane | None, nodes: int) -> list[HeldOut]:
+        """Finish every fold, and answer for its held-out rows."""
+        self.settle()
         answers = []
-        for member, fold in enumerate(self._folds):
+        for member in range(len(self._folds)):
             started = time.perf_counter()
-            outputs = self.predict(self._material.rows.features.iloc[self._material.folds[fold].held_out], member)
+            outputs = self.own_outputs(member, held_out=True)
             seconds = time.perf_counter() - started
             answers.append(HeldOut(outputs, seconds, self.field(plane, nodes, member=member) if plane else None))
         return answers

@@ -1,7 +1,5 @@
 """Training one model on every fold."""
 
-import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from threading import Event
@@ -15,11 +13,11 @@ from lab.experiment.bench import Checkpoint, HeldOut
 from lab.experiment.endings import ending_notices
 from lab.experiment.material import material_for
 from lab.experiment.spec import Spec
+from lab.experiment.stacks import stacks_of
 from lab.experiment.trainee import Trainee
 from lab.jobs.runner import Runner
 from lab.notices import Notice
-from lab.prepare.folds import Fold, FoldPlan
-from lab.prepare.inputs import Encoder, is_nominal
+from lab.prepare.folds import FoldPlan
 
 _CURVE_POINTS = 500
 _NODES_IN_ALL_FIELDS = 2_000_000
@@ -51,22 +49,7 @@ class CrossValidation:
         self.decision = Decision(spec.dataset.positive)
 
     def stacks(self) -> list[tuple[int, ...]]:
-        """Which folds train together. It depends on the experiment alone, so the numbers do too."""
-        alike, inputs = defaultdict(list), self.spec.layer_sizes[0] if self.spec.layer_sizes else 1
-        learned = any(is_nominal(dtype) or dtype == "str" for dtype in self.material.rows.features.dtypes)
-        for number, fold in enumerate(self.folds):
-            key, most = self.spec.model.stack_key(fold.training_rows, inputs)
-            # A fold's inputs are the categories and words that its own training rows have.
-            own_inputs = most > 1 and learned and len(self._encoder(fold).names)
-            alike[key, own_inputs].append((number, most))
-        stacks = []
-        for members in alike.values():
-            numbers, mosts = zip(*members, strict=True)
-            stacks += np.array_split(numbers, math.ceil(len(numbers) / min(mosts)))
-        return sorted(tuple(stack.tolist()) for stack in stacks)
-
-    def _encoder(self, fold: Fold) -> Encoder:
-        return Encoder(self.material.rows.features.iloc[fold.train], self.spec.model.input_plan, self.material.bag)
+        return stacks_of(self.material, self.spec.model, range(len(self.folds)))
 
     def run(
         self, stack: tuple[int, ...], runner: Runner, stop: Event, moved: Callable[[], None] = lambda: None

@@ -6,7 +6,7 @@ from operator import methodcaller
 from threading import Event
 from typing import Any
 
-from lab.experiment.bench import Checkpoint, Slice
+from lab.experiment.bench import Bench, Checkpoint, Slice
 from lab.experiment.material import Material
 from lab.experiment.worker import Job, Missing
 from lab.jobs.runner import Runner
@@ -23,10 +23,12 @@ class Trainee:
     model: Model
     folds: tuple[int, ...] = (0,)
 
-    def ask(self, checkpoint: Checkpoint, stop: Event, method: str, *arguments: object) -> Any:
-        """Call a method of `Bench` on the model at that checkpoint."""
+    def ask(
+        self, checkpoint: Checkpoint, stop: Event, method: str | Callable[[Bench], object], *arguments: object
+    ) -> Any:
+        """Call a method of `Bench`, or a function of one, on the model at that checkpoint."""
         state = checkpoint.state if len(checkpoint.state) <= _ALWAYS_SENT_BYTES else None
-        action = methodcaller(method, *arguments)
+        action = methodcaller(method, *arguments) if isinstance(method, str) else method
         job = Job(self.material.key, self.model, self.folds, checkpoint.step, action, state=state)
         near = (self.material.key, self.folds, method == "advance")
         while isinstance(answer := self.runner.call(job, near, stop), Missing):

@@ -55,6 +55,14 @@ class Ending:
     step: int
 
 
+@dataclass(frozen=True)
+class Knob:
+    """A setting that can be swept, and the values worth trying."""
+
+    label: str
+    values: tuple[float, ...]
+
+
 class Learner(ABC):
     """A stack of models of one kind, one for each fold, that advance in step.
 
@@ -92,6 +100,10 @@ class Learner(ABC):
     def settle(self) -> None:  # noqa: B027
         """Take every member back to its `best_step`. The learner cannot advance afterwards."""
 
+    def scores_along(self, values: Sequence[float]) -> np.ndarray:
+        """(values, 2) training and held-out scores at those values of the model's `shared_knob`."""
+        raise NotImplementedError
+
     def insides(self) -> list[Inside]:
         return []
 
@@ -126,6 +138,7 @@ class Model(Settings):
     has_margin: ClassVar[bool] = False  # for two classes, outputs that differ by 1 lie on the margin's edges
     step_name: ClassVar[str] = "Step"
     length_setting: ClassVar[str | None] = None  # the setting that counts steps, if more can follow on from fewer
+    shared_knob: ClassVar[str | None] = None  # one fit at its largest value can score all the smaller ones
 
     seed: int = seed_setting("The same seed always makes the same random choices in training.")
 
@@ -194,4 +207,38 @@ class Model(Settings):
 
     def restarted(self) -> Self:
         """The settings for a new run: what was dialled on the way now holds from the start."""
+        return self
+
+    def stopped_at(self, step: int) -> Self:
+        """The settings under which training ends at that step."""
+        return self.with_steps(max(1, step)) if step < self.steps else self
+
+    def knobs(self, task: Task) -> dict[str, Knob]:
+        """The one that governs flexibility most comes first."""
+        knobs = {}
+        for name, control in self.offered(task, "dial", "shown", "folded").items():
+            values = [stop for stop in control.stops if not isinstance(stop, str)]
+            if name == self.length_setting:
+                values = sorted({1, 2, 3, *(max(100, self.steps) * part // 20 for part in range(1, 21))})
+            if values:
+                knobs[name] = Knob(control.label, tuple(values))
+        return knobs
+
+    def turned(self, knob: str, value: float) -> Self:
+        return self.changed(**{knob: value})
+
+    def simpler(self, rows: int) -> dict[str, Self]:
+        """Remedies for overfitting on that many training rows, by what they do."""
+        return {}
+
+    def bolder(self) -> dict[str, Self]:
+        """Remedies for underfitting."""
+        return {}
+
+    def effort(self, rows: int, inputs: int) -> float:
+        """Roughly the seconds of one fit. It is worked out and not timed, so that no result depends on the machine."""
+        return 0.003 + self.steps * (0.001 + 2e-7 * rows * min(inputs, 30))
+
+    def lighter(self, rows: int, inputs: int) -> Self:
+        """A stand-in that is quick enough to be fitted dozens of times."""
         return self

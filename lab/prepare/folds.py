@@ -1,7 +1,7 @@
 """Cutting the rows outside the test set into cross-validation folds."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -51,15 +51,18 @@ class Fold:
 
     held_out: np.ndarray
     rows: int
-    later: np.ndarray  # by time, rows that the fold may not know yet
+    later: np.ndarray = field(default_factory=lambda: np.array([], int))  # by time, rows that it may not know yet
+    chosen: np.ndarray | None = None  # the training rows, where they are not simply all the others
 
     @property
     def train(self) -> np.ndarray:
+        if self.chosen is not None:
+            return self.chosen
         return np.delete(np.arange(self.rows), np.append(self.held_out, self.later))
 
     @property
     def training_rows(self) -> int:
-        return self.rows - len(self.held_out) - len(self.later)
+        return self.rows - len(self.held_out) - len(self.later) if self.chosen is None else len(self.chosen)
 
 
 def cut_folds(

@@ -42,7 +42,7 @@ class Run:
         self.failure: Notice | None = None
         self.viewed: int | None = None  # the step that the learner has gone back to
         self.kept: int | None = None  # the step that the learner has chosen as the model
-        self._early_best: int | None = None
+        self.early_best: int | None = None
         self._learner_notices: list[Notice] = []
         self._answers: dict[tuple[object, ...], Any] = {}
 
@@ -74,7 +74,7 @@ class Run:
         """The step that counts as the run's model."""
         if self.kept is not None:
             return self.kept
-        return final_step(self.step, self.ending, self._early_best) if self.finished else self.step
+        return final_step(self.step, self.ending, self.early_best) if self.finished else self.step
 
     @property
     def shown_step(self) -> int:
@@ -84,7 +84,7 @@ class Run:
 
     @property
     def notices(self) -> list[Notice]:
-        ending = ending_notices(self.spec.model, self.ending, self._early_best)
+        ending = ending_notices(self.spec.model, self.ending, self.early_best)
         return [*([self.failure] if self.failure else []), *ending, *self._learner_notices]
 
     def play(self, until: int | None = None) -> None:
@@ -144,6 +144,11 @@ class Run:
                 self._curves, self.step = other.curves[: start.step + 1].copy(), start.step
                 self.seconds = other.seconds * start.step / other.step
                 self._learner_notices = other._learner_notices
+
+    def revive(self, curves: np.ndarray, seconds: float, ending: Ending | None, early_best: int | None) -> None:
+        """Become a saved run. Its model comes back by replay."""
+        self._curves, self.step, self.seconds = curves, len(curves) - 1, seconds
+        self.ending, self.early_best = ending, early_best
 
     def slim(self, keep_model: bool) -> None:
         """Free memory. Nothing is lost, because replay brings any step back."""
@@ -216,5 +221,5 @@ class Run:
             self._curves[step + 1 - len(new) : step + 1] = new
         self.checkpoints.add(done.checkpoint, (self.kept,))
         self.seconds += done.seconds
-        self.ending, self._early_best, self._learner_notices = done.endings[0], done.best_steps[0], list(done.notices)
+        self.ending, self.early_best, self._learner_notices = done.endings[0], done.best_steps[0], list(done.notices)
         self.step = step

@@ -42,6 +42,12 @@ class Bayes(Model):
     def form(self) -> str:
         return "Gently curved, by a formula"
 
+    def simpler(self, rows: int) -> dict[str, Self]:
+        return {"Regularise: more smoothing": self.changed(smoothing=min(1000, max(0.1, 10 * self.smoothing)))}
+
+    def bolder(self) -> dict[str, Self]:
+        return {"Less smoothing": self.changed(smoothing=max(1e-9, self.smoothing / 100))}
+
 
 class _Profiles(Fitted[Bayes]):
     def grow(self, until: int) -> None:

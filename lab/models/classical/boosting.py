@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -53,6 +53,18 @@ class Boosting(Model):
     @property
     def summary(self) -> str:
         return f"Boosting, {counted(self.rounds, 'round')}"
+
+    def simpler(self, rows: int) -> dict[str, Self]:
+        gentle = self.changed(
+            depth=min(3, self.depth), learning_rate=min(0.1, self.learning_rate), rounds=min(30, self.rounds)
+        )
+        return {f"Simplify: {counted(gentle.rounds, 'gentle round')} of depth {gentle.depth}": gentle}
+
+    def bolder(self) -> dict[str, Self]:
+        bold = self.changed(
+            depth=min(100, self.depth + 2), rounds=max(100, self.rounds), learning_rate=max(0.1, self.learning_rate)
+        )
+        return {f"{bold.rounds:,} rounds of depth {bold.depth}": bold}
 
 
 class _Rounds(Fitted[Boosting]):

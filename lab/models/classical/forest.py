@@ -1,16 +1,16 @@
 """The random forest."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from lab.models.classical.fitted import Fitted
 from lab.models.classical.tree import CRITERIA, depth_setting, leaf_setting
 from lab.models.insides import Inside
-from lab.models.model import Examples, Learner, Model, loss_setting
+from lab.models.model import Examples, Knob, Learner, Model, loss_setting
 from lab.notices import counted
-from lab.settings import setting
+from lab.settings import Task, setting
 
 TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500)
 
@@ -42,6 +42,17 @@ class Forest(Model):
     @property
     def summary(self) -> str:
         return f"Forest of {counted(self.trees, 'tree')}"
+
+    def knobs(self, task: Task) -> dict[str, Knob]:
+        knobs = super().knobs(task)
+        return {"depth": knobs["depth"], **knobs}
+
+    def simpler(self, rows: int) -> dict[str, Self]:
+        leaves = (min(10_000, factor * self.smallest_leaf) for factor in (5, 15))
+        return {f"Regularise: {leaf:,} rows in each leaf": self.changed(smallest_leaf=leaf) for leaf in leaves}
+
+    def bolder(self) -> dict[str, Self]:
+        return {"Let the trees grow deep": self.changed(depth=50, smallest_leaf=min(3, self.smallest_leaf))}
 
 
 class _Planting(Fitted[Forest]):

@@ -5,7 +5,7 @@ makes the strength scikit-learn's `alpha` for ridge regression and 1 / `C` for l
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -87,6 +87,19 @@ class Linear(Model):
     @property
     def input_plan(self) -> InputPlan:
         return InputPlan(degree=self.degree)
+
+    def simpler(self, rows: int) -> dict[str, Self]:
+        strength = 1.0 if self.penalty == "none" else min(1e6, max(1.0, 30 * self.strength))
+        degree = max(1, min(5, self.degree // 2))
+        return {
+            f"Simplify: degree {degree}": self.changed(degree=degree),
+            f"Regularise: an L2 penalty of {strength:g}": self.changed(penalty="l2", strength=strength),
+        }
+
+    def bolder(self) -> dict[str, Self]:
+        degree = min(20, self.degree + 1 if self.degree == 1 else self.degree + 3)
+        weak = min(0.01, self.strength)
+        return {f"Degree {each}": self.changed(degree=each, strength=weak) for each in (degree, max(7, degree))}
 
 
 class _Solved(Fitted[Linear]):

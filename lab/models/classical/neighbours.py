@@ -1,10 +1,13 @@
 """Nearest neighbours."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
 
 from lab.models.classical.fitted import Fitted
 from lab.models.insides import Fact, Inside, Marks
+from lab.models.losses import r_squared
 from lab.models.model import Examples, Learner, Model, scaling_setting
 from lab.notices import Notice, counted
 from lab.prepare.inputs import InputPlan
@@ -18,6 +21,7 @@ class Neighbours(Model):
         "Remembers every training row. For a new point it finds the k nearest ones and lets them vote, "
         "or averages their targets."
     )
+    shared_knob = "k"
 
     k: int = setting(
         5,
@@ -52,6 +56,14 @@ class Neighbours(Model):
     def input_plan(self) -> InputPlan:
         return InputPlan(self.scaling)
 
+    def simpler(self, rows: int) -> dict[str, Self]:
+        counts = (min(10_000, rows, factor * self.k) for factor in (5, 15))
+        return {f"Simplify: {k:,} neighbours": self.changed(k=k, votes="uniform") for k in counts}
+
+    def bolder(self) -> dict[str, Self]:
+        k = max(1, min(9, self.k // 3))
+        return {counted(k, "neighbour"): self.changed(k=k, scaling=True)}
+
 
 class _Memory(Fitted[Neighbours]):
     def grow(self, until: int) -> None:
@@ -63,6 +75,32 @@ class _Memory(Fitted[Neighbours]):
             self.notices = [Notice("few-rows", "warning", text)]
         kind = KNeighborsClassifier if self.classifies else KNeighborsRegressor
         self.estimator = kind(min(k, rows), weights=self.model.votes).fit(self.examples.inputs, self.examples.targets)
+
+    def scores_along(self, values: Sequence[float]) -> np.ndarray:
+        examples = self.examples
+        parts = ((examples.inputs, examples.targets), (examples.held_inputs, examples.held_targets))
+        scores = np.column_stack([list(self._scores_by_k(*part)) for part in parts])
+        return scores[np.minimum(values, len(scores)).astype(int) - 1]
+
+    def _scores_by_k(self, inputs: Any, targets: np.ndarray) -> Iterator[float]:
+        """One query serves every k: the votes are added up from the nearest neighbour outwards."""
+        if self.estimator is None:  # only one class was seen
+            yield float(np.mean(targets == self.examples.targets[0]))
+            return
+        distances, nearest = self.estimator.kneighbors(inputs)
+        says = np.ones_like(distances)
+        if self.model.votes == "distance":
+            with np.errstate(divide="ignore"):
+                says = np.where(distances[:, :1] == 0, distances == 0, 1 / distances)
+        theirs = self.examples.targets[nearest]
+        if not self.classifies:
+            means = np.cumsum(says * theirs, axis=1) / np.cumsum(says, axis=1)
+            yield from np.ravel(r_squared(((means - targets[:, None]) ** 2).mean(axis=0), targets))
+            return
+        votes, rows = np.zeros((len(targets), len(self.examples.classes))), np.arange(len(targets))
+        for labels, say in zip(theirs.T, says.T, strict=True):
+            votes[rows, labels] += say
+            yield float(np.mean(votes.argmax(axis=1) == targets))
 
     def marks(self, grid: Any, probe: Any) -> Marks:
         if probe is None or self.estimator is None:

@@ -104,6 +104,26 @@ class Svm(Model):
     def input_plan(self) -> InputPlan:
         return InputPlan(self.scaling)
 
+    def simpler(self, rows: int) -> dict[str, Self]:
+        soft = self.changed(hard_margin=False, c=max(1e-6, min(1.0, self.c / 10)))
+        smooth = self.changed(hard_margin=False, c=min(1.0, self.c), gamma="auto", degree=min(2, self.degree))
+        return {f"Regularise: a C of {soft.c:g}": soft} | (
+            {} if self.kernel == "linear" else {"Simplify: a smoother kernel": smooth}
+        )
+
+    def bolder(self) -> dict[str, Self]:
+        gamma = 3.0 if isinstance(self.gamma, str) else min(1e6, max(1.0, 10 * self.gamma))
+        curved = self.changed(kernel="rbf", hard_margin=False, c=max(10.0, self.c), scaling=True)
+        return {
+            f"An RBF kernel with a C of {curved.c:g}": curved.changed(gamma="auto"),
+            f"An RBF kernel with a gamma of {gamma:g}": curved.changed(gamma=gamma),
+        }
+
+    def effort(self, rows: int, inputs: int) -> float:
+        quick = self.kernel == "linear" and (rows > _MANY_ROWS or inputs > 1000)
+        pairs = 0 if quick else rows**2 * (2e-8 + 3e-10 * inputs) * max(1, math.log10(self.c))
+        return super().effort(rows, inputs) + pairs
+
 
 def separable(inputs: Any, positive: np.ndarray) -> bool:
     """Whether some hyperplane has the two classes strictly on its two sides: a linear programme's feasibility."""

@@ -1,7 +1,7 @@
 """The decision tree."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -51,6 +51,20 @@ class Tree(Model):
     @property
     def steps(self) -> int:
         return self.depth
+
+    def stopped_at(self, step: int) -> Self:
+        return self.changed(depth=max(1, min(step, self.depth)))
+
+    def simpler(self, rows: int) -> dict[str, Self]:
+        depth, leaf = max(1, min(4, self.depth // 2)), min(10_000, 10 * self.smallest_leaf)
+        return {
+            f"Simplify: depth {depth}": self.changed(depth=depth),
+            f"Regularise: {leaf:,} rows in each leaf": self.changed(smallest_leaf=leaf),
+        }
+
+    def bolder(self) -> dict[str, Self]:
+        depth = min(100, max(8, self.depth + 4))
+        return {f"Depth {depth}": self.changed(depth=depth, smallest_leaf=min(3, self.smallest_leaf))}
 
 
 class _Levels(Fitted[Tree]):

@@ -8,10 +8,10 @@ from typing import Any, Literal, Self
 
 from pydantic import field_validator
 
-from lab.models.model import Examples, Learner, Model, Shape, loss_setting, scaling_setting
+from lab.models.model import Examples, Knob, Learner, Model, Shape, loss_setting, scaling_setting
 from lab.prepare.inputs import InputPlan
 from lab.prepare.products import Engineered
-from lab.settings import setting
+from lab.settings import Task, setting
 
 MOST_LAYERS, MOST_UNITS = 10, 1024
 RATES = (0.00001, 0.00003, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
@@ -215,6 +215,46 @@ class Network(Model):
 
     def restarted(self) -> Self:
         return self.changed(earlier_rates=())
+
+    def knobs(self, task: Task) -> dict[str, Knob]:
+        knobs = {name: knob for name, knob in super().knobs(task).items() if name not in ("batch", "patience")}
+        return {"width": Knob("Neurons in each layer", (1, 2, 3, 4, 6, 8, 16, 32, 64, 128)), **knobs}
+
+    def turned(self, knob: str, value: float) -> Self:
+        if knob == "width":
+            return self.changed(layers=(int(value),) * max(1, len(self.layers)))
+        return self.changed(**{knob: value}, early_stopping=self.early_stopping and knob != "epochs")
+
+    def simpler(self, rows: int) -> dict[str, Self]:
+        layers, l2 = tuple(max(1, min(8, units // 2)) for units in self.layers[:2]), min(100, max(0.003, 10 * self.l2))
+        return {
+            f"Simplify: layers of {', '.join(map(str, layers))}": self.changed(layers=layers),
+            f"Regularise: an L2 penalty of {l2:g}": self.changed(l2=l2),
+        }
+
+    def bolder(self) -> dict[str, Self]:
+        layers = self.layers if len(self.layers) > 1 and min(self.layers) >= 32 else (32, 32)
+        keen = Network(layers=layers, batch=self.batch, learning_rate=0.01, loss=self.loss, seed=self.seed)
+        epochs = max(self.epochs, 500 if self.batch == "all" else min(200, 5 * self.epochs))
+        label = f"Layers of {', '.join(map(str, layers))}, learning faster, for {epochs:,} epochs"
+        return {label: self.changed(**dict(keen) | {"epochs": epochs})}
+
+    def effort(self, rows: int, inputs: int) -> float:
+        weights, nudges = count_parameters(self.layer_sizes(inputs, 2)), self.batches(rows)
+        return self.epochs * (
+            1.5e-4 + nudges * (8e-5 + 4e-9 * weights) + rows * (1e-10 * weights + 3e-9 * sum(self.layers))
+        )
+
+    def lighter(self, rows: int, inputs: int) -> Self:
+        if self.effort(rows, inputs) <= 1:
+            return self
+        light = self.restarted().changed(
+            layers=tuple(min(32, units) for units in self.layers[:2]),
+            learning_rate=max(0.01, self.learning_rate) if self.optimiser == "adam" else self.learning_rate,
+            batch=self.batch if self.batch == "all" else max(128, self.batch),
+        )
+        affordable = round(0.25 * light.epochs / light.effort(rows, inputs))
+        return light.with_steps(min(self.epochs, max(100 if self.batch == "all" else 5, round(affordable, -1))))
 
 
 def _is_count(value: object, most: int) -> bool:

@@ -1,0 +1,30 @@
+"""Which folds train together. It depends on the experiment alone, so the numbers do too."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from lab.experiment.material import Material
+from lab.models.model import Model
+from lab.prepare.inputs import Encoder, is_nominal
+
+
+def stacks_of(material: Material, model: Model, numbers: Sequence[int]) -> list[tuple[int, ...]]:
+    def inputs_of(number: int) -> int:
+        training = material.rows.features.iloc[material.folds[number].train]
+        return len(Encoder(training, model.input_plan, material.bag).names)
+
+    inputs = inputs_of(numbers[0]) if numbers and model.layer_sizes(1, 2) else 1
+    learned = any(is_nominal(dtype) or dtype == "str" for dtype in material.rows.features.dtypes)
+    alike = defaultdict(list)
+    for number in numbers:
+        key, most = model.stack_key(material.folds[number].training_rows, inputs)
+        # A fold's inputs are the categories and words that its own training rows have.
+        alike[key, most > 1 and learned and inputs_of(number)].append((number, most))
+    stacks = []
+    for members in alike.values():
+        together, mosts = zip(*members, strict=True)
+        stacks += np.array_split(together, math.ceil(len(together) / min(mosts)))
+    return sorted(tuple(stack.tolist()) for stack in stacks)
