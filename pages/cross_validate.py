@@ -167,7 +167,7 @@ with settings:
 with stage:
     planned, study = CrossValidation(lab.spec, lab.fold_plan), lab.cross_validation
     st.button(f"Run {len(planned.folds):,} folds", type="primary", on_click=act, args=(lab.cross_validate,))
-    validation = study.validations[0] if study else planned
+    validation = study.parts[0] if study else planned
     if (validation.spec, validation.plan) != (planned.spec, planned.plan):
         changes = [
             *planned.spec.differences(validation.spec),

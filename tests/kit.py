@@ -6,6 +6,7 @@ from threading import Event
 from lab.data.catalog import SOURCES
 from lab.data.dataset import Dataset, Rows
 from lab.data.shapes import Moons
+from lab.evaluate.view import plane_of
 from lab.experiment.bench import Bench
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.material import material_for
@@ -52,3 +53,13 @@ def until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+
+
+def finished(inquiry):
+    for stack in inquiry.stacks():
+        inquiry.run(stack, Inline(), Event())
+    return inquiry
+
+
+def measured(instrument, spec, **plan):
+    return finished(instrument.inquiry(spec, FoldPlan(**plan), plane_of(spec.dataset)))

@@ -144,7 +144,7 @@ def test_training_never_receives_a_test_row():
 def test_a_study_runs_every_model_on_the_same_folds_and_can_be_cancelled(workspace):
     workspace.edit(experiment(epochs=100_000, data_settings={"points": 100}))
     workspace.compare()
-    *quick, network = workspace.comparison.validations
+    *quick, network = workspace.comparison.parts
     until(lambda: all(validation.complete for validation in quick))
     workspace.comparison.cancel()
     assert len(quick) == 7 and all(validation.folds is network.folds for validation in quick)

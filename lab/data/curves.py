@@ -9,6 +9,7 @@ from lab.data.dataset import Dataset
 from lab.data.generated import Generated, noise_setting, points_setting
 from lab.settings import setting
 
+_OUTLIER_SIZES = (6, 8)
 _NOISE_HELP = "How far each target strays from the true value."
 
 
@@ -36,11 +37,15 @@ class Curve(Generated):
     def rule(self, points: np.ndarray) -> np.ndarray:
         """The true value at each of (count, features) points."""
 
+    def best_guess(self, points: np.ndarray) -> np.ndarray:
+        """The mean target there, which outliers lift above the rule."""
+        return self.rule(points) + np.mean(_OUTLIER_SIZES) * min(1, self.outliers / self.points)
+
     def draw(self, random: np.random.Generator, count: int) -> tuple[np.ndarray, np.ndarray]:
         points = random.uniform(-1, 1, (count, len(self.feature_names)))
         targets = self.rule(points) + random.normal(0, 1, count) * self.noise
         wrong = random.permutation(count)[: round(count * self.outliers / self.points)]
-        targets[wrong] += random.uniform(6, 8, len(wrong))
+        targets[wrong] += random.uniform(*_OUTLIER_SIZES, len(wrong))
         return points, targets
 
     def load(self) -> Dataset:

@@ -88,6 +88,9 @@ class Shots(Own, Photos):
         return Album(pixels, [label for label, _ in self.shots])
 
 
+OWN_SOURCES = {entry.key: entry for entry in (OwnTable, OwnMessages, OwnRegion, OwnAlbum, Shots)}
+
+
 def source_for(file: Upload) -> Source:
     kinds = {"table": OwnTable, "texts": OwnMessages, "region": OwnRegion, "pictures": OwnAlbum}
     return kinds[file.kind](file=file)

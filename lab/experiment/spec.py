@@ -63,6 +63,11 @@ class Spec:
         )
 
     @property
+    def size(self) -> tuple[int, int]:
+        """Training rows and inputs."""
+        return len(self.parts.train), len(self.encoder.names)
+
+    @property
     def notices(self) -> tuple[Notice, ...]:
         return self.dataset.notices + self.parts.notices
 

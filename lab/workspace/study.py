@@ -1,25 +1,37 @@
-"""Cross-validations running in the background: one model's, or every model's on the same folds."""
+"""Many fits running in the background: cross-validations, or an instrument's trials."""
 
 import time
 from collections import deque
 from collections.abc import Sequence
 from functools import partial
 from threading import Event, Thread
+from typing import Generic, Protocol, TypeVar
 
-from lab.experiment.cross_validation import CrossValidation
 from lab.jobs.runner import Runner
 from lab.notices import Notice
 from lab.workspace.background import attempt
 
 
-class Study:
-    def __init__(self, validations: Sequence[CrossValidation], runner: Runner) -> None:
-        self.validations = validations
+class Work(Protocol):
+    @property
+    def progress(self) -> list[float]: ...
+
+    def stacks(self) -> list[tuple[int, ...]]: ...
+
+    def run(self, stack: tuple[int, ...], runner: Runner, stop: Event) -> None: ...
+
+
+W = TypeVar("W", bound=Work)
+
+
+class Study(Generic[W]):
+    def __init__(self, parts: Sequence[W], runner: Runner) -> None:
+        self.parts = parts
         self.started = time.monotonic()
-        self.failures: dict[CrossValidation, Notice] = {}
+        self.failures: dict[W, Notice] = {}
         self._runner, self._stop = runner, Event()
-        self._waiting = deque((validation, stack) for validation in validations for stack in validation.stacks())
-        self._threads = [Thread(target=self._work, daemon=True) for _ in range(runner.width)]
+        self._waiting = deque((part, stack) for part in parts for stack in part.stacks())
+        self._threads = [Thread(target=self._work, daemon=True) for _ in range(min(runner.width, len(self._waiting)))]
         for thread in self._threads:
             thread.start()
 
@@ -32,20 +44,20 @@ class Study:
         return self._stop.is_set()
 
     def cancel(self) -> None:
-        """Finished folds stay."""
+        """Finished fits stay."""
         if self.running:
             self._stop.set()
 
     def wait(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
         for thread in self._threads:
-            thread.join(seconds / len(self._threads))
+            thread.join(max(0, deadline - time.monotonic()))
 
     def _work(self) -> None:
         while not self.cancelled:
             try:
-                validation, stack = self._waiting.popleft()
+                part, stack = self._waiting.popleft()
             except IndexError:
                 return
-            if validation not in self.failures:
-                work = partial(validation.run, stack, self._runner, self._stop)
-                attempt(work, partial(self.failures.__setitem__, validation))
+            if part not in self.failures:
+                attempt(partial(part.run, stack, self._runner, self._stop), partial(self.failures.__setitem__, part))

@@ -16,12 +16,13 @@ from lab.evaluate.plane import Plane
 from lab.evaluate.view import View, plane_of
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.presets import RECIPE, starting_model
-from lab.experiment.spec import Spec
+from lab.experiment.spec import PARTS, Spec
 from lab.jobs.runner import Runner
 from lab.models.catalog import models_for
 from lab.models.model import Model
 from lab.notices import Refusal
 from lab.prepare.folds import FoldPlan
+from lab.workspace.locks import Locks
 from lab.workspace.run import Run
 from lab.workspace.seal import Seal
 from lab.workspace.study import Study
@@ -39,11 +40,12 @@ class Workspace:
         self.spec = RECIPE
         self.fold_plan = FoldPlan()
         self.view = View()
+        self.locks = Locks()
         self.speed: Speed = "full"
         self.run: Run | None = None  # the one in hand; it may belong to earlier settings
         self.seal = Seal()
-        self.cross_validation: Study | None = None
-        self.comparison: Study | None = None
+        self.cross_validation: Study[CrossValidation] | None = None
+        self.comparison: Study[CrossValidation] | None = None
         self.shots: list[tuple[str, bytes]] = []  # pictures being collected, class by class
         self.listeners: set[Callable[[], None]] = set()
         self._runs: list[Run] = []
@@ -77,6 +79,8 @@ class Workspace:
         if spec.dataset.task not in spec.model.tasks:  # also refuses impossible data before anything changes
             spec = spec.having(model=starting_model(spec.data, models_for(spec.dataset.task)[0].key))
         _ = spec.layer_sizes  # likewise
+        for part in PARTS:
+            self.locks.check(part, getattr(self.spec, part), getattr(spec, part))
         with self._lock:
             if self.run and not spec.model.refits_at_once:
                 self.run.revise(lambda *_: spec)
@@ -91,9 +95,24 @@ class Workspace:
             self.spec, self._was_reset = spec, False
         self._changed()
 
+    def follow(self, spec: Spec, folds: FoldPlan, locks: Locks) -> None:
+        """Take up a link's experiment, with its limits in place of any earlier ones."""
+        with self._lock:
+            earlier, self.locks = self.locks, Locks()
+            try:
+                self.edit(spec)
+            except Refusal:
+                self.locks = earlier
+                raise
+            self.fold_plan, self.locks = folds, locks
+            if not self.current and spec.model.key == self.spec.model.key:
+                self.spec = spec  # with the learning rates that were dialled on the way
+        self._changed()
+
     def put(self, part: str, settings: Any) -> None:
         """Replace the settings of the data, the split, the model or the folds."""
         if part == "folds":
+            self.locks.check(part, self.fold_plan, settings)
             self.fold_plan = settings
         elif part == "data":
             self.choose_data(settings)
@@ -118,6 +137,7 @@ class Workspace:
 
     def restore(self, run: Run) -> None:
         with self._lock:
+            self.edit(run.spec)  # which a lock may refuse
             self._hold(run)
             self.edit(run.spec)
 
@@ -168,7 +188,8 @@ class Workspace:
             if run and run.finished and self.can_go_further:
                 self._lengthen(run, self.further_steps)
             elif run is None or run.finished:
-                self.spec = self.spec.having(model=model.restarted())
+                if run:
+                    self.spec = self.spec.having(model=model.restarted())
                 run = self._new_run()
             run.pace = PACES[self.speed]
             if model.refits_at_once and model.steps > 1:
@@ -233,7 +254,7 @@ class Workspace:
         for study in filter(None, (self.cross_validation, self.comparison)):
             study.cancel()
 
-    def _study(self, models: list[Model]) -> Study:
+    def _study(self, models: list[Model]) -> Study[CrossValidation]:
         specs = [self.spec.having(model=model) for model in models]
         return Study([CrossValidation(spec, self.fold_plan, self.plane(spec)) for spec in specs], self._runner)
 

@@ -30,14 +30,14 @@ def show_contest() -> None:
         sheet(["Model", "Form of its boundary"], ([model.summary, model.form] for model in lab.compared_models()))
         return
     wanted = [(lab.spec.having(model=model), lab.fold_plan) for model in lab.compared_models()]
-    if wanted != [(validation.spec, validation.plan) for validation in study.validations]:
+    if wanted != [(validation.spec, validation.plan) for validation in study.parts]:
         st.warning("These results are stale: the data, the folds or a model's settings have changed since.")
-    show_notices(notice for validation in study.validations for notice in validation.notices)
+    show_notices(notice for validation in study.parts for notice in validation.notices)
     follow(study, lambda: _results(study))
-    if not study.running and (standings := rank(study.validations)):
-        metric = ranking_metric(study.validations[0])
+    if not study.running and (standings := rank(study.parts)):
+        metric = ranking_metric(study.parts[0])
         scores = {standing.validation.spec.model.summary: standing.scores.tolist() for standing in standings}
-        baseline = study.validations[0].baseline()[metric]["mean"]
+        baseline = study.parts[0].baseline()[metric]["mean"]
         chart(fold_dots(scores, METRICS[metric], baseline, ink()), "Every model's score on every fold")
 
 
@@ -57,7 +57,7 @@ def _verdict(standing: Standing, metric: str) -> str:
 
 
 def _results(study: Study) -> None:
-    standings, first = rank(study.validations), study.validations[0]
+    standings, first = rank(study.parts), study.parts[0]
     metric, tiles, lines = ranking_metric(first), [], []
     for standing in standings:
         validation, model = standing.validation, standing.validation.spec.model

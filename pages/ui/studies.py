@@ -21,7 +21,7 @@ def follow(study: Study, draw: Callable[[], None]) -> None:
         if was_running and not study.running:
             st.rerun()
         if study.running:
-            shares = np.concatenate([validation.progress for validation in study.validations])
+            shares = np.concatenate([validation.progress for validation in study.parts])
             spent = f"{time.monotonic() - study.started:.0f} s"
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.progress(float(shares.mean()), f"{np.sum(shares == 1):,} of {len(shares):,} folds done in {spent}")

@@ -1,0 +1,82 @@
+"""The score against the number of training rows."""
+
+import numpy as np
+
+from lab.evaluate.plane import Plane
+from lab.experiment.material import material_for
+from lab.experiment.spec import Spec
+from lab.instruments.instrument import Findings, Inquiry, Instrument
+from lab.instruments.trial import Trial, trials_over
+from lab.prepare.folds import Fold, FoldPlan
+
+_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
+_WORTHWHILE_GAIN = 0.01
+
+
+class MoreData(Instrument):
+    key, title = "more-data", "More data"
+    question = "Would more training rows help?"
+    findings = ("fewest_rows", "most_rows", "fewest", "most", "fewest_gap", "most_gap", "gain")
+
+    def inquiry(self, spec: Spec, folds: FoldPlan, plane: Plane) -> "LearningCurve":
+        return LearningCurve(self, spec, folds, plane)
+
+
+class LearningCurve(Inquiry):
+    def __init__(self, instrument: MoreData, spec: Spec, folds: FoldPlan, plane: Plane) -> None:
+        super().__init__(instrument, spec, plane)
+        self.folded, self._seed = material_for(spec, folds.changed(leave_one_out=False)), folds.seed
+        most = min(fold.training_rows for fold in self.folded.folds)
+        self.sizes = sorted({min(most, max(5, round(most * share))) for share in _SHARES})
+
+    def plan(self) -> list[Trial]:
+        random, folds = np.random.RandomState(self._seed), self.folded.folds  # shuffles as `learning_curve` does
+        orders = [random.permutation(fold.train) for fold in folds]
+        trials = []
+        for size in self.sizes:
+            fewer = [Fold(f.held_out, f.rows, chosen=order[:size]) for f, order in zip(folds, orders, strict=True)]
+            trials += trials_over(size, self.material(f"{self.folded.key} {size}", self.rows, fewer), self.spec.model)
+        return trials
+
+    @property
+    def scores(self) -> np.ndarray:
+        """(sizes, folds, 2) training and validation scores; NaN where there are none yet."""
+        scores = np.full((len(self.sizes), len(self.folded.folds), 2), np.nan)
+        for place, size in enumerate(self.sizes):
+            for fold, outcome in self.named(size).items():
+                scores[place, fold] = outcome.training, outcome.held
+        return scores
+
+    @property
+    def _half(self) -> int:
+        return int(abs(np.array(self.sizes) - self.sizes[-1] / 2).argmin())
+
+    @property
+    def _gains(self) -> np.ndarray:
+        """Fold by fold, from half of the rows to all."""
+        return self.scores[-1, :, 1] - self.scores[self._half, :, 1]
+
+    @property
+    def findings(self) -> Findings:
+        found = {"gain": float(self._gains.mean())}
+        for name, place in (("fewest", 0), ("most", -1)):
+            training, held = map(float, self.scores[place].mean(axis=0))
+            found |= {f"{name}_rows": self.sizes[place], name: held, f"{name}_gap": training - held}
+        return found
+
+    @property
+    def sentence(self) -> str:
+        gains, found = self._gains, self.findings
+        if not np.isfinite(gains).all() or len(self.sizes) < 3:
+            return "There are too few rows, or training diverged, so the curve says nothing yet."
+        gain, doubt = gains.mean(), gains.std(ddof=1) / np.sqrt(len(gains))
+        if gain > max(_WORTHWHILE_GAIN, doubt):
+            outlook = "it is still rising, so more rows would probably help"
+        elif found["most_gap"] > 0.05 or gain + doubt > 2 * _WORTHWHILE_GAIN:
+            outlook = "that is no clear gain, so it would take many more rows to help"
+        else:
+            outlook = "it has levelled off, so more rows would probably not help this model"
+        return (
+            f"From {self.sizes[self._half]:,} to {self.sizes[-1]:,} training rows, validation goes from "
+            f"{self.said(found['most'] - gain)} to {self.said(found['most'])}: {outlook}."
+        )

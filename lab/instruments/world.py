@@ -1,0 +1,124 @@
+"""Asking a model about rows unlike those that it learned from."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from lab.data.dataset import Rows
+from lab.evaluate.plane import Plane
+from lab.experiment.spec import Spec
+from lab.instruments.instrument import Findings, Inquiry, Instrument
+from lab.instruments.trial import Outcome, Trial, Wishes, headline
+from lab.notices import Refusal, Remedy, shortened
+from lab.prepare.folds import Fold, FoldPlan
+from lab.settings import setting
+
+SHIFTS = tuple(np.arange(-8, 9) / 4)  # in standard deviations
+_MOST_ASKED = 1000
+
+
+class World(Instrument):
+    key, title = "world", "A different world"
+    question = "When does a model stop working on new data?"
+    findings = ("home", "away")
+
+    change: Literal["half", "shift"] = setting(
+        "half",
+        "What differs",
+        "How the new rows differ from the training rows.",
+        names={"half": "The other half of the picture", "shift": "A feature shifts"},
+        place="shown",
+    )
+
+    def inquiry(self, spec: Spec, folds: FoldPlan, plane: Plane) -> "Journey":
+        return (OtherHalf if self.change == "half" else Shifted)(self, spec, plane)
+
+
+class Journey(Inquiry):
+    """One model, scored at home and away."""
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.outcomes.get(("home", 0))
+
+    def _trial(self, home: np.ndarray, wishes: Wishes) -> Trial:
+        """A quarter of the groups at home is held out."""
+        groups = np.random.default_rng(0).permutation(np.unique(self.units[home]))
+        if len(groups) < 8:
+            raise Refusal("There are too few rows for this. Add some, or draw another feature across.")
+        held = np.isin(self.units[home], groups[: len(groups) // 4])
+        fold = Fold(home[held], len(self.rows), chosen=home[~held])
+        return Trial("home", self.material(self.plane.across, self.rows, [fold]), self.spec.model, (0,), wishes)
+
+
+class OtherHalf(Journey):
+    def __init__(self, instrument: World, spec: Spec, plane: Plane) -> None:
+        super().__init__(instrument, spec, plane)
+        across = plane.place(self.rows)[:, 0]
+        self.border = float(np.nanmedian(across))
+        if plane.levels(plane.across):
+            self.border = max(0.5, round(self.border) - 0.5)
+        self.home, self.away = (
+            np.flatnonzero(across < self.border),
+            self.rows.take(np.flatnonzero(across >= self.border)),
+        )
+        self.sides = ("west", "east") if plane.across == "longitude" else ("left half", "right half")
+
+    def plan(self) -> list[Trial]:
+        return [self._trial(self.home, Wishes(self.away, self.plane, nodes=25_000))]
+
+    @property
+    def findings(self) -> Findings:
+        assert self.outcome and self.outcome.probed is not None
+        return {"home": self.outcome.held, "away": headline(self.outcome.probed, self.away.targets)}
+
+    @property
+    def sentence(self) -> str:
+        (home, away), (here, there) = self.findings.values(), self.sides
+        moral = "it knows only the world that it saw" if away < home - 0.05 else "here, what it learned carries over"
+        return (
+            f"Trained on the {here}, the model scores {self.said(home)} on new rows there and "
+            f"{self.said(away)} in the {there}: {moral}."
+        )
+
+
+class Shifted(Journey):
+    def __init__(self, instrument: World, spec: Spec, plane: Plane) -> None:
+        super().__init__(instrument, spec, plane)
+        features = self.rows.features
+        self.feature = "brightness" if spec.dataset.picture else plane.across
+        if not spec.dataset.picture and not (self.feature in features and features[self.feature].dtype == float):
+            other = Remedy("Use the other half of the picture", "instrument", {"change": "half"})
+            raise Refusal("Only an amount can shift, and the feature that is drawn across is none.", other)
+
+    def _shifted(self, features: pd.DataFrame, shift: float) -> pd.DataFrame:
+        if self.spec.dataset.picture:
+            return (features.astype(np.float32) + shift * float(features.to_numpy().std())).clip(0, 255)
+        return features.assign(
+            **{self.feature: features[self.feature] + shift * self.rows.features[self.feature].std()}
+        )
+
+    def plan(self) -> list[Trial]:
+        everyone = np.arange(len(self.rows))
+        held = self._trial(everyone, Wishes()).material.folds[0].held_out
+        self._asked = self.rows.take(held[:: len(held) // (200 if self.spec.dataset.picture else _MOST_ASKED) + 1])
+        features = pd.concat([self._shifted(self._asked.features, shift) for shift in SHIFTS], ignore_index=True)
+        return [self._trial(everyone, Wishes(Rows(features, np.tile(self._asked.targets, len(SHIFTS)))))]
+
+    @property
+    def scores(self) -> list[float]:
+        assert self.outcome and self.outcome.probed is not None
+        return [headline(outputs, self._asked.targets) for outputs in np.split(self.outcome.probed, len(SHIFTS))]
+
+    @property
+    def findings(self) -> Findings:
+        return {"home": self.scores[SHIFTS.index(0)], "away": self.scores[SHIFTS.index(1)]}
+
+    @property
+    def sentence(self) -> str:
+        home, away = self.findings.values()
+        return (
+            f"The model scores {self.said(home)} on new rows, and {self.said(away)} on the same rows when "
+            f"'{shortened(self.feature)}' reads one standard deviation too high, as from a faulty instrument."
+        )

@@ -1,0 +1,1 @@
+"""Experiments written down: as links and as saved files."""

@@ -1,0 +1,34 @@
+"""Controls that a teacher has hidden or locked in a link."""
+
+from dataclasses import dataclass
+
+from lab.notices import Refusal
+from lab.settings import Settings
+
+KIND = "kind"  # stands for the choice of a data set or a model itself
+
+
+@dataclass(frozen=True)
+class Locks:
+    """Each name is a whole part, such as 'model', or one setting, such as 'model.depth'. Hidden ones are locked too."""
+
+    hidden: frozenset[str] = frozenset()
+    locked: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.hidden or self.locked)
+
+    def hides(self, part: str, name: str) -> bool:
+        return not self.hidden.isdisjoint((part, f"{part}.{name}"))
+
+    def holds(self, part: str, name: str) -> bool:
+        return self.hides(part, name) or not self.locked.isdisjoint((part, f"{part}.{name}"))
+
+    def check(self, part: str, old: Settings, new: Settings) -> None:
+        if type(old) is not type(new):  # that would change every setting
+            changed = dict.fromkeys((KIND, *old.controls()), f"the {part}")
+        else:
+            changed = {n: f"'{c.label}'" for n, c in new.controls().items() if getattr(old, n) != getattr(new, n)}
+        for name, label in changed.items():
+            if name != "earlier_rates" and self.holds(part, name):
+                raise Refusal(f"The link that you opened locks {label}. You can leave its limits on the Share page.")
