@@ -7,7 +7,7 @@ from lab.paths import ASSETS
 from pages.ui.messages import refusals_shown
 
 # No icons: Streamlit would fetch the open page's from Google, for the tab.
-PAGES = ("Data", "Split", "Train", "Evaluate", "Cross-validate", "Compare", "Predict")
+PAGES = ("Data", "Split", "Train", "Evaluate", "Cross-validate", "Compare", "Overfitting", "Predict")
 
 
 def main() -> None:

@@ -5,43 +5,19 @@ import streamlit as st
 
 from lab.evaluate.metrics import confusion_matrix
 from lab.experiment.cross_validation import CrossValidation
-from lab.experiment.ranking import ranking_metric
 from lab.experiment.spec import changed_settings
 from lab.figures import shading
 from lab.figures.colours import PARTS
 from lab.figures.maps import Map, disagreement_pixels
-from lab.figures.miniatures import strip
 from lab.figures.progress import fold_curves
 from lab.figures.scores import confusion, predicted_against_actual
-from lab.figures.wording import LOSSES, METRICS, baseline_name, headline_metric, number, shown
+from lab.figures.wording import LOSSES, METRICS, headline_metric, number, shown
 from pages.ui.controls import controls, folded_controls, model_picker
-from pages.ui.display import cards, chart, colour_key, heading, ink, paged, sheet, strip_image
+from pages.ui.display import chart, heading, ink, sheet
+from pages.ui.folds import fold_diagram, summary_cards
 from pages.ui.messages import plain, show_notices
 from pages.ui.state import act, workspace
 from pages.ui.studies import follow
-
-
-def fold_diagram(validation: CrossValidation) -> None:
-    """The rows are drawn in the order of the first cut's folds, so each fold is one block."""
-    folds, metric = validation.folds, ranking_metric(validation)
-    first_held = np.full(folds[0].rows, -1)
-    for place in reversed(range(len(folds))):
-        first_held[folds[place].held_out] = place
-    places = first_held.argsort(kind="stable").argsort()
-    colour_key({"training": "learns from these rows", "validation": "is scored on these"})
-    listed = paged(list(enumerate(folds)), "folds")
-    with st.container(gap="xxsmall"):
-        for place, fold in listed:
-            result, share = validation.results[place], validation.progress[place]
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                kind = "primary" if result and place == st.session_state.get("fold") else "secondary"
-                if st.button(f"Fold {place + 1}", disabled=not result, width=88, type=kind):  # type: ignore[arg-type]
-                    st.session_state.fold = place
-                    st.rerun()
-                parts = {"training": places[fold.train], "validation": places[fold.held_out]}
-                strip_image(strip(fold.rows, parts), f"Fold {place + 1} holds out {len(fold.held_out)} rows", share)
-                waiting = f"{share:.0%} done" if share else "–"
-                st.text(f"{METRICS[metric]} {shown(metric, result.scores[metric])}" if result else waiting, width=125)
 
 
 def predictions(validation: CrossValidation, outputs: np.ndarray, targets: np.ndarray, key: str) -> None:
@@ -79,28 +55,6 @@ def fold_detail(validation: CrossValidation, place: int) -> None:
             measure = LOSSES[spec.loss] if spec.loss else METRICS[headline_metric(spec)]
             figure = fold_curves(result.steps, result.curves, spec.model.step_name, measure, not spec.loss)
             chart(figure, "This fold's curves")
-
-
-def summary_cards(validation: CrossValidation) -> None:
-    metric = ranking_metric(validation)
-    scores, baseline = validation.summary()[metric], validation.baseline()[metric]
-    cards(
-        [
-            (
-                "validation",
-                f"Mean {METRICS[metric].replace('Acc', 'acc')}",
-                shown(metric, scores["mean"]),
-                f"over {scores['folds']:,} folds",
-            ),
-            (
-                "validation",
-                "Standard deviation",
-                shown(metric, scores["sd"]),
-                "how much folds differ; not a confidence interval",
-            ),
-            ("truth", "Baseline", shown(metric, baseline["mean"]), baseline_name(validation.spec)),
-        ]
-    )
 
 
 def all_folds(validation: CrossValidation) -> None:

@@ -10,6 +10,7 @@ from pages.ui.judged_classes import show_classes
 from pages.ui.messages import plain
 from pages.ui.model_in_hand import model_in_hand
 from pages.ui.state import act, workspace
+from pages.ui.verdict import show_verdict
 
 lab = workspace()
 heading("Evaluate")
@@ -68,4 +69,5 @@ def judge(run: Run) -> None:
 
 
 if run := model_in_hand():
+    show_verdict(run)
     judge(run)

@@ -11,6 +11,7 @@ from pages.ui.live_view import live_view
 from pages.ui.loss_explorer import loss_explorer
 from pages.ui.messages import show_notices
 from pages.ui.state import act, workspace
+from pages.ui.verdict import show_verdict
 
 lab = workspace()
 lab.refit_if_quick()
@@ -37,7 +38,7 @@ with settings:
         st.caption("Ready-made experiments")
         with st.container(horizontal=True, gap="xsmall"):
             for preset in PRESETS:
-                if preset.task == spec.dataset.task:
+                if preset.task == spec.dataset.task and (not lab.locks or preset.spec == spec):
                     icon = ":material/check:" if preset.spec == spec else None
                     st.button(preset.title, icon=icon, on_click=act, args=(lab.edit, preset.spec), width="stretch")
     for preset in PRESETS:
@@ -50,4 +51,5 @@ with stage:
     loss_explorer()
     if run and run.finished and not run.running and not run.failure:
         with inside:
+            show_verdict(run)
             show_insides(run)

@@ -9,8 +9,10 @@ from lab.data.shapes import Moons
 from lab.evaluate.view import plane_of
 from lab.experiment.bench import Bench
 from lab.experiment.cross_validation import CrossValidation
+from lab.experiment.hold_out import HoldOut
 from lab.experiment.material import material_for
 from lab.experiment.spec import Spec
+from lab.instruments.diagnosis import Result, diagnose
 from lab.jobs.runner import Inline
 from lab.models.catalog import MODELS
 from lab.prepare.folds import FoldPlan
@@ -63,3 +65,10 @@ def finished(inquiry):
 
 def measured(instrument, spec, **plan):
     return finished(instrument.inquiry(spec, FoldPlan(**plan), plane_of(spec.dataset)))
+
+
+def examined(spec):
+    """The finished run as a diagnosis takes it, and its verdict."""
+    run = HoldOut(spec, Inline(), record=True)
+    result = Result(spec, run.step, run.curves, run.diverged, run.outputs)
+    return result, diagnose(result, Inline(), Event())

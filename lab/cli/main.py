@@ -34,6 +34,7 @@ def _parser() -> argparse.ArgumentParser:
         "--folds", metavar="K", help="cross-validate on the rows outside the test set; 'all' leaves one out"
     )
     run.add_argument("--open-test", action="store_true", help="also score the test set")
+    run.add_argument("--no-verdict", action="store_true", help="skip the extra fits that the verdict needs")
     return parser
 
 

@@ -18,13 +18,10 @@ from lab.data.dataset import Column, Dataset
 from lab.data.generated import FRESH_POINTS
 from lab.data.own import OwnTable
 from lab.evaluate.metrics import Decision, baseline_outputs, score
-from lab.experiment.bench import Checkpoint
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.deal import deal
-from lab.experiment.endings import ending_notices, final_step
-from lab.experiment.material import material_for
-from lab.experiment.spec import Spec
-from lab.experiment.trainee import Trainee
+from lab.experiment.hold_out import HoldOut
+from lab.instruments.diagnosis import Result, diagnose
 from lab.jobs.runner import Inline
 from lab.jobs.warm import load_libraries
 from lab.models.network.entry import count_parameters
@@ -83,43 +80,56 @@ def run(arguments: Namespace) -> dict[str, Any]:
     load_libraries((*spec.model.libraries, *(["sklearn.model_selection"] if plan else [])))
     validation = CrossValidation(spec, plan) if plan else None
     started = time.perf_counter()
-    report, notices = _hold_out(spec, arguments.open_test)
+    model, judging = spec.model, not arguments.no_verdict
+
+    def moved(step: int) -> None:
+        _show_progress(f"{model.step_name} {step:,} of {model.steps:,}")
+
+    trained = HoldOut(spec, Inline(), judging and model.steps > 1, moved)
+    report, notices = _scored(trained, arguments.open_test), trained.notices
     if validation:
         report |= _cross_validate(validation)
         notices += validation.notices
+    report["seconds"] = time.perf_counter() - started
+    if judging:
+        report["verdict"], notice = _verdict(trained)
+        notices += [] if trained.diverged else [notice]
     _show_progress("")
-    return report | {"seconds": time.perf_counter() - started, "notices": _listed([*spec.notices, *notices])}
+    return report | {"notices": _listed([*spec.notices, *notices])}
 
 
-def _hold_out(spec: Spec, open_test: bool) -> tuple[dict[str, Any], list[Notice]]:
-    model, dataset, parts = spec.model, spec.dataset, spec.parts
-    trainee = Trainee(Inline(), material_for(spec), model)
-    for done in trainee.slices(Checkpoint(), model.steps, _NEVER, seconds=0.5, record=False):
-        _show_progress(f"{model.step_name} {done.checkpoint.step:,} of {model.steps:,}")
-    checkpoint, step = done.checkpoint, final_step(done.checkpoint.step, done.endings[0], done.best_steps[0])
-    if step < checkpoint.step:
-        checkpoint = trainee.ask(Checkpoint(), _NEVER, "advance", step, False).checkpoint
-
-    judged = {"train": spec.rows("training"), "validation": spec.rows("validation")}
-    judged |= {"test": spec.rows("test")} if open_test else {}
-    judged |= {"truth": fresh} if (fresh := spec.data.fresh(FRESH_POINTS)) else {}
+def _scored(run: HoldOut, open_test: bool) -> dict[str, Any]:
+    spec, step = run.spec, run.step
+    dataset, parts = spec.dataset, spec.parts
+    named = {"train": "training", "validation": "validation"} | ({"test": "test"} if open_test else {})
+    judged = {name: spec.rows(part) for name, part in named.items()}
     decision = Decision(dataset.positive)
     scores = {
-        name: score(trainee.ask(checkpoint, _NEVER, "predict", rows.features), rows.targets, spec.loss, decision)
+        name: score(run.outputs(step, named[name]), rows.targets, spec.loss, decision)
         for name, rows in judged.items()
         if len(rows)
     }
+    if fresh := spec.data.fresh(FRESH_POINTS):
+        scores["truth"] = score(run.ask(step, "predict", fresh.features), fresh.targets, spec.loss, decision)
     against = judged["validation"] or judged["train"]
     guesses = baseline_outputs(judged["train"].targets, len(dataset.classes), len(against))
     scores["baseline"] = score(guesses, against.targets, spec.loss, decision)
     sizes = spec.layer_sizes
-    report = {
+    return {
         "rows": {"train": len(parts.train), "validation": len(parts.validation), "test": len(parts.test)},
         "parameters": count_parameters(sizes) if sizes else None,
         "steps": step,
         "scores": scores,
     }
-    return report, [*done.notices, *ending_notices(model, done.endings[0], done.best_steps[0])]
+
+
+def _verdict(run: HoldOut) -> tuple[dict[str, Any], Notice]:
+    _show_progress("Looking for overfitting")
+    load_libraries(("sklearn.ensemble", "sklearn.neighbors"))
+    started = time.perf_counter()
+    verdict = diagnose(Result(run.spec, run.step, run.curves, run.diverged, run.outputs), Inline(), _NEVER)
+    report = {"code": verdict.code, "title": verdict.title, "remedies": [cure.label for cure in verdict.cures]}
+    return report | {"seconds": time.perf_counter() - started}, verdict.notice
 
 
 def _cross_validate(validation: CrossValidation) -> dict[str, Any]:

@@ -111,8 +111,8 @@ class Map:
             self.figure.add_trace(go.Scatter(x=across, y=up, mode="lines", name=name, line=style, hoverinfo="skip"))
 
 
-def disagreement_pixels(amounts: np.ndarray, most: float) -> np.ndarray:
+def disagreement_pixels(amounts: np.ndarray, most: float, colour: tuple[int, int, int] = (224, 36, 36)) -> np.ndarray:
     pixels = np.empty((*amounts.shape, 4), np.uint8)
-    pixels[..., :3] = (224, 36, 36)
+    pixels[..., :3] = colour
     pixels[..., 3] = 220 * np.clip(amounts[::-1] / most, 0, 1) if most else 0
     return pixels

@@ -17,14 +17,17 @@ from lab.evaluate.view import View, plane_of
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.presets import RECIPE, starting_model
 from lab.experiment.spec import PARTS, Spec
+from lab.instruments.instrument import Instrument
 from lab.jobs.runner import Runner
 from lab.models.catalog import models_for
 from lab.models.model import Model
 from lab.notices import Refusal
 from lab.prepare.folds import FoldPlan
 from lab.workspace.locks import Locks
+from lab.workspace.notebook import Notebook
 from lab.workspace.run import Run
 from lab.workspace.seal import Seal
+from lab.workspace.studies import Studies
 from lab.workspace.study import Study
 
 Speed = Literal["slow", "medium", "full"]
@@ -41,6 +44,12 @@ class Workspace:
         self.fold_plan = FoldPlan()
         self.view = View()
         self.locks = Locks()
+        self.focus: frozenset[str] | None = None  # in a lesson, the only controls on show
+        self.instrument: Instrument | None = None
+        self.studies = Studies(runner)
+        self.truth_revealed = False
+        self.notebook = Notebook()
+        self.awaited: dict[str, str] | None = None  # a link that waits for its file
         self.speed: Speed = "full"
         self.run: Run | None = None  # the one in hand; it may belong to earlier settings
         self.seal = Seal()
@@ -65,6 +74,9 @@ class Workspace:
     def current(self) -> Run | None:
         """The run in hand, if it belongs to the present settings."""
         return None if self.stale else self.run
+
+    def hides(self, part: str, name: str) -> bool:
+        return self.locks.hides(part, name) or (self.focus is not None and f"{part}.{name}" not in self.focus)
 
     def plane(self, spec: Spec) -> Plane:
         return plane_of(spec.dataset, self.view)
@@ -110,10 +122,12 @@ class Workspace:
         self._changed()
 
     def put(self, part: str, settings: Any) -> None:
-        """Replace the settings of the data, the split, the model or the folds."""
+        """Replace the settings of the data, the split, the model, the folds or the instrument."""
         if part == "folds":
             self.locks.check(part, self.fold_plan, settings)
             self.fold_plan = settings
+        elif part == "instrument":
+            self.instrument = settings
         elif part == "data":
             self.choose_data(settings)
         else:
@@ -141,10 +155,18 @@ class Workspace:
             self._hold(run)
             self.edit(run.spec)
 
+    def new_run(self, spec: Spec) -> Run:
+        """One that is not yet in the history."""
+        return Run(next(self._numbers), spec, self._runner, self._changed)
+
+    def take_in(self, runs: list[Run]) -> None:
+        with self._lock:
+            self._runs = [*self.history, *runs][-MOST_RUNS:]
+
     def refit_if_quick(self) -> None:
         with self._lock:
             if self.spec.model.refits_at_once and not self.current and not self._was_reset:
-                run = self._new_run()
+                run = self._begin_run()
                 for other in self._runs[-_RUNS_WITH_THEIR_MODEL:]:
                     run.inherit(other)
                 run.play()
@@ -190,7 +212,7 @@ class Workspace:
             elif run is None or run.finished:
                 if run:
                     self.spec = self.spec.having(model=model.restarted())
-                run = self._new_run()
+                run = self._begin_run()
             run.pace = PACES[self.speed]
             if model.refits_at_once and model.steps > 1:
                 run.pace = min(run.pace, max(2, model.steps / _SECONDS_TO_WATCH))
@@ -208,7 +230,7 @@ class Workspace:
 
     def step(self) -> None:
         with self._lock:
-            run = self.current or self._new_run()
+            run = self.current or self._begin_run()
             if not run.running and run.shown_step < run.step:
                 run.view(run.shown_step + 1)
                 return
@@ -251,7 +273,7 @@ class Workspace:
 
     def close(self) -> None:
         self.pause()
-        for study in filter(None, (self.cross_validation, self.comparison)):
+        for study in filter(None, (self.cross_validation, self.comparison, *self.studies)):
             study.cancel()
 
     def _study(self, models: list[Model]) -> Study[CrossValidation]:
@@ -265,8 +287,8 @@ class Workspace:
         except Refusal:
             raise Refusal(f"A run cannot go much beyond {model.steps:,} {model.step_name.lower()}s.") from None
 
-    def _new_run(self) -> Run:
-        run = Run(next(self._numbers), self.spec, self._runner, self._changed)
+    def _begin_run(self) -> Run:
+        run = self.new_run(self.spec)
         self._runs = [*self.history[1 - MOST_RUNS :], run]
         self._hold(run)
         return run

@@ -9,6 +9,7 @@ from lab.evaluate.view import View, drawable_features
 from lab.models.catalog import MODELS, models_for
 from lab.notices import shortened
 from lab.settings import Control, Place
+from lab.workspace.locks import KIND
 from pages.ui.state import bound, change, settings_of, workspace
 
 _MOST_ROWS_OFFERED = 2000
@@ -18,23 +19,28 @@ def controls(part: str, *places: Place) -> None:
     settings = settings_of(part)
     offered = settings.offered(workspace().spec.dataset.task, *places)
     for name, control in sorted(offered.items(), key=lambda item: item[0] == "seed"):
-        _widget(part, name, control, getattr(settings, name), f"{part}.{type(settings).__name__}.{name}")
+        if not workspace().hides(part, name):
+            _widget(part, name, control, getattr(settings, name), f"{part}.{type(settings).__name__}.{name}")
 
 
 def folded_controls(part: str) -> None:
-    if settings_of(part).offered(workspace().spec.dataset.task, "folded"):
+    lab = workspace()
+    if any(not lab.hides(part, name) for name in settings_of(part).offered(lab.spec.dataset.task, "folded")):
         with st.expander("More settings"):
             controls(part, "folded")
 
 
 def model_picker() -> None:
     lab = workspace()
+    if lab.hides("model", KIND):
+        return
     st.selectbox(
         "Model",
         [entry.key for entry in models_for(lab.spec.dataset.task)],
         format_func=lambda key: MODELS[key].title,
         help="The kind of rule that is learned from the training rows.",
         filter_mode=None,
+        disabled=lab.locks.holds("model", KIND),
         **bound("model", lab.spec.model.key, lambda key: lab.put("model", lab.model_settings(key))),
     )
 
@@ -66,7 +72,8 @@ def view_controls(slicing: bool = True) -> None:
 
 def _widget(part: str, name: str, control: Control, value: Any, key: str) -> None:
     def tied(shown: object) -> dict[str, Any]:
-        return {"help": control.help, **bound(key, shown, lambda new: change(part, {name: new}))}
+        locked = workspace().locks.holds(part, name)
+        return {"help": control.help, "disabled": locked, **bound(key, shown, lambda new: change(part, {name: new}))}
 
     if isinstance(value, bool):
         st.toggle(control.label, **tied(value))

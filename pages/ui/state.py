@@ -22,7 +22,8 @@ def workspace() -> Workspace:
 
 
 def settings_of(part: str) -> Settings:
-    return workspace().fold_plan if part == "folds" else getattr(workspace().spec, part)
+    lab = workspace()
+    return getattr(lab, {"folds": "fold_plan"}.get(part, part), None) or getattr(lab.spec, part)
 
 
 def act(action: Callable[..., object], *arguments: object) -> None:

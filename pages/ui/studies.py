@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -12,7 +13,7 @@ from pages.ui.messages import show_notices
 _REFRESH_SECONDS = 0.5
 
 
-def follow(study: Study, draw: Callable[[], None]) -> None:
+def follow(study: Study[Any], draw: Callable[[], None], doing: str = "") -> None:
     """Redraw that part of the page while the study runs, and the whole page once it ends."""
     was_running = study.running
 
@@ -20,15 +21,16 @@ def follow(study: Study, draw: Callable[[], None]) -> None:
     def part() -> None:
         if was_running and not study.running:
             st.rerun()
-        if study.running:
-            shares = np.concatenate([validation.progress for validation in study.parts])
-            spent = f"{time.monotonic() - study.started:.0f} s"
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.progress(float(shares.mean()), f"{np.sum(shares == 1):,} of {len(shares):,} folds done in {spent}")
-                st.button("Cancel", on_click=study.cancel)
-        elif study.cancelled:
-            st.info("Cancelled. The folds that had finished are kept.")
-        show_notices(list(study.failures.values()))
+        with st.container():  # always there, so that what is drawn below keeps its place
+            if study.running:
+                shares = np.concatenate([each.progress for each in study.parts])
+                done = doing or f"{np.sum(shares == 1):,} of {len(shares):,} folds done"
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    st.progress(float(shares.mean()), f"{done} · {time.monotonic() - study.started:.0f} s")
+                    st.button("Cancel", on_click=study.cancel, key=f"cancel {id(study)}")
+            elif study.cancelled:
+                st.info("Cancelled. What had finished is kept.")
+            show_notices(list(study.failures.values()))
         draw()
 
     part()

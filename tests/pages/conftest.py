@@ -27,12 +27,16 @@ class Visit:
 
     def settle(self):
         self.app.run()
-        studies = [each for each in (self.lab.run, self.lab.cross_validation, self.lab.comparison) if each]
-        if any(each.running for each in studies):
-            until(lambda: not any(each.running for each in studies))
+        while self.busy():
+            until(lambda: not self.busy())
+            self.app.run()
         self.app.run()
         assert not self.app.exception
         return self
+
+    def busy(self):
+        lab = self.lab
+        return any(each.running for each in (lab.run, lab.cross_validation, lab.comparison, *lab.studies) if each)
 
     def press(self, label):
         next(button for button in self.app.button if button.label.endswith(label)).click()

@@ -1,0 +1,214 @@
+"""One picture for each instrument. Each can be drawn from any part of its results."""
+
+from collections.abc import Sequence
+from functools import singledispatch
+
+import numpy as np
+import plotly.graph_objects as go
+from PIL import ImageColor
+
+from lab.figures import shading
+from lab.figures.base import figure, literal
+from lab.figures.colours import MISTAKE, NEUTRAL, PARTS
+from lab.figures.maps import Map
+from lab.instruments.complexity import Sweep
+from lab.instruments.fooling import Mistake
+from lab.instruments.instrument import Inquiry
+from lab.instruments.lottery import Draws
+from lab.instruments.more_data import LearningCurve
+from lab.instruments.variance import Refits
+from lab.instruments.world import SHIFTS, OtherHalf, Shifted
+
+HEIGHT = 330
+_LOWEST_R2 = -1  # one wild fit would otherwise flatten all the others
+Estimate = tuple[str, str, float, tuple[float, float] | None]  # a name, a part, a score and its 95% interval
+
+
+def score_axis(classifies: bool, scores: Sequence[float] | np.ndarray = ()) -> dict[str, object]:
+    wild = np.any(np.asarray(scores) < _LOWEST_R2)
+    axis = {"title": {"text": "Accuracy" if classifies else "R²"}, "tickformat": ".3~%" if classifies else ".2f"}
+    return {**axis, "range": (_LOWEST_R2, 1.05) if wild else None}
+
+
+def _two_curves(across: Sequence[object], scores: np.ndarray, name: str, classifies: bool) -> go.Figure:
+    """`scores` is (points, folds, 2). A band reaches one standard deviation to each side."""
+    drawing, folds = figure(name, "", HEIGHT, hovermode="closest"), np.ma.masked_invalid(scores)
+    means, spreads = folds.mean(axis=1).filled(np.nan), folds.std(axis=1).filled(np.nan)
+    for column, part in enumerate(("training", "validation")):
+        mean, spread, known = means[:, column], spreads[:, column], np.isfinite(means[:, column])
+        places = np.array(across, object)[known].tolist()
+        drawing.add_scatter(
+            **{"x": places + places[::-1], "y": np.append((mean + spread)[known], (mean - spread)[known][::-1])},
+            **{"fill": "toself", "mode": "none", "hoverinfo": "skip", "showlegend": False},
+            fillcolor="rgba({},{},{},0.16)".format(*ImageColor.getrgb(PARTS[part])),
+        )
+        drawing.add_scatter(
+            **{"x": list(across), "y": mean, "name": part, "mode": "lines+markers", "line": {"color": PARTS[part]}},
+            **{
+                "marker": {"size": 9, "symbol": ("circle", "diamond")[column]},
+                "unselected": {"marker": {"opacity": 1}},
+            },
+        )
+    return drawing.update_yaxes(score_axis(classifies, means))
+
+
+@singledispatch
+def picture_of(inquiry: Inquiry, ink: str) -> go.Figure:
+    raise NotImplementedError
+
+
+@picture_of.register
+def _sweep(sweep: Sweep, ink: str) -> go.Figure:
+    """Values stand at 0, 1, 2..., so a click gives their places."""
+    knobs, best = list(sweep.knobs.values()), sweep.chosen.get("best") if sweep.complete else None
+    if len(knobs) == 1:
+        drawing = _two_curves(range(sweep.shape[0]), sweep.scores, knobs[0].label, sweep.classifies)
+        if best:
+            drawing.add_vline(best[0], line={"color": NEUTRAL, "dash": "dot"}, annotation_text="best")
+    else:
+        held, style = sweep.scores[..., 1].mean(axis=-1), ".0%" if sweep.classifies else ".2f"
+        drawing = figure(knobs[0].label, knobs[1].label, HEIGHT, showlegend=False, hovermode="closest")
+        shades = [(0, "rgba(229,68,125,0.02)"), (0.7, "rgba(229,68,125,0.25)"), (1, "rgba(229,68,125,0.75)")]
+        drawing.add_heatmap(z=held.T.clip(0), colorscale=shades, showscale=False, xgap=2, ygap=2, hoverinfo="skip")
+        across, up = np.nonzero(np.isfinite(held))
+        drawing.add_scatter(
+            **{"x": across, "y": up, "text": [format(max(-9.99, each), style) for each in held[across, up]]},
+            **{"mode": "markers+text", "marker": {"size": 28, "color": "rgba(0,0,0,0)"}, "hoverinfo": "none"},
+            **{"textfont": {"color": ink}, "unselected": {"textfont": {"color": ink}}},
+        )
+        if best:
+            corners = {"x0": best[0] - 0.5, "x1": best[0] + 0.5, "y0": best[1] - 0.5, "y1": best[1] + 0.5}
+            drawing.add_shape(type="rect", line={"color": ink, "width": 3}, **corners)
+    for axis, knob in zip((drawing.layout.xaxis, drawing.layout.yaxis), knobs, strict=False):
+        count = len(knob.values)
+        axis.update(tickvals=list(range(count)), ticktext=[f"{value:g}" for value in knob.values], showgrid=False)
+        axis.update(range=(-0.5, count - 0.5))
+    return drawing.update_layout(clickmode="event+select")
+
+
+@picture_of.register
+def _learning_curve(curve: LearningCurve, ink: str) -> go.Figure:
+    drawing = _two_curves(curve.sizes, curve.scores, "Training rows", curve.classifies)
+    return drawing.update_xaxes(range=(0, 1.03 * curve.sizes[-1]))
+
+
+@picture_of.register
+def _refits(refits: Refits, ink: str) -> go.Figure:
+    outcomes, plane = refits.named("fit").values(), refits.plane
+    fields = [outcome.field for outcome in outcomes if outcome.field]
+    drawing = Map(refits.spec.dataset, plane, ink, HEIGHT + 70)
+    if plane.is_curve or (refits.classifies and plane.has_field):
+        lines = [line for each in fields for line in shading.lines(each)["fit" if plane.is_curve else "boundary"]]
+        drawing.lines(lines, "one line for each fit", color="rgba(138,99,224,0.45)", width=1.3)
+        drawing.figure.data = drawing.figure.data[::-1]  # the truth on top
+        drawing.figure.update_traces(selector={"name": "truth"}, line={"color": ink, "width": 2})
+        return drawing.figure
+    # Without a line to draw, each fit's answers for the same few rows are set side by side.
+    probed = [outcome.probed[:30] for outcome in outcomes if outcome.probed is not None]
+    answers = np.array(
+        [np.exp(each[:, refits.spec.dataset.positive]) if refits.classifies else each for each in probed]
+    )
+    dataset = refits.spec.dataset
+    dots = figure(
+        "30 rows, each asked of every fit",
+        f"Lean to '{dataset.classes[dataset.positive]}'" if dataset.classes else dataset.target,
+        HEIGHT,
+    )
+    if len(answers):
+        ranks = np.tile(answers.mean(axis=0).argsort().argsort() + 1, len(answers))
+        dots.add_scatter(
+            x=ranks, y=answers.ravel(), mode="markers", marker={"color": PARTS["training"], "opacity": 0.4}
+        )
+    return dots
+
+
+@picture_of.register
+def _draws(draws: Draws, ink: str) -> go.Figure:
+    drawing, rows = figure("", "", HEIGHT, showlegend=False), (draws.fold_means, draws.split_scores)
+    for level, scores in enumerate(rows):
+        heights = level + 0.6 * (np.arange(len(scores)) * 0.618 % 1 - 0.5)
+        marker = {"color": PARTS["validation"], "size": 11, "opacity": 0.7, "symbol": ("diamond", "circle")[level]}
+        drawing.add_scatter(x=scores, y=heights, mode="markers", marker=marker, hoverinfo="x")
+    if np.isfinite(truth := draws.truth):
+        drawing.add_vline(truth, line={"color": ink, "dash": "dash"}, annotation_text="truth")
+    drawing.update_yaxes(
+        tickvals=[0, 1], ticktext=["Mean of<br>5 folds", "One split"], range=(-0.5, 1.5), showgrid=False
+    )
+    return drawing.update_xaxes(score_axis(draws.classifies, rows[1]))
+
+
+@picture_of.register
+def _mistake(mistake: Mistake, ink: str) -> go.Figure:
+    drawing, scores = figure("", "", HEIGHT - 70, showlegend=False), mistake.scores()
+    drawing.add_bar(
+        **{"x": scores, "y": ["Claimed", "Honest", "Fresh data"], "orientation": "h", "hoverinfo": "skip"},
+        **{"text": [mistake.said(each) if np.isfinite(each) else "" for each in scores], "textposition": "outside"},
+        **{
+            "marker_color": [MISTAKE, PARTS["validation"], PARTS["truth"]],
+            "textfont": {"size": 17},
+            "cliponaxis": False,
+        },
+    )
+    drawing.add_vline(
+        mistake.findings["baseline"],
+        line={"color": ink, "dash": "dot"},
+        annotation_text="baseline",
+        annotation_position="top",
+    )
+    lowest = max(_LOWEST_R2, 1.6 * np.nanmin([0, *scores]))
+    drawing.update_xaxes(score_axis(mistake.classifies) | {"range": (lowest, 1.15)})
+    return drawing.update_yaxes(autorange="reversed")
+
+
+@picture_of.register
+def _other_half(journey: OtherHalf, ink: str) -> go.Figure:
+    drawing = Map(journey.spec.dataset, journey.plane, ink, HEIGHT + 70)
+    drawing.field(journey.outcome and journey.outcome.field)
+    drawing.rows(journey.rows)
+    drawing.figure.add_vline(journey.border, line={"color": ink, "dash": "dash"})
+    for text, anchor in (("learned here ", "right"), (" never seen", "left")):
+        drawing.figure.add_annotation(
+            **{
+                "x": journey.border,
+                "y": 1,
+                "yref": "y domain",
+                "xanchor": anchor,
+                "yanchor": "top",
+                "showarrow": False,
+            },
+            **{"text": f"<b>{text}</b>", "font": {"color": "#fff", "size": 14}, "bgcolor": "#444b57"},
+        )
+    return drawing.figure
+
+
+@picture_of.register
+def _shifted(journey: Shifted, ink: str) -> go.Figure:
+    drawing, scores = (
+        figure(f"Shift of {journey.feature}, in standard deviations", "", HEIGHT),
+        journey.scores if journey.outcome else [],
+    )
+    drawing.add_scatter(x=SHIFTS, y=scores, mode="lines+markers", line={"color": PARTS["validation"]})
+    drawing.add_vline(0, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="as in training")
+    return drawing.update_yaxes(score_axis(journey.classifies, scores))
+
+
+def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifies: bool, ink: str) -> go.Figure:
+    drawing = figure("", "", 120 + 44 * len(estimates), showlegend=False)
+    for name, part, score, interval in estimates:
+        reach = (
+            {"array": [interval[1] - score], "arrayminus": [score - interval[0]], "color": PARTS[part]}
+            if interval
+            else None
+        )
+        drawing.add_scatter(
+            **{"x": [score], "y": [literal(name)], "mode": "markers+text", "hoverinfo": "skip", "error_x": reach},
+            **{"text": f"{score:.1%}" if classifies else f"{score:.2f}", "textposition": "top center"},
+            **{"marker": {"color": PARTS[part], "size": 13}, "cliponaxis": False},
+        )
+        if part == "truth":
+            drawing.add_vline(score, line={"color": PARTS["truth"]})
+    drawing.add_vline(
+        best, line={"color": ink, "dash": "dot"}, annotation_text="best possible", annotation_position="top"
+    )
+    drawing.update_yaxes(range=(len(estimates) - 0.5, -0.8), showgrid=False)
+    return drawing.update_xaxes(score_axis(classifies, [score for _, _, score, _ in estimates]))

@@ -1,0 +1,77 @@
+"""A model against the true rule, which only generated data has."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from lab.data.curves import Curve
+from lab.data.dataset import Rows, Source
+from lab.data.generated import FRESH_POINTS, Pattern
+from lab.data.regions import Region
+from lab.evaluate.field import Field
+from lab.instruments.trial import headline
+
+_KM_IN_A_DEGREE = 111.195
+_CELLS = 300
+
+
+@lru_cache(maxsize=2)
+def fresh_rows(source: Source) -> Rows | None:
+    return source.fresh(FRESH_POINTS)
+
+
+@lru_cache(maxsize=8)
+def best_possible(source: Source) -> float:
+    """The score, on the fresh rows, of the best answer that the noise allows."""
+    fresh = fresh_rows(source)
+    assert fresh and isinstance(source, Curve | Pattern)
+    points = fresh.features.to_numpy()
+    if isinstance(source, Curve):
+        return headline(source.best_guess(points), fresh.targets)
+    guesses = [source.rule(points), *([_likeliest(source, points)] if source.noise else [])]
+    return max(float(np.mean(guess == fresh.targets)) for guess in guesses)
+
+
+def _likeliest(source: Pattern, points: np.ndarray) -> np.ndarray:
+    """Where noise moves points, the likeliest class near a thin shape is not the rule's. So blur each class by it."""
+    from scipy.ndimage import gaussian_filter
+
+    clean = source.scatter(np.random.default_rng(0), 300_000)
+    labels, reach = source.rule(clean), source.noise * (source.box[3] - source.box[1]) / 2
+    low, high = np.subtract(source.box[:2], 3 * reach), np.add(source.box[2:], 3 * reach)
+    cell, span = (high - low) / _CELLS, list(zip(low, high, strict=True))
+    counts = [np.histogram2d(*clean[labels == c].T, _CELLS, span)[0] for c in range(len(source.class_names))]
+    likeliest = np.argmax([gaussian_filter(each, reach / cell, mode="constant") for each in counts], axis=0)
+    return likeliest[tuple(((points - low) / cell).astype(int).clip(0, _CELLS - 1).T)]
+
+
+def rule_on(source: Pattern | Curve, field: Field) -> np.ndarray:
+    """The true class or amount at each of the field's nodes."""
+    height, width, _ = field.values.shape
+    points = field.plane.grid(width, height).reshape(-1, 2)[:, : len(source.feature_names)]
+    return source.rule(points).reshape(height, width)
+
+
+def wrong_nodes(source: Pattern, field: Field) -> np.ndarray:
+    """Within the box that the points come from."""
+    grid = field.plane.grid(*field.values.shape[1::-1])
+    return (field.labels != rule_on(source, field)) & ((grid >= source.box[:2]) & (grid <= source.box[2:])).all(axis=2)
+
+
+def land(source: Source, field: Field) -> dict[str, float]:
+    """Square kilometres invented, drowned and truly there. Empty unless the data is a map in degrees."""
+    if not isinstance(source, Region) or source.outline.flat:
+        return {}
+    (height, width), (left, bottom, right, top) = field.labels.shape, field.plane.box
+    cell = (right - left) / (width - 1) * (top - bottom) / (height - 1) * _KM_IN_A_DEGREE**2
+    areas = np.broadcast_to(cell * np.cos(np.radians(np.linspace(bottom, top, height)))[:, None], (height, width))
+    wrong, inside = wrong_nodes(source, field), rule_on(source, field)
+    parts = {"invented": wrong & ~inside, "drowned": wrong & inside, "land": inside}
+    return {name: float(areas[nodes].sum()) for name, nodes in parts.items()}
+
+
+def mislabelled(source: Source, rows: Rows) -> np.ndarray:
+    """The positions of the rows whose label is not the rule's at their spot."""
+    if not isinstance(source, Pattern):
+        return np.array([], int)
+    return np.flatnonzero(source.rule(rows.features.to_numpy()) != rows.targets)

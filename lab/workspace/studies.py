@@ -1,0 +1,36 @@
+"""A learner's recent instrument readings and verdicts, so that coming back to one costs nothing."""
+
+from collections.abc import Callable, Hashable, Iterator
+from threading import Lock
+from typing import Any
+
+from lab.jobs.runner import Runner
+from lab.workspace.study import Study, W
+
+_MOST_KEPT = 16
+
+
+class Studies:
+    def __init__(self, runner: Runner) -> None:
+        self._runner, self._lock = runner, Lock()
+        self._kept: dict[tuple[str, Hashable], Study[Any]] = {}
+
+    def find(self, lane: str, key: Hashable) -> Study[Any] | None:
+        return self._kept.get((lane, key))
+
+    def of(self, lane: str, key: Hashable, make: Callable[[], W]) -> Study[W]:
+        """Starts it unless it is there. Only one study of a lane runs at a time: the learner has moved on."""
+        with self._lock:
+            if (lane, key) not in self._kept:
+                study = Study([make()], self._runner)
+                for other in [name for name, each in self._kept.items() if name[0] == lane and each.running]:
+                    self._kept.pop(other).cancel()
+                self._kept = dict([*self._kept.items()][1 - _MOST_KEPT :]) | {(lane, key): study}
+            return self._kept[lane, key]
+
+    def forget(self, study: Study[Any]) -> None:
+        study.cancel()
+        self._kept = {name: each for name, each in self._kept.items() if each is not study}
+
+    def __iter__(self) -> Iterator[Study[Any]]:
+        return iter(list(self._kept.values()))

@@ -1,0 +1,150 @@
+"""The model in hand against the true rule."""
+
+import numpy as np
+import streamlit as st
+
+from lab.data.curves import Curve
+from lab.data.generated import FRESH_POINTS, Generated, Pattern
+from lab.evaluate.metrics import regression_intervals, wilson_interval
+from lab.experiment.presets import RECIPE
+from lab.figures.instruments import Estimate, estimates_against_truth
+from lab.figures.maps import Map, disagreement_pixels
+from lab.figures.wording import headline_metric
+from lab.instruments.instrument import Findings, said
+from lab.instruments.trial import headline
+from lab.instruments.truth import mislabelled, rule_on, wrong_nodes
+from lab.workspace import judging
+from lab.workspace.run import Run
+from pages.ui.display import chart, ink
+from pages.ui.model_in_hand import model_in_hand
+from pages.ui.state import act, workspace
+from pages.ui.studies import follow
+
+_NEVER_KNOWN = "Real projects never have the true rule: they only ever have estimates."
+
+
+def offer_truth() -> None:
+    lab = workspace()
+    if not isinstance(lab.spec.data, Generated):
+        st.markdown(
+            f"Nobody knows the true rule of this data. {_NEVER_KNOWN} The lab has it for maps, shapes and curves."
+        )
+        st.button("Use Singapore", on_click=act, args=(lab.choose_data, RECIPE.data))
+    elif not lab.truth_revealed:
+        st.markdown(f"The lab made this data, so it can tell how good a model really is. {_NEVER_KNOWN}")
+        st.button("Reveal the truth", type="primary", on_click=setattr, args=(lab, "truth_revealed", True))
+    elif lab.current and lab.current.running and not lab.spec.model.refits_at_once:
+        _watch(lab.current)
+    elif (run := model_in_hand()) and isinstance(run.spec.data, Generated):
+        top, step, model = st.container(), run.model_step, run.spec.model
+        if step > 1:
+            step = st.slider(f"Go back to {model.step_name.lower()}", 1, step, step, key=f"truth {run.number} {step}")
+        with top:
+            show_truth(run, step)
+        _offer_folds(run)
+
+
+@st.fragment(run_every=1.5)
+def _watch(run: Run) -> None:
+    if not run.running:
+        st.rerun()
+    step, model = run.step, run.spec.model
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(step / model.steps, f"{model.step_name} {step:,} of {model.steps:,}")
+        st.button("Stop here", on_click=run.pause)
+    if step:
+        show_truth(run, step)
+
+
+def _offer_folds(run: Run) -> None:
+    lab = workspace()
+    study = lab.cross_validation
+    if study and study.running:
+        follow(study, lambda: None)
+    elif not judging.finished_folds(lab, run) and not lab.stale:
+        st.button("Add the cross-validation estimate", on_click=act, args=(lab.cross_validate,))
+
+
+def show_truth(run: Run, step: int) -> None:
+    plane, classifies = workspace().plane(run.spec), bool(run.spec.dataset.classes)
+    with st.spinner("Asking the model about fresh points…"):
+        found = judging.against_truth(run, step, plane)
+    text = (
+        f"On {FRESH_POINTS:,} fresh points the model scores {said(found['truth'], classifies)}, "
+        f"where the noise allows {said(found['best_possible'], classifies)}."
+    )
+    if "land" in found:
+        text += f" It invents {found['invented']:,.0f} km² of land and drowns {found['drowned']:,.0f} km² of {found['land']:,.0f}."
+    st.markdown(f"**{text}**")
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        _map(run, step, found)
+    with right:
+        figure = estimates_against_truth(_estimates(run, step, found), found["best_possible"], classifies, ink())
+        chart(figure, "Each estimate beside the true score", key="estimates")
+        st.caption(f"Bars are 95% intervals. {_NEVER_KNOWN}")
+
+
+def _estimates(run: Run, step: int, found: Findings) -> list[Estimate]:
+    lab, spec = workspace(), run.spec
+
+    def of(part: str, outputs: np.ndarray) -> Estimate:
+        targets = spec.rows(part).targets
+        score = headline(outputs, targets)
+        interval = (
+            wilson_interval(score, len(targets))
+            if outputs.ndim == 2
+            else regression_intervals(outputs, targets).get("r2")
+        )
+        return part.capitalize(), part, score, interval
+
+    estimates: list[Estimate] = [("Training", "training", found["training"], None)]
+    if "validation" in found:
+        estimates.append(of("validation", judging.result_of(run, step).outputs(step, "validation")))
+    folds = judging.finished_folds(lab, run)
+    if folds and step == run.model_step and (mean := folds.summary()[headline_metric(spec)]["mean"]) is not None:
+        estimates.append(("Cross-validation", "validation", mean, None))
+    if opening := lab.seal.opening(run, step):
+        estimates.append(of("test", opening.outputs))
+    return [*estimates, ("Truth", "truth", found["truth"], None)]
+
+
+def _map(run: Run, step: int, found: Findings) -> None:
+    spec, plane, training = run.spec, workspace().plane(run.spec), run.spec.rows("training")
+    field, drawing, data = judging.truth_field(run, step, plane), Map(spec.dataset, plane, ink(), 380), spec.data
+    if plane.is_curve:
+        drawing.rows(training)
+        drawing.field(field)
+        truth = rule_on(data, field)[0] if isinstance(data, Curve) else []
+        across = plane.grid(len(truth), 1)[0, :, 0]
+        drawing.figure.add_scatter(
+            **{"x": np.append(across, across[::-1]), "y": np.append(field.values[0, :, 0], truth[::-1])},
+            **{"fill": "toself", "fillcolor": "rgba(224,36,36,0.3)", "mode": "none", "name": "wrong"},
+        )
+        caption = "Red is the gap between the model and the true curve."
+    elif isinstance(data, Pattern):
+        wrong = wrong_nodes(data, field)
+        drawing.image(disagreement_pixels(wrong * 0.55, 1), plane)
+        caption = "Red is where the model differs from the true rule."
+        if "land" in found:
+            drawing.image(disagreement_pixels((wrong & (field.labels == 0)) * 0.9, 1, (43, 123, 208)), plane)
+            caption = "Red is land that the model invents, and blue is land that it drowns."
+    else:
+        assert isinstance(data, Curve)
+        misses = abs(field.values[..., 0] - rule_on(data, field))
+        drawing.image(disagreement_pixels(misses, misses.max()), plane)
+        caption = f"The deepest red is a miss of {misses.max():.2g} against the true height."
+    if "mislabelled" in found:
+        rows = mislabelled(data, training)
+        learned = judging.result_of(run, step).outputs(step, "training")[rows].argmax(axis=1) == training.targets[rows]
+        drawing.marks(
+            plane.place(training.take(rows[~learned])), "wrong label, ignored", symbol="circle-open", color=ink()
+        )
+        drawing.marks(
+            plane.place(training.take(rows[learned])), "wrong label, memorised", symbol="x", size=8, color=ink()
+        )
+        caption += (
+            f" It has memorised {found['memorised']:,} of the {found['mislabelled']:,} labels that go against the rule."
+        )
+    chart(drawing.figure, "Where the model is wrong", key="wrong")
+    st.caption(caption)
