@@ -68,7 +68,6 @@ def measured(instrument, spec, **plan):
 
 
 def examined(spec):
-    """The finished run as a diagnosis takes it, and its verdict."""
+    """The finished run, and its verdict."""
     run = HoldOut(spec, Inline(), record=True)
-    result = Result(spec, run.step, run.curves, run.diverged, run.outputs)
-    return result, diagnose(result, Inline(), Event())
+    return run, diagnose(Result.of(run), Inline(), Event())

@@ -10,10 +10,9 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR
 
-from lab.experiment.hold_out import HoldOut
 from lab.instruments.trial import headline
-from lab.jobs.runner import Inline
 from tests.kit import experiment
 
 _NET = {"batch": "all", "learning_rate": 0.01}
@@ -54,12 +53,11 @@ def cases(first_seed=0):
             yield spec
 
 
-def true_state(result):
+def true_state(run):
     """None between states, where no verdict is right or wrong."""
-    spec, training, fresh = result.spec, result.spec.rows("training"), result.spec.data.fresh(10_000)
-    run = HoldOut(spec, Inline(), record=False)
+    spec, training, fresh = run.spec, run.spec.rows("training"), run.spec.data.fresh(10_000)
     truth = headline(run.ask(run.step, "predict", fresh.features), fresh.targets)
-    gap = headline(result.outputs(result.step, "training"), training.targets) - truth
+    gap = headline(run.outputs(run.step, "training"), training.targets) - truth
     classifies = bool(spec.dataset.classes)
     forest, near = (
         (RandomForestClassifier, KNeighborsClassifier) if classifies else (RandomForestRegressor, KNeighborsRegressor)
@@ -68,6 +66,7 @@ def true_state(result):
         forest(12, min_samples_leaf=5, random_state=0),
         *(make_pipeline(StandardScaler(), near(k)) for k in (5, 21)),
     ]
+    rivals.append(make_pipeline(StandardScaler(), SVC() if classifies else SVR()))
     best = max(each.fit(training.features, training.targets).score(fresh.features, fresh.targets) for each in rivals)
     baseline = np.bincount(fresh.targets).max() / len(fresh) if classifies else 0
     if max(best, truth) < baseline + 0.02:

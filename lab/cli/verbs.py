@@ -127,7 +127,7 @@ def _verdict(run: HoldOut) -> tuple[dict[str, Any], Notice]:
     _show_progress("Looking for overfitting")
     load_libraries(("sklearn.ensemble", "sklearn.neighbors"))
     started = time.perf_counter()
-    verdict = diagnose(Result(run.spec, run.step, run.curves, run.diverged, run.outputs), Inline(), _NEVER)
+    verdict = diagnose(Result.of(run), Inline(), _NEVER)
     report = {"code": verdict.code, "title": verdict.title, "remedies": [cure.label for cure in verdict.cures]}
     return report | {"seconds": time.perf_counter() - started}, verdict.notice
 

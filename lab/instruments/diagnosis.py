@@ -8,6 +8,7 @@ from threading import Event
 import numpy as np
 
 from lab.data.generated import Generated
+from lab.experiment.hold_out import HoldOut
 from lab.experiment.spec import Spec
 from lab.instruments.evidence import Examiner, Lead, Showing
 from lab.instruments.instrument import said
@@ -33,6 +34,10 @@ class Result:
     curves: np.ndarray
     diverged: bool
     outputs: Callable[[int, str], np.ndarray]  # of the model at a step, for "training" or "validation"
+
+    @classmethod
+    def of(cls, run: HoldOut) -> "Result":
+        return cls(run.spec, run.step, run.curves, run.diverged, run.outputs)
 
 
 @dataclass(frozen=True)
@@ -91,6 +96,15 @@ class _Case:
     def gap(self) -> Lead:
         return Lead.of(self.own.training - self.own.marks)
 
+    @property
+    def is_informed(self) -> bool:
+        """Whether it does better than guessing. Unlike accuracy, this also counts finding a rare class."""
+        if not self.classifies:
+            return self.own.lead_over(self.examiner.baseline).beyond(0.01, 2)
+        targets = self.own.targets
+        shares = np.bincount(targets) / len(targets)
+        return Lead.of((self.own.marks / shares[targets] - 1) / np.count_nonzero(shares)).beyond(0.01, 2)
+
     @cached_property
     def earlier_step(self) -> int | None:
         """Where the validation loss was lowest, if that was well before the end."""
@@ -126,7 +140,8 @@ class _Case:
         if dataset.texts or dataset.picture:
             models["a linear model with every input"] = Linear()
         else:
-            models["a vote of 7 nearest neighbours"] = Neighbours(k=7)
+            counts = (5, max(5, round(min(self.spec.size[0], 1000) ** 0.5)))  # the larger one rides out noisy labels
+            models |= {f"a vote of {k} nearest neighbours": Neighbours(k=k) for k in counts}
         showings = {name: self.examiner.showing(model, reference=True) for name, model in models.items()}
         return {name: each for name, each in showings.items() if each and np.isfinite(each.score)}
 
@@ -165,7 +180,8 @@ def _overfitting(case: _Case) -> Verdict | None:
         return None
     leads = {label: showing.lead_over(case.own) for label, showing in case.simpler_showings.items()}
     # A few wild misses make a squared error's spread large, and are themselves the sign of overfitting.
-    better = [label for label, lead in leads.items() if lead.beyond(0.015, 1.6) or lead.beyond(0.2, 0.9)]
+    errors = 1.1 if case.gap.size > 0.15 and case.is_informed else 1.6  # a wide gap is evidence of its own
+    better = [label for label, lead in leads.items() if lead.beyond(0.015, errors) or lead.beyond(0.2, 0.9)]
     if not better:
         return None
     label = max(better, key=lambda label: leads[label].size)
@@ -184,7 +200,7 @@ def _overconfident(case: _Case) -> Verdict | None:
         return None
     own = case.own
     excess = Lead.of(own.sureness - own.marks)
-    if not excess.beyond(0.015, 1.6):
+    if not (excess.beyond(0.015, 1.6) and case.is_informed):
         return None
     savings = {label: Lead.of(own.losses - each.losses) for label, each in case.simpler_showings.items()}
     better = [label for label, saving in savings.items() if saving.beyond(0.2 * own.losses.mean(), 1.3)]
@@ -205,7 +221,7 @@ def _underfitting(case: _Case) -> Verdict | None:
     if case.own.training > 0.98:  # no flexibility is lacking
         return None
     leads = {name: showing.lead_over(case.own) for name, showing in case.references.items()}
-    better = [name for name, lead in leads.items() if lead.beyond(max(0.03, case.gap.size / 2), 2.3)]
+    better = [name for name, lead in leads.items() if lead.beyond(max(0.03, case.gap.size / 2), 2)]
     if not better:
         return None
     name = max(better, key=lambda name: leads[name].size)

@@ -74,7 +74,7 @@ def show_truth(run: Run, step: int) -> None:
         f"where the noise allows {said(found['best_possible'], classifies)}."
     )
     if "land" in found:
-        text += f" It invents {found['invented']:,.0f} km² of land and drowns {found['drowned']:,.0f} km² of {found['land']:,.0f}."
+        text += " It invents {invented:,.0f} km² of land and drowns {drowned:,.0f} km² of {land:,.0f}.".format(**found)
     st.markdown(f"**{text}**")
     left, right = st.columns([3, 2], gap="medium")
     with left:
