@@ -34,6 +34,11 @@ def _parser() -> argparse.ArgumentParser:
         "--folds", metavar="K", help="cross-validate on the rows outside the test set; 'all' leaves one out"
     )
     run.add_argument("--open-test", action="store_true", help="also score the test set")
+    run.add_argument(
+        "--export-script",
+        metavar="FILE",
+        help="write it as Python (.py) or a notebook (.ipynb), with its rows beside it",
+    )
     return parser
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from lab.cli.experiment import read_experiment, read_source
+from lab.cli.script import script_path, write_script
 from lab.columns.values import Kind
 from lab.data.catalog import load
 from lab.data.dataset import Column, Dataset
@@ -80,6 +81,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
         raise Refusal(
             f"The split {spec.split.ratio} has no test rows to open. Leave out --open-test or change --split."
         )
+    script = script_path(arguments)
     load_libraries((*spec.model.libraries, *(["sklearn.model_selection"] if plan else [])))
     validation = CrossValidation(spec, plan) if plan else None
     started = time.perf_counter()
@@ -88,7 +90,10 @@ def run(arguments: Namespace) -> dict[str, Any]:
         report |= _cross_validate(validation)
         notices += validation.notices
     _show_progress("")
-    return report | {"seconds": time.perf_counter() - started, "notices": _listed([*spec.notices, *notices])}
+    seconds = time.perf_counter() - started
+    if script:
+        write_script(script, spec, report["steps"], arguments.open_test)
+    return report | {"seconds": seconds, "notices": _listed([*spec.notices, *notices])}
 
 
 def _hold_out(spec: Spec, open_test: bool) -> tuple[dict[str, Any], list[Notice]]:

@@ -14,7 +14,7 @@ from lab.prepare.words import PIECE
 from lab.reading.table import Table
 
 MOST_PIECES = 300
-_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def features_from(table: Table, dataset: Dataset) -> tuple[pd.DataFrame, list[Notice]]:
@@ -62,7 +62,7 @@ def as_csv(frame: pd.DataFrame) -> bytes:
     """For spreadsheets: an apostrophe keeps them from running text as a formula, and the mark names the encoding."""
 
     def inert(cells: pd.Series) -> pd.Series:
-        return cells.mask(cells.str.startswith(_STARTS_A_FORMULA, na=False), "'" + cells)
+        return cells.mask(cells.str.startswith(STARTS_A_FORMULA, na=False), "'" + cells)
 
     safe = pd.DataFrame(
         {

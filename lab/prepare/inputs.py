@@ -38,7 +38,7 @@ class Encoder:
         dtypes = dict(zip(training.columns, training.dtypes, strict=True))
         self._pixels = all(dtype == np.uint8 for dtype in dtypes.values())
         texts = [name for name, dtype in dtypes.items() if dtype == "str"]
-        self._levels = {name: _common_levels(training[name]) for name, dtype in dtypes.items() if is_nominal(dtype)}
+        self._levels = {name: common_levels(training[name]) for name, dtype in dtypes.items() if is_nominal(dtype)}
         self._amounts = [name for name in dtypes if name not in self._levels and name not in texts]
         self._ranks = {name: dtypes[name].categories for name in self._amounts if dtypes[name] == "category"}
         self._vocabularies = {name: Vocabulary(training[name], bag) for name in texts}
@@ -115,7 +115,7 @@ class Encoder:
         return f"{name} ≤ {value:,.{max(0, 2 - math.floor(math.log10(spread)))}f}"
 
 
-def _common_levels(cells: pd.Series) -> pd.Index:
+def common_levels(cells: pd.Series) -> pd.Index:
     """A gap is a level of its own, with an empty name."""
     levels, codes = pd.Index([*cells.cat.categories, ""], dtype=object), cells.cat.codes.to_numpy(int)
     counts = np.bincount(codes % len(levels), minlength=len(levels))

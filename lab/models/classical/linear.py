@@ -15,7 +15,7 @@ from lab.models.insides import Inside
 from lab.models.model import Examples, Learner, Model, loss_setting
 from lab.models.network.entry import Network
 from lab.prepare.inputs import InputPlan
-from lab.settings import setting
+from lab.settings import Task, setting
 
 
 class Linear(Model):
@@ -58,11 +58,15 @@ class Linear(Model):
     def learner(self, folds: Sequence[Examples]) -> Learner:
         if not self.stepwise:
             return _Solved(self, folds[0])
-        halved = folds[0].task == "regression" and self.loss == "l2"
-        per_row = self.strength * (2 if halved else 1) / len(folds[0].targets)
+        return self.single_layer(len(folds[0].targets), folds[0].task).learner(folds)
+
+    def single_layer(self, rows: int, task: Task) -> Network:
+        """The network that learns this model step by step."""
+        halved = task == "regression" and self.loss == "l2"
+        per_row = self.strength * (2 if halved else 1) / rows
         penalty: dict[str, float] = {} if self.penalty == "none" else {self.penalty: per_row}
         single_layer = Network(layers=(), batch="all", learning_rate=0.03, loss=self.loss, seed=self.seed)
-        return single_layer.model_copy(update=penalty).learner(folds)
+        return single_layer.model_copy(update=penalty)
 
     @property
     def form(self) -> str:

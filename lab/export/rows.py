@@ -1,0 +1,60 @@
+"""An experiment's rows as the CSV files that its exported code reads."""
+
+import csv
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from lab.data.dataset import Rows
+from lab.experiment.new_rows import STARTS_A_FORMULA
+from lab.experiment.spec import Spec
+
+PART = "part"
+PART_NAMES = {"training": "train", "validation": "validation", "test": "test"}  # as in the command line's scores
+
+
+def _inert(text: str) -> str:
+    """No spreadsheet runs it as a formula, and no CSV reader ends it early."""
+    text = text.replace("\0", " ")
+    return "'" + text if text.startswith(STARTS_A_FORMULA) else text
+
+
+def spellings(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """How each name is written in the file and in the code alike. Different names stay different, and none is empty."""
+    used, written = {"", *taken}, {}
+    for name in names:
+        spelling = _inert(name)
+        while spelling in used:
+            spelling += "_"
+        used.add(spelling)
+        written[name] = spelling
+    return written
+
+
+class RowFiles:
+    """Numbers are written with every digit, because a model may turn on the last one."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec, dataset = spec, spec.dataset
+        features = dataset.rows.features
+        self.columns = spellings(features.columns, [PART])
+        self.target = spellings([dataset.target], [PART, *self.columns.values()])[dataset.target]
+        self.classes = list(spellings(dataset.classes).values())
+        self.levels = {
+            name: spellings(dtype.categories) for name, dtype in features.dtypes.items() if dtype == "category"
+        }
+
+    def dealt(self) -> bytes:
+        parts = np.full(len(self._spec.dataset.rows), "unused", object)
+        for part, positions in self._spec.parts.parts.items():
+            parts[positions] = PART_NAMES[part]
+        return self.written(self._spec.dataset.rows, parts)
+
+    def written(self, rows: Rows, parts: np.ndarray | str) -> bytes:
+        columns = {PART: parts, self.target: np.array(self.classes)[rows.targets] if self.classes else rows.targets}
+        for name, cells in rows.features.items():
+            if name in self.levels:
+                cells = cells.cat.rename_categories(self.levels[name])
+            columns[self.columns[name]] = cells.map(_inert) if cells.dtype == "str" else cells
+        return pd.DataFrame(columns).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
