@@ -1,7 +1,8 @@
 """The pieces that pages are laid out from."""
 
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Any, TypeVar
 
@@ -10,6 +11,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from lab.columns.values import as_text
+from lab.experiment.new_rows import as_csv
 from lab.figures.colours import PARTS
 from lab.figures.wording import experiment_line
 from lab.notices import shortened
@@ -36,7 +38,10 @@ def ink() -> str:
 
 
 def chart(figure: go.Figure, alt: str, **options: Any) -> Any:
-    return st.plotly_chart(figure, alt=alt, config={"displayModeBar": False, "doubleClick": False}, **options)
+    """Pointing at it, or touching it, shows a button that saves it as PNG."""
+    picture = {"filename": "-".join(re.findall(r"\w+", alt.lower()))[:60] or "chart", "scale": 2}
+    config = {"modeBarButtons": [["toImage"]], "toImageButtonOptions": picture, "doubleClick": False}
+    return st.plotly_chart(figure, alt=alt, config=config, **options)
 
 
 def cards(items: Iterable[Card]) -> None:
@@ -50,18 +55,34 @@ def cards(items: Iterable[Card]) -> None:
 
 def sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A small table whose cells stay text; `st.table` would render Markdown in them."""
+    cells = [[str(cell) for cell in row] for row in rows]
+    _table(
+        header,
+        cells,
+        lambda: as_csv(pd.DataFrame(cells, dtype="str").reindex(columns=range(len(header))).set_axis(header, axis=1)),
+    )
 
-    def line(cells: Sequence[object], tag: str) -> str:
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]], csv: Callable[[], bytes]) -> None:
+    def line(cells: Sequence[str], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     body = "".join(line(row, "td") for row in rows)
-    st.html(f'<div class="sheet" tabindex="0"><table><thead>{line(header, "th")}</thead>{body}</table></div>')
+    box = st.container(gap=None, horizontal_alignment="right")
+    with box:
+        st.html(f'<div class="sheet" tabindex="0"><table><thead>{line(header, "th")}</thead>{body}</table></div>')
+        # Only its place on the page tells a table from its twin, and stays the same while a fragment polls.
+        key = f"csv {box._get_delta_path_str()}"
+        look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}
+        st.download_button("CSV", csv, "table.csv", "text/csv", key, on_click="ignore", **look)
 
 
 def frame_sheet(frame: pd.DataFrame, most_rows: int = 6) -> None:
+    """Shows a corner of the frame. Its CSV file holds all of it."""
     corner = frame.iloc[:most_rows, :_MOST_COLUMNS]
     cells = zip(*(as_text(column).fillna("") for _, column in corner.items()), strict=True)
-    sheet([shortened(str(name), 30) for name in corner], ([shortened(cell, 160) for cell in row] for row in cells))
+    rows = ([shortened(cell, 160) for cell in row] for row in cells)
+    _table([shortened(str(name), 30) for name in corner], rows, lambda: as_csv(frame))
     if corner.shape != frame.shape:
         st.caption("The first {:,} rows and {:,} columns of {:,} and {:,}.".format(*corner.shape, *frame.shape))
 

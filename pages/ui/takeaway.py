@@ -1,0 +1,70 @@
+"""The downloads of a run: its report, its code and its film."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from lab.export.film import Film
+from lab.export.report import Report
+from lab.export.script import Program
+from lab.notices import Notice
+from lab.workspace.run import Run
+from pages.ui.judged import chosen_decision
+from pages.ui.messages import show_notices
+from pages.ui.state import workspace
+
+_FILM = "film"
+
+
+def show_takeaways(run: Run, verdict: Notice | None, answers: Sequence[tuple[str, str]], notes: str) -> None:
+    """For a run that has taken a step and is not training. No file is made until it is asked for."""
+    lab, step = workspace(), run.model_step
+    opening = lab.seal.opening(run, step)
+    decision = opening.decision if opening else chosen_decision(run.spec)
+    report, code, film = st.columns(3, border=True)
+    with report:
+        st.markdown("**A report to hand in**")
+        st.caption(
+            "The data, settings, scores and charts, with your answers and notes. Open it in a browser to print it."
+        )
+        page = Report(lab, run, step, decision, verdict, answers, notes)
+        st.download_button("Download the report", page.html, "report.html", "text/html", on_click="ignore")
+    with code:
+        st.markdown("**The experiment in Python**")
+        st.caption("A script and a notebook that train this model without the lab. The zip file holds the data too.")
+        program = Program(run.spec, step, opening is not None, decision)
+        st.download_button("Download the code", program.zipped, "experiment.zip", "application/zip", on_click="ignore")
+    with film:
+        st.markdown("**An animation for slides**")
+        if step < 2:
+            st.caption("This model was fitted in one step, so there is nothing to animate. Try a network or a forest.")
+        else:
+            st.caption("The model as it learns, beside its growing curves. A GIF plays by itself on a slide.")
+            _offer_film(run)
+
+
+def _offer_film(run: Run) -> None:
+    plane, film = workspace().plane(run.spec), st.session_state.get(_FILM)
+    if film and (film.run, film.last, film.plane) != (run, run.model_step, plane):
+        st.session_state.pop(_FILM).cancel()
+        film = None
+
+    def start() -> None:
+        st.session_state[_FILM] = Film(run, plane)
+
+    if film and film.running:
+        _await(film)
+    elif film and film.gif:
+        st.download_button("Download the animation", film.gif, "training.gif", "image/gif", on_click="ignore")
+        st.image(film.gif, output_format="GIF", alt="The training run, animated")  # type: ignore[arg-type]
+    else:
+        show_notices([film.failure] if film and film.failure else [])
+        st.button("Make the animation", on_click=start)
+
+
+@st.fragment(run_every=0.4)
+def _await(film: Film) -> None:
+    if not film.running:
+        st.rerun()
+    st.progress(film.drawn / len(film.steps), f"{film.drawn} of {len(film.steps)} frames drawn")
+    st.button("Cancel", on_click=film.cancel, key="cancel film")
