@@ -71,6 +71,10 @@ def _animated(images: list[Image.Image]) -> bytes:
     samples = np.vstack([np.asarray(images[place])[::2, ::2] for place in (0, len(images) // 2, -1)])
     palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE)
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
+    colours, paper = np.reshape(palette.getpalette() or [], (-1, 3)), np.asarray(first)[0, 0]
+    colours[paper] = 255  # the nearest to white would show as a tinted box on a white slide
+    for image in (first, *rest):
+        image.putpalette(colours.astype(np.uint8).tobytes())
     durations = [min(700, _MILLISECONDS // len(images))] * len(rest) + [_LAST_MILLISECONDS]
     packed = io.BytesIO()
     first.save(packed, "GIF", save_all=True, append_images=rest, duration=durations, loop=0, optimize=False)

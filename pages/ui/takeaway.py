@@ -56,7 +56,7 @@ def _offer_film(run: Run) -> None:
         _await(film)
     elif film and film.gif:
         st.download_button("Download the animation", film.gif, "training.gif", "image/gif", on_click="ignore")
-        st.image(film.gif, output_format="GIF", alt="The training run, animated")  # type: ignore[arg-type]
+        st.image(film.gif, alt="The training run, animated")
     else:
         show_notices([film.failure] if film and film.failure else [])
         st.button("Make the animation", on_click=start)

@@ -2,6 +2,7 @@ import html
 import io
 import json
 import re
+import threading
 
 import numpy as np
 import pytest
@@ -82,10 +83,13 @@ def test_the_film_shows_the_model_changing_up_to_the_kept_step(data):
 
 def test_a_cancelled_film_stops():
     lab = finished(experiment("moons", "forest", trees=45))
+    others = set(threading.enumerate())
     film = Film(lab.run, lab.plane(lab.spec))
     film.cancel()
+    for thread in set(threading.enumerate()) - others:
+        thread.join()
     assert len(film.steps) == 40 and film.steps == sorted(set(film.steps)) and film.steps[-1] == 45
-    assert not film.running and film.gif is None
+    assert film.drawn < 40 and film.gif is None and film.failure is None
 
 
 def twin_tables():
