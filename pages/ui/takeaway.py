@@ -37,7 +37,7 @@ def show_takeaways(run: Run, verdict: Notice | None, answers: Sequence[tuple[str
     with film:
         st.markdown("**An animation for slides**")
         if step < 2:
-            st.caption("This model was fitted in one step, so there is nothing to animate. Try a network or a forest.")
+            st.caption("An animation needs a run of two steps or more. Try a network or a forest.")
         else:
             st.caption("The model as it learns, beside its growing curves. A GIF plays by itself on a slide.")
             _offer_film(run)
