@@ -35,6 +35,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--open-test", action="store_true", help="also score the test set")
     run.add_argument("--no-verdict", action="store_true", help="skip the extra fits that the verdict needs")
+    run.add_argument(
+        "--export-script",
+        metavar="FILE",
+        help="write it as Python (.py) or a notebook (.ipynb), with its rows beside it",
+    )
     return parser
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from lab.cli.experiment import read_experiment, read_source
+from lab.cli.script import script_path, write_script
 from lab.columns.values import Kind
 from lab.data.catalog import load
 from lab.data.dataset import Column, Dataset
@@ -77,6 +78,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
         raise Refusal(
             f"The split {spec.split.ratio} has no test rows to open. Leave out --open-test or change --split."
         )
+    script = script_path(arguments)
     load_libraries((*spec.model.libraries, *(["sklearn.model_selection"] if plan else [])))
     validation = CrossValidation(spec, plan) if plan else None
     started = time.perf_counter()
@@ -95,6 +97,8 @@ def run(arguments: Namespace) -> dict[str, Any]:
         report["verdict"], notice = _verdict(trained)
         notices += [] if trained.diverged else [notice]
     _show_progress("")
+    if script:
+        write_script(script, spec, trained.step, arguments.open_test)
     return report | {"notices": _listed([*spec.notices, *notices])}
 
 
