@@ -4,10 +4,11 @@ import streamlit as st
 
 from lab.live.server import MIDDLEWARE, ROUTES, lifespan
 from lab.paths import ASSETS
+from pages.ui.class_bar import class_bar
 from pages.ui.messages import refusals_shown
 
 # No icons: Streamlit would fetch the open page's from Google, for the tab.
-PAGES = ("Data", "Split", "Train", "Evaluate", "Cross-validate", "Compare", "Overfitting", "Predict")
+PAGES = ("Data", "Split", "Train", "Evaluate", "Cross-validate", "Compare", "Overfitting", "Predict", "Class")
 
 
 def main() -> None:
@@ -21,6 +22,7 @@ def main() -> None:
     st.logo(ASSETS / "logo.svg")
     st.html(ASSETS / "page.css")
     with refusals_shown():
+        class_bar()
         page.run()
 
 

@@ -8,6 +8,14 @@ settings.register_profile("quick", derandomize=True, max_examples=40, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def data_folder(tmp_path_factory):
+    """No test, and no server that one starts, may touch the user's own class records."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HOLDOUT_LAB_DATA", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def pool():
     yield POOL

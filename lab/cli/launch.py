@@ -4,35 +4,61 @@ import socket
 import threading
 import time
 import webbrowser
+from argparse import Namespace
+from ipaddress import IPv4Address
 
 from lab.notices import Refusal
 from lab.paths import APP_ROOT
 
-_LOOPBACK = "127.0.0.1"
+_LOOPBACK, _EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 
 
-def _answers(port: int) -> bool:
+def _answers(address: str, port: int) -> bool:
     with socket.socket() as probe:
         probe.settimeout(0.2)
-        return probe.connect_ex((_LOOPBACK, port)) == 0
+        return probe.connect_ex((address, port)) == 0
 
 
-def _open_when_up(port: int) -> None:
-    while not _answers(port):
+def _open_when_up(address: str, port: int, path: str) -> None:
+    while not _answers(address, port):
         time.sleep(0.1)
-    webbrowser.open(f"http://{_LOOPBACK}:{port}")
+    webbrowser.open(f"http://{address}:{port}{path}")
 
 
-def launch(port: int | None, open_browser: bool) -> None:
+def _listening_address(arguments: Namespace) -> str:
+    if not arguments.classroom:
+        if arguments.listen or arguments.public_url:
+            raise Refusal("--listen and --public-url need --classroom. Without it the lab stays on this computer.")
+        return _LOOPBACK
+    try:
+        address = str(IPv4Address(arguments.listen or _EVERY_ADDRESS))
+        with socket.socket() as probe:
+            probe.bind((address, 0))
+    except (ValueError, OSError):
+        raise Refusal(f"{arguments.listen!r} is not an IPv4 address of this computer, such as 127.0.0.1.") from None
+    return address
+
+
+def launch(arguments: Namespace) -> None:
+    listening, port = _listening_address(arguments), arguments.port
+    here = _LOOPBACK if listening == _EVERY_ADDRESS else listening
     if port is None:
-        port = next(candidate for candidate in range(8501, 65536) if not _answers(candidate))
-    elif not 0 < port < 65536 or _answers(port):
+        port = next(candidate for candidate in range(8501, 65536) if not _answers(here, candidate))
+    elif not 0 < port < 65536 or _answers(here, port):
         raise Refusal(f"Port {port} is in use or does not exist. Pick another with --port, or leave it out.")
-    if open_browser:
-        threading.Thread(target=_open_when_up, args=(port,), daemon=True).start()
+    # Streamlit's own `run` reads the config beside app.py. Flags also win over a user's environment variables.
+    flags, first_page = (
+        [f"--server.port={port}", f"--server.address={listening}", "--browser.gatherUsageStats=false"],
+        "",
+    )
+    if arguments.classroom:
+        from lab.cli.classroom import STREAMLIT_FLAGS, open_classroom
+
+        first_page = open_classroom(here, port, listening == _EVERY_ADDRESS, arguments.public_url)
+        flags += STREAMLIT_FLAGS
+    if not arguments.no_browser:
+        threading.Thread(target=_open_when_up, args=(here, port, first_page), daemon=True).start()
 
     from streamlit.web.cli import main as streamlit
 
-    # Streamlit's own `run` reads the config beside app.py. Flags also win over a user's environment variables.
-    flags = [f"--server.port={port}", f"--server.address={_LOOPBACK}", "--browser.gatherUsageStats=false"]
     streamlit(["run", str(APP_ROOT / "app.py"), *flags], prog_name="streamlit")

@@ -18,6 +18,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="holdout-lab", description="See supervised learning happen. Without a verb, starts the app.")
     parser.add_argument("--port", type=int, help="the port to listen on (default: the first free one from 8501)")
     parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
+    parser.add_argument("--classroom", action="store_true", help="open the lab to a class on the local network")
+    parser.add_argument("--listen", metavar="IP", help="with --classroom: listen on this address only")
+    parser.add_argument("--public-url", metavar="URL", help="with --classroom: the address that learners are given")
     verbs = parser.add_subparsers(dest="verb")
     inspect = verbs.add_parser("inspect", help="describe a data set, as JSON")
     run = verbs.add_parser("run", help="train and score a model, as JSON")
@@ -45,7 +48,7 @@ def main(words: Sequence[str] | None = None) -> None:
         if arguments.verb is None:
             from lab.cli.launch import launch
 
-            launch(arguments.port, open_browser=not arguments.no_browser)
+            launch(arguments)
         else:
             from lab.cli.verbs import inspect, run
 

@@ -9,44 +9,45 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from lab.workspace.registry import COOKIE
+from lab.classroom.hosting import hosted
+from lab.live.cookie import cookie_for, token_of
+from lab.live.gate import Gate
 
 _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
-_TOKEN = re.compile(r"[0-9a-f]{32}")
+# A class may be reached under any name. A foreign site that points its own name here gets no member's cookie.
+_ANY_HOST = re.compile(r"([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?", re.IGNORECASE)
 # The browser itself then refuses anything from another host, whichever library asks for it.
-_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data: ws://{host}"
-
-
-def token_of(connection: HTTPConnection) -> str | None:
-    token = connection.cookies.get(COOKIE, "")
-    return token if _TOKEN.fullmatch(token) else None
+_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data: ws://{host} wss://{host}"
 
 
 class Guard:
     """Turns away other sites' pages, and gives each browser the cookie that names its workspace.
 
     Streamlit would look up this machine's public address to judge a foreign origin, so none may reach it.
+    In a class, the cookie comes only from joining.
     """
 
     def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+        self._room = hosted()
+        self._app, self._inside = app, Gate(app, self._room) if self._room else app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         connection = HTTPConnection(scope)
         host, origin = connection.headers.get("host", ""), connection.headers.get("origin")
-        if not _OWN_HOST.fullmatch(host) or origin not in (None, f"http://{host}", f"https://{host}"):
-            refusal = PlainTextResponse("Holdout Lab only answers its own pages, on this computer.", 403)
+        hosts, where = (_ANY_HOST, "under its own name") if self._room else (_OWN_HOST, "on this computer")
+        if not hosts.fullmatch(host) or origin not in (None, f"http://{host}", f"https://{host}"):
+            refusal = PlainTextResponse(f"Holdout Lab only answers its own pages, {where}.", 403)
             return await (refusal if scope["type"] == "http" else WebSocketClose(1008))(scope, receive, send)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers["Content-Security-Policy"] = _POLICY.format(host=host)
-                if headers.get("content-type", "").startswith("text/html") and not token_of(connection):
-                    cookie = f"{COOKIE}={secrets.token_hex(16)}; Path=/; Max-Age=31536000; HttpOnly; SameSite=Lax"
-                    headers.append("Set-Cookie", cookie)
+                is_page = headers.get("content-type", "").startswith("text/html")
+                if is_page and not self._room and not token_of(connection):
+                    headers.append("Set-Cookie", cookie_for(connection, secrets.token_hex(16)))
             await send(message)
 
-        return await self._app(scope, receive, send_with_headers)
+        return await self._inside(scope, receive, send_with_headers)

@@ -10,6 +10,8 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
+from lab.classroom.hosting import hosted
+from lab.live.class_news import serve_news
 from lab.live.guard import Guard
 from lab.live.socket import serve
 from lab.paths import ASSETS
@@ -26,6 +28,7 @@ class _Scripts(StaticFiles):
 
 ROUTES = [
     WebSocketRoute("/live/socket", serve),
+    WebSocketRoute("/live/class/{topic}", serve_news),
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
     Route("/train", RedirectResponse("./")),  # Streamlit knows the first page only as "/"
 ]
@@ -37,4 +40,6 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     POOL.start()
     gc.freeze()
     yield
+    if room := hosted():
+        room.close()
     POOL.close()

@@ -1,0 +1,20 @@
+"""Where learners can reach this computer. The operating system knows, so no host is asked."""
+
+import socket
+from ipaddress import IPv4Address
+
+import psutil
+
+_VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vmware", "vbox", "virtualbox", "utun", "tun", "tap", "wg")
+
+
+def own_addresses() -> list[str]:
+    """The likeliest first. Empty without a network."""
+    up = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    found = [
+        (name.lower().startswith(_VIRTUAL), address.is_link_local, not address.is_private, address)
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET and not (address := IPv4Address(entry.address)).is_loopback
+    ]
+    return [str(address) for *_, address in sorted(found)]

@@ -1,0 +1,74 @@
+"""Stored classes as their teacher sees them: listed, exported and deleted."""
+
+import json
+from dataclasses import dataclass
+
+import pandas as pd
+
+from lab.classroom.records import Records
+from lab.experiment.new_rows import as_csv
+
+_EXPORTS = {
+    "learners": 'SELECT nickname, joined AS "joined (UTC)" FROM learners WHERE class = ? ORDER BY id',
+    "guesses": """
+        SELECT nickname, lesson, step, option + 1 AS option, (
+            SELECT json_extract(options, '$[' || option || ']') FROM sendings
+            WHERE sendings.class = learners.class AND kind = 'lesson'
+            AND json_extract(query, '$.lesson') = lesson AND json_extract(query, '$.step') = CAST(step AS TEXT)
+            ORDER BY sendings.id DESC
+        ) AS guess, made AS "made (UTC)"
+        FROM guesses JOIN learners ON learners.id = learner WHERE class = ? ORDER BY lesson, step, learner""",
+    "submissions": """
+        SELECT dense_rank() OVER (ORDER BY challenge) AS challenge, title AS data, nickname,
+            row_number() OVER (PARTITION BY challenge, learner ORDER BY submissions.id) AS try,
+            summary AS model, metric, validation, CASE WHEN opened THEN test END AS test, failure, settings,
+            made AS "made (UTC)"
+        FROM submissions JOIN learners ON learners.id = learner JOIN challenges ON challenges.id = challenge
+        WHERE challenges.class = ? ORDER BY submissions.id""",
+}
+
+
+@dataclass(frozen=True)
+class StoredClass:
+    id: int
+    started: str  # in this computer's time
+    counts: dict[str, int]  # the rows of each export
+
+
+def stored_classes(records: Records) -> list[StoredClass]:
+    """The latest first."""
+    with records.transaction() as database:
+        found = database.execute("SELECT id, datetime(started, 'localtime') FROM classes ORDER BY id DESC").fetchall()
+        return [
+            StoredClass(
+                number,
+                started[: -len(":00")],
+                {
+                    name: database.execute(f"SELECT count(*) FROM ({query})", (number,)).fetchone()[0]
+                    for name, query in _EXPORTS.items()
+                },
+            )
+            for number, started in found
+        ]
+
+
+def table_of(records: Records, class_id: int, name: str) -> pd.DataFrame:
+    with records.transaction() as database:
+        answer = database.execute(_EXPORTS[name], (class_id,))
+        table = pd.DataFrame(map(tuple, answer), columns=[column[0] for column in answer.description])
+    if "settings" in table:
+        table["settings"] = table["settings"].map(_spelled_out)
+    return table.astype({name: float for name in ("validation", "test") if name in table})
+
+
+def export(records: Records, class_id: int, name: str) -> bytes:
+    return as_csv(table_of(records, class_id, name))
+
+
+def delete_class(records: Records, class_id: int) -> None:
+    """With its learners, guesses, rows and submissions. Their bytes in the file are overwritten."""
+    records.ask("DELETE FROM classes WHERE id = ?", class_id)
+
+
+def _spelled_out(settings: str) -> str:
+    return "; ".join(f"{name}={value}" for name, value in json.loads(settings).items())

@@ -1,0 +1,53 @@
+"""The leaderboard in words, ready to be drawn."""
+
+from functools import lru_cache
+from typing import Any
+
+from lab.classroom.challenge import Challenge, Standing
+from lab.figures.wording import METRICS, SHARES, shown
+from lab.notices import counted
+
+
+def board_of(challenge: Challenge) -> dict[str, Any]:
+    waiting = sum(each.waiting for each in challenge.submissions)
+    remarks = [
+        f"{METRICS[challenge.metric]} of each learner's best model on the validation rows.",
+        f"Ignoring the features scores {shown(challenge.metric, challenge.baseline)}.",
+        *([f"{counted(waiting, 'model')} still being scored."] if waiting else []),
+    ]
+    rows = _rows(tuple(challenge.standings), challenge.metric)
+    return {"opened": challenge.opened, "remark": " ".join(remarks), "rows": rows}
+
+
+@lru_cache(maxsize=1)  # the whole class asks for the same one
+def _rows(standings: tuple[Standing, ...], metric: str) -> list[dict[str, Any]]:
+    return [
+        {
+            "learner": each.best.learner,
+            "cells": {
+                "rank": str(each.test_rank or each.validation_rank),
+                "moved": _moved(each),
+                "name": each.best.nickname,
+                "model": each.best.summary,
+                "validation": shown(metric, each.best.validation),
+                "test": "–" if each.best.test is None else shown(metric, each.best.test),
+                "drop": _drop(each, metric),
+                "tries": str(each.tries),
+            },
+        }
+        for each in standings
+    ]
+
+
+def _moved(standing: Standing) -> str:
+    places = standing.validation_rank - (standing.test_rank or standing.validation_rank)
+    return f"{'▲' if places > 0 else '▼'}{abs(places)}" if places else ""
+
+
+def _drop(standing: Standing, metric: str) -> str:
+    """For a share, in percentage points."""
+    validation, test = standing.best.validation, standing.best.test
+    if validation is None or test is None:
+        return "–"
+    drop = validation - test
+    return f"{100 * drop:z.1f}".replace("-", "−") if metric in SHARES else shown(metric, drop)

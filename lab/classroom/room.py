@@ -1,0 +1,212 @@
+"""The class that this server hosts. Everything is written to the records first, and answered from memory."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from threading import RLock
+from typing import Literal
+
+from lab.classroom.archive import delete_class
+from lab.classroom.challenge import Challenge
+from lab.classroom.entrance import digest_of, new_code, new_key, tidy_nickname
+from lab.classroom.judge import Judge
+from lab.classroom.records import Records
+from lab.classroom.rows import deal_in_secret, is_drawn_afresh
+from lab.experiment.spec import Spec
+from lab.figures.wording import headline_metric
+from lab.jobs.runner import Runner
+from lab.models.model import Model
+from lab.notices import Refusal, listed
+
+MOST_LEARNERS = 1000
+Kind = Literal["experiment", "lesson", "challenge"]
+
+
+@dataclass(frozen=True)
+class Member:
+    id: int
+    nickname: str
+
+    @property
+    def teaches(self) -> bool:
+        return self == TEACHER
+
+
+TEACHER = Member(0, "Teacher")
+
+
+@dataclass(frozen=True)
+class Sending:
+    id: int
+    kind: Kind
+    title: str
+    query: dict[str, str]
+    revealed: bool
+
+    def is_step(self, lesson: str, step: int) -> bool:
+        return self.kind == "lesson" and self.query == step_query(lesson, step)
+
+
+def step_query(lesson: str, step: int) -> dict[str, str]:
+    return {"lesson": lesson, "step": str(step)}
+
+
+class Room:
+    """Takes up the latest class in the records, or starts the first."""
+
+    def __init__(self, records: Records, runner: Runner, addresses: Sequence[str]) -> None:
+        """`addresses` are where learners can reach the lab, the likeliest first."""
+        self.records, self.addresses, self._lock = records, addresses, RLock()
+        self.teacher_key = new_key()
+        self.answered: dict[Member, int] = {}  # the sending that each has opened or put off
+        self.challenge: Challenge | None = None
+        self._unfinished: list[Challenge] = []  # earlier challenges, whose last submissions are still owed a score
+        self._judge = Judge(runner, lambda: [*self._unfinished, *filter(None, [self.challenge])])
+        if not records.ask("SELECT id FROM classes"):
+            self._add_class()
+        self._read_class()
+
+    def close(self) -> None:
+        self._judge.close()
+
+    @property
+    def invitation_link(self) -> str:
+        return f"{self.addresses[0]}/join?key={self.invitation}"
+
+    @property
+    def learners(self) -> list[Member]:
+        return [member for member in self._members.values() if not member.teaches]
+
+    def member(self, token: str | None) -> Member | None:
+        return self._members.get(digest_of(token)) if token else None
+
+    def admit(self, typed_nickname: str) -> str:
+        """Returns the new learner's token. The server makes it, so that nobody can choose another's."""
+        nickname, token = tidy_nickname(typed_nickname), new_key()
+        with self._lock:
+            if nickname.casefold() in {member.nickname.casefold() for member in (TEACHER, *self.learners)}:
+                raise Refusal(f"The nickname {listed([nickname])} is taken. Pick another.")
+            if len(self.learners) >= MOST_LEARNERS:
+                raise Refusal(f"The class is full: it has {MOST_LEARNERS:,} learners. Tell your teacher.")
+            self.records.ask(
+                "INSERT INTO learners (class, nickname, token_digest) VALUES (?, ?, ?)",
+                *(self.id, nickname, digest_of(token)),
+            )
+            self._read_members()
+        return token
+
+    def admit_teacher(self) -> str:
+        """One browser at a time is the teacher's, so a stolen link neither goes unnoticed nor lasts."""
+        token = new_key()
+        with self._lock:
+            self.records.ask("REPLACE INTO teacher (rowid, token_digest) VALUES (1, ?)", digest_of(token))
+            self._read_members()
+        return token
+
+    def remove(self, learner: Member) -> None:
+        """With their guesses and submissions."""
+        with self._lock:
+            self.records.ask("DELETE FROM learners WHERE id = ?", learner.id)
+            self._read_members()
+            for challenge in filter(None, [*self._unfinished, self.challenge]):
+                challenge.reread()
+
+    def start_new_class(self) -> None:
+        """With a new code. The last class stays in the records, and its learners are signed out."""
+        with self._lock:
+            self._add_class()
+            self._read_class()
+
+    def delete(self, class_id: int) -> None:
+        with self._lock:
+            if class_id == self.id:
+                self._add_class()
+            delete_class(self.records, class_id)
+            self._read_class()
+
+    def send(self, kind: Kind, title: str, query: Mapping[str, str], options: Sequence[str] = ()) -> None:
+        with self._lock:
+            self.records.ask(
+                "INSERT INTO sendings (class, kind, title, query, options) VALUES (?, ?, ?, ?, ?)",
+                *(self.id, kind, title, json.dumps(dict(query)), json.dumps(list(options))),
+            )
+            self._read_sending()
+
+    def reveal(self) -> None:
+        with self._lock:
+            self.records.ask("UPDATE sendings SET revealed = 1 WHERE class = ?", self.id)
+            self._read_sending()
+
+    def sent_step(self, lesson: str, step: int) -> Sending | None:
+        """If that step is what was sent last."""
+        sent = self.sent
+        return sent if sent and sent.is_step(lesson, step) else None
+
+    def note_guess(self, learner: Member, lesson: str, step: int, option: int) -> None:
+        """A guess after the reveal is no guess."""
+        with self._lock:
+            if not ((sent := self.sent_step(lesson, step)) and sent.revealed):
+                self.records.ask(
+                    "REPLACE INTO guesses (learner, lesson, step, option) VALUES (?, ?, ?, ?)",
+                    *(learner.id, lesson, step, option),
+                )
+
+    def guesses(self, lesson: str, step: int) -> Counter[int]:
+        rows = self.records.ask(
+            "SELECT option FROM guesses JOIN learners ON id = learner WHERE class = ? AND lesson = ? AND step = ?",
+            *(self.id, lesson, step),
+        )
+        return Counter(option for [option] in rows)
+
+    def start_challenge(self, spec: Spec) -> None:
+        dealt, name = deal_in_secret(spec.data, spec.split), spec.data.name
+        origin = "" if is_drawn_afresh(spec.data) else str(spec.data.identity)
+        with self._lock:
+            if self.challenge and not self.challenge.opened:
+                raise Refusal("A challenge is under way. Open its test set before you start another.")
+            if origin and self.records.ask("SELECT id FROM challenges WHERE class = ? AND origin = ?", self.id, origin):
+                raise Refusal(f"This class has seen most rows of {name}, so they cannot be test rows. Pick other data.")
+            self.records.ask(
+                """INSERT INTO challenges (class, title, origin, metric, split, open_rows, test_rows)
+                VALUES (?, ?, ?, ?, ?, ?, ?)""",
+                *(self.id, name, origin, headline_metric(spec), dealt.split.model_dump_json()),
+                *(dealt.open_rows, dealt.test_rows),
+            )
+            self._read_challenges()
+            self.send("challenge", name, {})
+
+    def submit(self, learner: Member, challenge: Challenge, model: Model) -> None:
+        challenge.submit(learner.id, model)
+        self._judge.wake()
+
+    def _add_class(self) -> None:
+        self.records.ask("INSERT INTO classes (code, invitation) VALUES (?, ?)", new_code(), new_key())
+
+    def _read_class(self) -> None:
+        [latest] = self.records.ask("SELECT id, code, invitation FROM classes ORDER BY id DESC LIMIT 1")
+        self.id, self.code, self.invitation = latest
+        self._read_members()
+        self._read_sending()
+        self._read_challenges()
+
+    def _read_members(self) -> None:
+        learners = self.records.ask("SELECT token_digest, id, nickname FROM learners WHERE class = ?", self.id)
+        teachers = {token: TEACHER for [token] in self.records.ask("SELECT token_digest FROM teacher")}
+        self._members = teachers | {token: Member(number, nickname) for token, number, nickname in learners}
+
+    def _read_sending(self) -> None:
+        rows = self.records.ask(
+            "SELECT id, kind, title, query, revealed FROM sendings WHERE class = ? ORDER BY id DESC LIMIT 1", self.id
+        )
+        self.sent = next((Sending(n, kind, title, json.loads(q), bool(r)) for n, kind, title, q, r in rows), None)
+
+    def _read_challenges(self) -> None:
+        known = {each.id: each for each in filter(None, [*self._unfinished, self.challenge])}
+        [[latest]] = self.records.ask("SELECT max(id) FROM challenges WHERE class = ?", self.id)
+        owed = self.records.ask(
+            "SELECT DISTINCT challenge FROM submissions WHERE coalesce(validation, failure) IS NULL"
+        )
+        self._unfinished = [known.get(each) or Challenge(self.records, each) for [each] in owed if each != latest]
+        self.challenge = latest and (known.get(latest) or Challenge(self.records, latest))
+        self._judge.wake()

@@ -1,0 +1,49 @@
+"""Opening the lab to a class, and telling the teacher how everyone gets in."""
+
+import json
+import re
+from contextlib import suppress
+
+import segno
+
+from lab.classroom.addresses import own_addresses
+from lab.classroom.hosting import host
+from lab.classroom.records import Records, records_path
+from lab.classroom.room import Room
+from lab.live.gate import MEMBER_HEADER
+from lab.notices import Refusal, counted
+from lab.workspace.registry import POOL
+
+STREAMLIT_FLAGS = (
+    "--logger.hideWelcomeMessage=true",  # to write it, Streamlit would ask an outside host for this computer's address
+    f"--server.trustedUserHeaders={json.dumps({MEMBER_HEADER: 'member'})}",
+    "--server.baseUrlPath=",  # the gate knows the routes by their paths
+)
+
+
+def open_classroom(here: str, port: int, everywhere: bool, public_url: str | None) -> str:
+    """Returns the path that signs the teacher in."""
+    if public_url and not re.fullmatch(r"https?://[\w.-]+(:\d+)?/?", public_url):
+        raise Refusal(f"The public address {public_url!r} is not a whole site, such as https://lab.example.org.")
+    found = own_addresses() if everywhere else [here]
+    addresses = [public_url.rstrip("/")] if public_url else [f"http://{each}:{port}" for each in found or [here]]
+    host(room := Room(Records(records_path()), POOL, addresses))
+    teacher_path = f"/teacher?key={room.teacher_key}"
+
+    print()
+    with suppress(UnicodeEncodeError):  # not every terminal has the block characters; the Class page shows it too
+        segno.make(room.invitation_link, error="l").terminal(compact=True, border=2)
+    lines = [
+        f"Learners scan the QR code, or open  {addresses[0]}",
+        f"and give the join code              {room.code}",
+        *([f"If that does not answer, try        {', '.join(addresses[1:])}"] if addresses[1:] else []),
+        *([] if found else ["This computer is on no network. Connect it, then start the lab again."]),
+        "",
+        "The teacher's link. Keep it to yourself:",
+        f"{addresses[0] if public_url else f'http://{here}:{port}'}{teacher_path}",
+        "",
+        *([f"The last class goes on, with {counted(len(room.learners), 'learner')}."] if room.learners else []),
+        f"Records are kept in {room.records.path}. Ctrl+C stops the lab.",
+    ]
+    print("", *(f"  {line}" for line in lines), "", sep="\n", flush=True)
+    return teacher_path

@@ -1,0 +1,55 @@
+"""Offers what the teacher has sent, on whichever page a learner is. Nothing changes until they take it."""
+
+import streamlit as st
+from lab.sharing.link import read_link
+
+from lab.classroom.room import Sending
+from lab.live.class_news import stamp_of
+from pages.ui.class_seat import WATCHED, Seat, loader, seat
+from pages.ui.messages import plain, refusals_shown
+from pages.ui.state import workspace
+
+_WORDS = {"experiment": "sent an experiment", "lesson": "sent a lesson step", "challenge": "started a challenge"}
+
+
+def class_bar() -> None:
+    if here := seat():
+        st.session_state[WATCHED] = []
+        with st.container(key="class-bar"):
+            _bar(here)
+
+
+@st.fragment
+def _bar(here: Seat) -> None:
+    """News reruns only this, unless the page has asked to be told."""
+    room, member = here.room, here.member
+    mount = st.components.v2.component("class_news", js=loader("stamp"))
+    mount(key="class-news", data={"stamp": stamp_of(room, member)}, on_news_change=lambda: None)
+    if any(look_up() != answer for look_up, answer in st.session_state[WATCHED]):
+        st.rerun()
+    if (sent := room.sent) and not member.teaches and room.answered.get(member) != sent.id:
+        with st.container(horizontal=True, vertical_alignment="center", key="class-offer"):
+            st.markdown(description(sent), width="stretch")
+            taken = st.button("Open it", type="primary", key="take the offer")
+            st.button("Later", on_click=room.answered.__setitem__, args=(member, sent.id), help="It waits under Class.")
+        if taken:
+            with refusals_shown():
+                take(here, sent)
+
+
+def description(sent: Sending) -> str:
+    return f"**Your teacher {_WORDS[sent.kind]}:** {plain(sent.title)}"
+
+
+def take(here: Seat, sent: Sending) -> None:
+    """The learner's runs stay in their history."""
+    lab, challenge = workspace(), here.room.challenge
+    here.room.answered[here.member] = sent.id
+    if sent.kind == "lesson":
+        st.switch_page("pages/lessons.py", query_params=sent.query)
+    if challenge and (sent.kind == "challenge" or sent.query.get("data") == challenge.data.key):
+        challenge.hand_to(lab)
+    if sent.kind == "experiment":
+        link = read_link(sent.query)
+        lab.follow(link.spec, link.folds, link.locks)
+    st.switch_page("pages/class.py" if sent.kind == "challenge" else "pages/train.py")
