@@ -1,0 +1,28 @@
+import pytest
+
+from lab.classroom.hosting import host
+from lab.classroom.records import Records
+from lab.classroom.room import Room
+from lab.jobs.runner import Inline
+
+
+@pytest.fixture
+def open_room(tmp_path):
+    """Each call is a new start of the server, on the same records."""
+    rooms = []
+
+    def start(runner=None):
+        for earlier in rooms:
+            earlier.close()
+        rooms.append(Room(Records(tmp_path / "classes.sqlite"), runner or Inline(), ["http://127.0.0.1:1"]))
+        return rooms[-1]
+
+    yield start
+    host(None)
+    for room in rooms:
+        room.close()
+
+
+@pytest.fixture
+def room(open_room):
+    return open_room()

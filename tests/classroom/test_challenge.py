@@ -1,0 +1,184 @@
+import json
+from threading import Event
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from lab.classroom.archive import export
+from lab.classroom.board import board_of
+from lab.classroom.challenge import MOST_WAITING, model_in_hand
+from lab.classroom.rows import unpacked
+from lab.data.own import OwnTable
+from lab.data.pictures import Pictures
+from lab.evaluate.metrics import Decision, score
+from lab.jobs.runner import Cancelled
+from lab.models.classical.neighbours import Neighbours
+from lab.models.network.entry import Network
+from lab.notices import Refusal
+from lab.reading.upload import Upload
+from tests.kit import experiment, until
+
+NOISY = experiment("moons", split="60/20/20", data_settings={"points": 200, "label_noise": 0.2})
+
+
+class Stalled:
+    """Workers that never answer."""
+
+    width = 1
+
+    def __init__(self):
+        self.asked = Event()
+
+    def call(self, job, near, stop):
+        self.asked.set()
+        stop.wait()
+        raise Cancelled
+
+
+def joined(room, nickname):
+    return room.member(room.admit(nickname))
+
+
+def scored(room):
+    until(lambda: not any(each.waiting for each in room.challenge.submissions))
+    return room.challenge.submissions
+
+
+def own_table():
+    random = np.random.default_rng(0)
+    cells = pd.DataFrame(
+        {
+            "size": random.normal(size=120).round(6),
+            "grade": random.choice(["low", "medium", "high"], 120),
+            "town": [f"town{row % 60:03}x" for row in range(120)],
+            "sold": random.choice(["yes", "no"], 120),
+        }
+    )
+    return OwnTable(file=Upload("shops.csv", cells.to_csv(index=False).encode()), kinds=(("town", "nominal"),))
+
+
+def test_learners_get_no_test_row_no_seed_and_no_rule(room):
+    room.start_challenge(NOISY)
+    challenge = room.challenge
+    spec, hidden = challenge.spec(Network()), challenge.test_rows.features
+    assert [len(rows) for rows in spec.parts.parts.values()] == [120, 40, 0] and len(hidden) == 40
+    assert not any(value.tobytes() in spec.data.pack.data for value in hidden.to_numpy().ravel())
+    assert all(value.tobytes() in spec.data.pack.data for value in spec.dataset.rows.features.to_numpy().ravel())
+    assert spec.data.fresh(10) is None and not spec.dataset.outline and list(dict(spec.data)) == ["pack"]
+    assert not hidden.x.isin(NOISY.dataset.rows.features.x).any()  # the teacher's own seed tells nothing either
+    challenge.open_test_set()
+    room.start_challenge(NOISY)
+    assert not room.challenge.test_rows.features.x.isin(hidden.x).any()
+
+
+def test_a_table_keeps_its_kinds_and_groups_but_no_name_from_a_test_row(room):
+    spec = experiment(own_table())
+    spec = spec.having(split=spec.split.changed(by="group", column="town"))
+    room.start_challenge(spec)
+    handed, hidden = room.challenge.spec(Network()), room.challenge.test_rows.features
+    assert not any(town.encode() in handed.data.pack.data for town in hidden.town)
+    assert not set(handed.rows("training").features.town) & set(handed.rows("validation").features.town)
+    assert handed.dataset.rows.features.grade.dtype == spec.dataset.rows.features.grade.dtype
+    assert sorted([*handed.dataset.rows.features["size"], *hidden["size"]]) == sorted(spec.dataset.rows.features["size"])
+    room.submit(joined(room, "Ada"), room.challenge, Neighbours())
+    assert scored(room)[0].validation is not None
+    room.challenge.open_test_set()
+    with pytest.raises(Refusal, match="has seen most rows"):
+        room.start_challenge(spec)
+
+
+def test_pictures_stay_pictures(room):
+    room.start_challenge(experiment("fruit", data_settings={"pictures": 20, "side": 4}))
+    assert isinstance(room.challenge.data, Pictures) and room.challenge.data.album().pixels.shape == (16, 4, 4, 3)
+
+
+@pytest.mark.parametrize(
+    ("spec", "words"), [(experiment("penguins"), "can load all the rows"), (experiment(split="80/20"), "needs valid")]
+)
+def test_a_challenge_that_could_not_be_fair_is_refused(room, spec, words):
+    with pytest.raises(Refusal, match=words):
+        room.start_challenge(spec)
+    assert room.challenge is None and room.sent is None
+
+
+def test_scores_are_scikit_learns_and_the_test_score_shows_only_once_opened(room):
+    room.start_challenge(NOISY)
+    challenge, tries = room.challenge, {"Ada": (1, 5, 15), "Bo": (3,)}
+    for nickname, counts in tries.items():
+        learner = joined(room, nickname)
+        for count in counts:
+            room.submit(learner, challenge, Neighbours(k=count))
+    assert {each.test for each in scored(room)} == {None}
+    assert export(room.records, room.id, "submissions").decode().count(',"","",') == 4
+    assert {row["cells"]["test"] for row in board_of(challenge)["rows"]} == {"–"}
+
+    challenge.open_test_set()
+    rows = challenge.spec(Network()).dealt.rows | {"test": challenge.test_rows}
+
+    def oracle(count):
+        fitted = make_pipeline(StandardScaler(), KNeighborsClassifier(count))
+        fitted.fit(rows["training"].features, rows["training"].targets)
+        return tuple(fitted.score(rows[part].features, rows[part].targets) for part in ("validation", "test"))
+
+    assert [(each.validation, each.test) for each in challenge.submissions] == [oracle(k) for k in (1, 5, 15, 3)]
+    with pytest.raises(Refusal, match="over"):
+        room.submit(learner, challenge, Neighbours(k=7))
+
+
+def test_opening_the_test_set_judges_each_learners_best_validation_model(open_room):
+    room = open_room(Stalled())
+    room.start_challenge(NOISY)
+    challenge = room.challenge
+    marks = {"Ada": [(0.7, 0.99), (0.9, 0.6), (0.9, 0.95)], "Bo": [(0.8, 0.825)], "Cy": [(0.8, 0.7)]}
+    for nickname, pairs in marks.items():
+        learner = joined(room, nickname)
+        for count, pair in enumerate(pairs, 1):
+            room.submit(learner, challenge, Neighbours(k=count))
+            challenge.note_scores(challenge.submissions[-1], *pair)
+
+    def board(*names):
+        return [" ".join(row["cells"][name] for name in names) for row in board_of(challenge)["rows"]]
+
+    assert board("rank", "name", "validation") == ["1 Ada 90.0%", "2 Bo 80.0%", "2 Cy 80.0%"]
+    challenge.open_test_set()
+    assert board("rank", "moved", "name", "drop", "tries") == ["1 ▲1 Bo −2.5 1", "2  Cy 10.0 1", "3 ▼2 Ada 30.0 3"]
+
+
+def test_submissions_are_bounded(open_room):
+    room = open_room(Stalled())
+    room.start_challenge(NOISY)
+    ada = joined(room, "Ada")
+    with pytest.raises(Refusal, match="would train for about"):
+        room.submit(ada, room.challenge, Network(layers=(1024,) * 10, epochs=200_000))
+    for count in range(MOST_WAITING):
+        room.submit(ada, room.challenge, Neighbours(k=count + 1))
+    for model, words in ((Neighbours(k=1), "already submitted"), (Neighbours(k=9), "still being scored")):
+        with pytest.raises(Refusal, match=words):
+            room.submit(ada, room.challenge, model)
+    assert len(room.challenge.submissions) == MOST_WAITING
+
+
+def test_a_submission_cut_off_by_a_stop_ends_with_the_score_that_its_learner_saw(open_room, workspace):
+    room = open_room(stalled := Stalled())
+    room.start_challenge(experiment("sine", data_settings={"points": 100, "noise": 0.3}))
+    room.challenge.hand_to(workspace)
+    workspace.put("model", Network(layers=(16,), epochs=400, learning_rate=0.1, early_stopping=True, patience=5))
+    workspace.train()
+    until(lambda: not workspace.run.running)
+    run, token = workspace.run, room.admit("Ada")
+    assert run.model_step < run.step
+    room.submit(room.member(token), room.challenge, model_in_hand(workspace))
+    run.keep(2)
+    room.submit(room.member(token), room.challenge, model_in_hand(workspace))
+    stalled.asked.wait()
+
+    room = open_room()
+    assert room.member(token).nickname == "Ada" and room.challenge.data == workspace.spec.data
+    rows = workspace.spec.rows("validation")
+    for submission, step in zip(scored(room), (run.early_best, 2), strict=True):
+        run.keep(step)
+        assert submission.validation == score(run.predict(rows.features), rows.targets, None, Decision())["r2"]

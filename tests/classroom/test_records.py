@@ -1,0 +1,115 @@
+import csv
+import io
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from lab.classroom.addresses import own_addresses
+from lab.classroom.archive import export, stored_classes
+from lab.classroom.entrance import FREE_GUESSES, SECONDS_PER_GUESS, GuessLimit
+from lab.classroom.records import VERSION, Records
+from lab.cli.main import main
+from lab.notices import Refusal
+from tests.kit import until
+
+
+def exported(room, name, class_id=None):
+    return list(csv.DictReader(io.StringIO(export(room.records, class_id or room.id, name).decode("utf-8-sig"))))
+
+
+def test_records_of_version_1_still_open_and_their_waiting_submission_is_scored(open_room, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "classes.sqlite")) as database:
+        database.executescript(Path(__file__).with_name("version_1.sql").read_text(encoding="utf-8"))
+    room = open_room()
+    assert room.member("a" * 32).nickname == "Ada" and room.guesses("overfitting", 2) == {1: 1}
+    until(lambda: not any(each.waiting for each in room.challenge.submissions))
+    room.challenge.open_test_set()
+    stored, fresh = exported(room, "submissions")  # the same model, scored then and now
+    assert stored["test"] and (fresh["validation"], fresh["test"]) == (stored["validation"], stored["test"])
+
+
+def test_a_newer_or_damaged_file_is_refused_and_left_alone(tmp_path):
+    newer, damaged = tmp_path / "newer", tmp_path / "damaged"
+    Records(newer).ask(f"PRAGMA user_version = {VERSION + 1}")
+    damaged.write_bytes(b"not a database" * 100)
+    for path, words in ((newer, "newer Holdout Lab"), (damaged, "move it away")):
+        before = path.read_bytes()
+        with pytest.raises(Refusal, match=words):
+            Records(path)
+        assert path.read_bytes() == before
+
+
+def test_guesses_count_once_and_only_before_the_reveal_and_export_as_text(open_room):
+    room = open_room()
+    first, second = (room.member(room.admit(name)) for name in ("=1+1", "'); DROP TABLE--"))
+    room.send("lesson", "Overfitting", {"lesson": "overfitting", "step": "2"}, ["It rises", "It falls"])
+    room.note_guess(first, "overfitting", 2, 0)
+    room.note_guess(first, "overfitting", 2, 1)
+    room.reveal()
+    room = open_room()
+    room.note_guess(second, "overfitting", 2, 0)
+    assert [(row["nickname"], row["guess"]) for row in exported(room, "guesses")] == [("'=1+1", "It falls")]
+    assert [row["nickname"] for row in exported(room, "learners")] == ["'=1+1", "'); DROP TABLE--"]
+
+
+def test_a_new_class_signs_the_last_one_out_and_deleting_leaves_no_trace(room):
+    token, teacher, first, code = room.admit("Wilhelmina"), room.admit_teacher(), room.id, room.code
+    room.start_new_class()
+    assert room.member(token) is None and room.member(teacher).teaches and room.code != code
+    stored = room.records.path.read_bytes()
+    assert b"Wilhelmina" in stored and token.encode() not in stored
+    room.delete(first)
+    assert [each.id for each in stored_classes(room.records)] == [room.id]
+    assert b"Wilhelmina" not in room.records.path.read_bytes()
+    room.admit_teacher()
+    assert room.member(teacher) is None
+
+
+@pytest.mark.parametrize("nickname", ["", " \u200b", "x" * 21, "ADA", "A\u200bda", "Ａｄａ", "teacher"])
+def test_a_nickname_is_short_and_nobody_elses(room, nickname):
+    room.admit("Ada")
+    with pytest.raises(Refusal, match="nickname"):
+        room.admit(nickname)
+
+
+def test_wrong_guesses_slow_down_their_own_address_only():
+    now = 1000
+    limit = GuessLimit(lambda: now)
+
+    def guesses_allowed():
+        count = 0
+        while limit.allows("guesser"):
+            limit.note_wrong("guesser")
+            count += 1
+        return count
+
+    assert guesses_allowed() == FREE_GUESSES and limit.allows("learner")
+    now += 2 * SECONDS_PER_GUESS
+    assert guesses_allowed() == 2
+
+
+def test_the_classrooms_network_comes_first(monkeypatch):
+    cards = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "en1": "169.254.3.4", "down": "10.0.0.2", "en0": "192.168.1.9"}
+    entries = {name: [SimpleNamespace(family=2, address=address)] for name, address in cards.items()}
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: entries)
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: {name: SimpleNamespace(isup=name != "down") for name in cards})
+    assert own_addresses() == ["192.168.1.9", "169.254.3.4", "172.17.0.1"]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--listen 127.0.0.1", "need --classroom"),
+        ("--classroom --listen laptop", "not an IPv4 address"),
+        ("--classroom --listen 127.0.0.1 --public-url lab", "not a whole site"),
+    ],
+)
+def test_a_wrong_flag_is_explained(capsys, monkeypatch, words, message):
+    monkeypatch.setattr("lab.cli.launch._answers", lambda address, port: False)
+    with pytest.raises(SystemExit):
+        main(words.split())
+    assert message in capsys.readouterr().err
