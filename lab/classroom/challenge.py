@@ -82,7 +82,7 @@ class Challenge:
         """The learner's model comes along if they have tuned it, and earlier runs stay in the history."""
         workspace.edit(workspace.spec.having(split=SplitPlan()))
         workspace.choose_data(self.data)
-        workspace.follow(self.spec(workspace.spec.model), workspace.fold_plan, ())
+        workspace.edit(self.spec(workspace.spec.model))
 
     def submitted_by(self, learner: int) -> list[Submission]:
         return [each for each in self.submissions if each.learner == learner]

@@ -1,7 +1,6 @@
 """Offers what the teacher has sent, on whichever page a learner is. Nothing changes until they take it."""
 
 import streamlit as st
-from lab.sharing.link import read_link
 
 from lab.classroom.room import Sending
 from lab.live.class_news import stamp_of
@@ -50,6 +49,8 @@ def take(here: Seat, sent: Sending) -> None:
     if challenge and (sent.kind == "challenge" or sent.query.get("data") == challenge.data.key):
         challenge.hand_to(lab)
     if sent.kind == "experiment":
+        from lab.sharing.link import read_link
+
         link = read_link(sent.query)
         lab.follow(link.spec, link.folds, link.locks)
     st.switch_page("pages/class.py" if sent.kind == "challenge" else "pages/train.py")

@@ -5,7 +5,6 @@ from html import escape
 
 import segno
 import streamlit as st
-from lab.sharing.link import Link
 
 from lab.classroom.room import Room
 from lab.data.own import Own
@@ -43,6 +42,8 @@ def teacher_view(here: Seat) -> None:
 
 
 def _send_experiment(room: Room) -> None:
+    from lab.sharing.link import Link
+
     lab = workspace()
     if isinstance(lab.spec.data, Own):
         raise Refusal("Your own data is not sent with an experiment. To give everyone its rows, start a challenge.")

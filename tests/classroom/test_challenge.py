@@ -1,4 +1,3 @@
-import json
 from threading import Event
 
 import numpy as np
@@ -11,7 +10,6 @@ from sklearn.preprocessing import StandardScaler
 from lab.classroom.archive import export
 from lab.classroom.board import board_of
 from lab.classroom.challenge import MOST_WAITING, model_in_hand
-from lab.classroom.rows import unpacked
 from lab.data.own import OwnTable
 from lab.data.pictures import Pictures
 from lab.evaluate.metrics import Decision, score
@@ -83,7 +81,9 @@ def test_a_table_keeps_its_kinds_and_groups_but_no_name_from_a_test_row(room):
     assert not any(town.encode() in handed.data.pack.data for town in hidden.town)
     assert not set(handed.rows("training").features.town) & set(handed.rows("validation").features.town)
     assert handed.dataset.rows.features.grade.dtype == spec.dataset.rows.features.grade.dtype
-    assert sorted([*handed.dataset.rows.features["size"], *hidden["size"]]) == sorted(spec.dataset.rows.features["size"])
+    assert sorted([*handed.dataset.rows.features["size"], *hidden["size"]]) == sorted(
+        spec.dataset.rows.features["size"]
+    )
     room.submit(joined(room, "Ada"), room.challenge, Neighbours())
     assert scored(room)[0].validation is not None
     room.challenge.open_test_set()
