@@ -165,4 +165,6 @@ def model_in_hand(workspace: Workspace) -> Model:
     run, model = workspace.current, workspace.spec.model
     if run is None or run.running or not run.step or (run.finished and run.kept is None):
         return model
+    if "early_stopping" in model.controls():  # or it would choose a step of its own
+        model = model.changed(early_stopping=False)
     return model.stopped_at(run.model_step)

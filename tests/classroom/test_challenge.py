@@ -162,7 +162,7 @@ def test_submissions_are_bounded(open_room):
     assert len(room.challenge.submissions) == MOST_WAITING
 
 
-def test_a_submission_cut_off_by_a_stop_ends_with_the_score_that_its_learner_saw(open_room, workspace):
+def test_a_submission_cut_off_by_a_stop_ends_with_the_score_that_its_learner_saw(open_room, workspace, pool):
     room = open_room(stalled := Stalled())
     room.start_challenge(experiment("sine", data_settings={"points": 100, "noise": 0.3}))
     room.challenge.hand_to(workspace)
@@ -176,7 +176,7 @@ def test_a_submission_cut_off_by_a_stop_ends_with_the_score_that_its_learner_saw
     room.submit(room.member(token), room.challenge, model_in_hand(workspace))
     stalled.asked.wait()
 
-    room = open_room()
+    room = open_room(pool)
     assert room.member(token).nickname == "Ada" and room.challenge.data == workspace.spec.data
     rows = workspace.spec.rows("validation")
     for submission, step in zip(scored(room), (run.early_best, 2), strict=True):
