@@ -36,5 +36,5 @@ def watched(look_up: Callable[[], T]) -> T:
 
 
 def loader(name: str) -> str:
-    """Streamlit takes one inline script, so that one fetches the real module."""
-    return f'export default (await import(new URL("live/scripts/class.js", location.href))).{name};'
+    """Streamlit takes one inline script, which fetches the real module. On one line, it would pass for a path."""
+    return f'const news = await import(new URL("live/scripts/class.js", location.href));\nexport default news.{name};'
