@@ -3,7 +3,7 @@ import importlib
 
 from lab.jobs.warm import load_libraries
 
-NAMES = ("training", "watched", "folds", "live", "sliders", "own_data")
+NAMES = ("training", "watched", "folds", "live", "sliders", "own_data", "classroom")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("names", nargs="*", help=f"any of {', '.join(NAMES)} (default: all)")

@@ -10,9 +10,10 @@ from lab.notices import counted
 
 def board_of(challenge: Challenge) -> dict[str, Any]:
     waiting = sum(each.waiting for each in challenge.submissions)
+    part = "test" if challenge.opened else "validation"
     remarks = [
-        f"{METRICS[challenge.metric]} of each learner's best model on the validation rows.",
-        f"Ignoring the features scores {shown(challenge.metric, challenge.baseline)}.",
+        f"{METRICS[challenge.metric]} of each learner's best try, ranked on the {part} rows.",
+        f"Ignoring the features scores {shown(challenge.metric, challenge.baseline)} in validation.",
         *([f"{counted(waiting, 'model')} still being scored."] if waiting else []),
     ]
     rows = _rows(tuple(challenge.standings), challenge.metric)

@@ -17,7 +17,8 @@ from pages.ui.state import act, workspace
 _HTML, _CSS = ((ASSETS / "class" / name).read_text(encoding="utf-8") for name in ("board.html", "board.css"))
 _LESSON = (
     "Each learner's model was the best of their tries on the validation rows, so part of its score was luck, and more "
-    "so after many tries. Nobody could tune on the test rows. The drop is the validation score minus the test score."
+    "so after many tries. Nobody could tune on the test rows. The drop is the validation score minus the test score. "
+    "Either set of rows can also be easier by chance, which moves everyone's drop the same way, even below zero."
 )
 
 
@@ -69,6 +70,8 @@ def run_challenge(here: Seat) -> None:
     if challenge and not challenge.opened:
         warning = "This ends the challenge. Each learner's best model is judged on the test rows."
         confirmed("Open the test set", warning, "Open it now", challenge.open_test_set, f"open {challenge.id}")
+        if spec.data != challenge.data:
+            st.button("Take the challenge's rows yourself", on_click=act, args=(challenge.hand_to, workspace()))
         return
     try:
         check_fit_for_challenge(spec.data, spec.split)

@@ -30,7 +30,7 @@ def teacher_view(here: Seat) -> None:
         st.header("With the class")
         run_challenge(here)
         st.button("Send the experiment in hand", on_click=act, args=(_send_experiment, room))
-        last = f" Last sent: {room.sent.title}." if room.sent else ""
+        last = f" Last sent: the {room.sent.kind} '{room.sent.title}'." if room.sent else ""
         st.caption(plain(f"Lesson steps are sent from the Lessons page.{last}"))
         if room.challenge:
             _invitation(room, "small")
@@ -70,7 +70,7 @@ def _roll(room: Room, names: bool) -> None:
 def _register(room: Room) -> None:
     learners = room.learners
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if chosen := st.selectbox("Learner", learners, index=None, format_func=lambda each: each.nickname, width=320):
+        if chosen := st.selectbox("Learner to remove", learners, None, lambda each: each.nickname, width=320):
             warning = f"{plain(chosen.nickname)} is signed out, and their guesses and submissions are deleted."
             confirmed("Remove", warning, "Remove for good", partial(room.remove, chosen), f"remove {chosen.id}")
         warning = "Everyone is signed out and the code changes. This class stays in the records."

@@ -1,0 +1,82 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from lab.classroom.archive import stored_classes
+from lab.classroom.hosting import host
+from lab.classroom.records import Records, records_path
+from lab.classroom.room import Room
+from lab.workspace.registry import workspace_for
+from tests.kit import experiment
+
+
+@pytest.fixture
+def room(tmp_path, monkeypatch, pool):
+    monkeypatch.setenv("HOLDOUT_LAB_DATA", str(tmp_path))
+    host(made := Room(Records(records_path()), pool, ["http://127.0.0.1:1"]))
+    yield made
+    host(None)
+    made.close()
+
+
+def become(visit, token):
+    visit.app.session_state.token, visit.lab = token, workspace_for(token)
+    return visit
+
+
+def labels(app):
+    return [button.label for button in app.button]
+
+
+def test_without_a_class_the_page_tells_how_to_start_and_deletes_stored_records(room, visit):
+    room.admit("Wilhelmina")
+    host(None)
+    assert "holdout-lab --classroom" in visit.open("class").text and "Wilhelmina" in visit.text
+    assert "No class is stored" in visit.press("Delete for good").text and stored_classes(room.records) == []
+
+
+def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit):
+    teacher, learner = room.admit_teacher(), room.admit("Ada")
+    own, sent = experiment("circles", "tree"), experiment("xor", "neighbours", "80/10/10", k=7)
+    become(visit, learner).lab.edit(own)
+    visit.open("train")
+    become(visit, teacher).lab.edit(sent)
+    visit.open("class").press("Send the experiment in hand")
+    assert "Your teacher sent an experiment" in become(visit, learner).open("split").text and visit.lab.spec == own
+    visit.press("Open it")
+    assert visit.lab.spec == sent and own in [run.spec for run in visit.lab.history]
+    assert "Your teacher sent" not in visit.text
+    assert room.code not in visit.open("class").text and labels(visit.app) == ["Open it"]
+
+
+@pytest.mark.parametrize("data", ["sine", "fruit"])
+def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit, data):
+    room.start_challenge(experiment(data, data_settings={"pictures": 40, "side": 4} if data == "fruit" else {}))
+    become(visit, room.admit("Ada")).lab.edit(experiment(model="tree"))
+    visit.open("split").press("Open it")
+    visit.lab.put("model", visit.lab.model_settings("tree"))
+    for page in ("data", "split", "train", "evaluate", "cross_validate", "predict"):
+        assert "Challenge: " in visit.open(page).text and not visit.app.error
+        assert "test rows ·" not in visit.text
+
+
+def test_a_learner_waits_for_the_reveal_while_the_teacher_sees_the_guesses(room):
+    def lesson():
+        import streamlit as st
+
+        from pages.ui.class_lesson import awaiting_reveal, note_guess, teacher_panel
+
+        teacher_panel("overfitting", 2, "Overfitting", ["Up", "<b>Down"])
+        st.button("Guess", on_click=note_guess, args=("overfitting", 2, 1))
+        st.text(str(awaiting_reveal("overfitting", 2)))
+
+    teacher, learner = (AppTest.from_function(lesson, default_timeout=90) for _ in range(2))
+    teacher.session_state.token, learner.session_state.token = room.admit_teacher(), room.admit("Ada")
+    assert learner.run().text[0].value == "False" and labels(learner) == ["Guess"]
+    teacher.run().button[0].click().run()
+    assert learner.button[0].click().run().text[0].value == "True"
+    teacher.button[1].click().run()  # the teacher's own guess is not the class's
+    assert teacher.text[0].value == "False" and "1 of 1" in teacher.markdown[0].value
+    assert '&lt;b&gt;Down</span><span><i style="width: 85%"></i>1<' in teacher.get("html")[0].proto.body
+    assert labels(teacher)[0] == "Reveal"
+    teacher.button[0].click().run()
+    assert learner.run().text[0].value == "False"
