@@ -11,6 +11,7 @@ from pathlib import Path
 from websockets.exceptions import ConnectionClosed
 
 from lab.classroom.records import Records
+from tests.browser.harness import Server
 from tests.classroom.client import Visitor, classroom
 from tests.kit import until
 
@@ -27,7 +28,7 @@ def waiting(folder: Path) -> int:
     return sum(outcome == (None, None, None) for outcome in scores(folder).values())
 
 
-def start_challenge(server) -> list[str]:
+def start_challenge(server: Server) -> list[str]:
     """Returns the learners' cookies."""
     teacher, learners = Visitor(server), [Visitor(server) for _ in range(LISTENERS)]
     teacher.request(server.teacher_path)
@@ -50,7 +51,7 @@ def start_challenge(server) -> list[str]:
     return [learner.cookie for learner in learners[:SUBMITTERS]]
 
 
-def submit(server, number: int, cookie: str, accepted: list[tuple[str, str]]) -> None:
+def submit(server: Server, number: int, cookie: str, accepted: list[tuple[str, str]]) -> None:
     """A submission is accepted once the learner's page lists it."""
     with suppress(ConnectionClosed, OSError):
         learner = Visitor(server, cookie).connect().open("class").press("Take the challenge's rows")

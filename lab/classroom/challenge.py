@@ -14,6 +14,7 @@ from lab.models.catalog import MODELS
 from lab.models.model import Model
 from lab.notices import Refusal
 from lab.prepare.split import SplitPlan
+from lab.workspace.locks import Locks
 from lab.workspace.workspace import Workspace
 
 MOST_TRIES, MOST_WAITING = 100, 3  # for one learner
@@ -79,8 +80,8 @@ class Challenge:
         return score(outputs, validation, None, Decision())[self.metric]
 
     def hand_to(self, workspace: Workspace) -> None:
-        """The learner's model comes along if they have tuned it, and earlier runs stay in the history."""
-        workspace.edit(workspace.spec.having(split=SplitPlan()))
+        """An earlier link's locks are lifted. A model that was tuned comes along, and runs stay in the history."""
+        workspace.follow(workspace.spec, workspace.fold_plan, Locks())
         workspace.choose_data(self.data)
         workspace.edit(self.spec(workspace.spec.model))
 

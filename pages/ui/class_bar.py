@@ -4,6 +4,7 @@ import streamlit as st
 
 from lab.classroom.room import Sending
 from lab.live.class_news import stamp_of
+from lab.sharing.link import read_link
 from pages.ui.class_seat import WATCHED, Seat, loader, seat
 from pages.ui.messages import plain, refusals_shown
 from pages.ui.state import workspace
@@ -46,11 +47,9 @@ def take(here: Seat, sent: Sending) -> None:
     here.room.answered[here.member] = sent.id
     if sent.kind == "lesson":
         st.switch_page("pages/lessons.py", query_params=sent.query)
-    if challenge and (sent.kind == "challenge" or sent.query.get("data") == challenge.data.key):
+    if challenge and sent.kind == "challenge":
         challenge.hand_to(lab)
-    if sent.kind == "experiment":
-        from lab.sharing.link import read_link
-
-        link = read_link(sent.query)
-        lab.follow(link.spec, link.folds, link.locks)
-    st.switch_page("pages/class.py" if sent.kind == "challenge" else "pages/train.py")
+        st.switch_page("pages/class.py")
+    link = read_link(sent.query, [challenge.data] if challenge else [])
+    lab.follow(link.spec, link.folds, link.locks)
+    st.switch_page("pages/train.py")

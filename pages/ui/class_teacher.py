@@ -7,9 +7,9 @@ import segno
 import streamlit as st
 
 from lab.classroom.room import Room
-from lab.data.own import Own
 from lab.figures.wording import experiment_line
 from lab.notices import Refusal, counted
+from lab.sharing.link import Link
 from pages.ui.class_challenge import leaderboard, run_challenge
 from pages.ui.class_records import confirmed, show_records
 from pages.ui.class_seat import Seat
@@ -42,12 +42,10 @@ def teacher_view(here: Seat) -> None:
 
 
 def _send_experiment(room: Room) -> None:
-    from lab.sharing.link import Link
-
     lab = workspace()
-    if isinstance(lab.spec.data, Own):
-        raise Refusal("Your own data is not sent with an experiment. To give everyone its rows, start a challenge.")
-    room.send("experiment", experiment_line(lab.spec), Link(lab.spec, lab.fold_plan, lab.locks).query())
+    if (link := Link(lab.spec, lab.fold_plan, lab.locks)).needs_file:
+        raise Refusal("Files and very large drawings are not sent. To give everyone a file's rows, start a challenge.")
+    room.send("experiment", experiment_line(lab.spec), link.query())
 
 
 def _invitation(room: Room, size: str) -> None:

@@ -52,7 +52,7 @@ def it_works_behind_a_tls_proxy(server):
     assert visitor.request("/", Origin="https://other.invalid").status == 403
 
 
-def sessions_and_files_are_their_owners(server, teacher, download):
+def sessions_and_files_are_their_owners(server, teachers_download):
     ada, bo = Visitor(server), Visitor(server, x_holdout_member="0")
     ada.join("Ada L"), bo.join("Bo")
     session = ada.connect().open("class").session
@@ -64,26 +64,22 @@ def sessions_and_files_are_their_owners(server, teacher, download):
     wish = BackMsg(file_urls_request={"request_id": "1", "file_names": ["a.csv"], "session_id": session})
     upload = ada.ask(wish, "file_urls_response").file_urls[0].upload_url
     assert [visitor.request(upload, "OPTIONS").status for visitor in (ada, bo)] == [204, 403]
-    assert [visitor.request(download).status for visitor in (teacher, bo)] == [200, 403]
+    assert bo.request(teachers_download).status == 403
     ada.stream.close(), bo.stream.close()
 
 
 def a_lesson_goes_from_joining_to_the_export(server, teacher, learner):
-    learner.page.goto(server.url + "/data")
+    learner.page.goto(server.url + "/class")
     learner.page.get_by_label("Join code").fill(server.code)
     learner.page.get_by_label("Nickname").fill("*Ada* <i>")
     learner.press("Join")
-    learner.sees("What the model sees")
+    learner.sees("You are in the class as *Ada* <i>")
 
     teacher.page.goto(server.url + server.teacher_path)
     teacher.sees(server.code)
     teacher.press("Start a challenge")
     learner.sees("Your teacher started a challenge")
     learner.press("Open it")
-    learner.sees("Submit this model")
-    learner.go("Train")
-    learner.pick("Model", "Decision tree")
-    learner.go("Class")
     learner.press("Submit this model")
     row = teacher.page.get_by_role("row").filter(has_text="*Ada* <i>")
     row.wait_for()
@@ -108,8 +104,7 @@ def test_a_class_from_the_door_to_the_export(browser, learner, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(SENTRY)
     with classroom(tmp_path, PYTHONPATH=str(tmp_path)) as server, browser.new_context() as context:
         download = a_lesson_goes_from_joining_to_the_export(server, Learner(context.new_page()), learner)
-        cookies = "; ".join(f"{each['name']}={each['value']}" for each in context.cookies())
-        sessions_and_files_are_their_owners(server, Visitor(server, cookies), download)
+        sessions_and_files_are_their_owners(server, download)
         nothing_is_reachable_without_the_code(server)
         [[invitation]] = Records(tmp_path / "classes.sqlite").ask("SELECT invitation FROM classes")
         a_guesser_locks_nobody_else_out(server, invitation)

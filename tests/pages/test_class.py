@@ -18,9 +18,17 @@ def room(tmp_path, monkeypatch, pool):
     made.close()
 
 
-def become(visit, token):
-    visit.app.session_state.token, visit.lab = token, workspace_for(token)
-    return visit
+@pytest.fixture
+def visit_as(visit, entry):
+    """A new visit stands on the first page. Only there does AppTest run `main`, which draws the class's bar."""
+
+    def start(token, spec):
+        made = type(visit)(entry)
+        made.app.session_state.token, made.lab = token, workspace_for(token)
+        made.lab.edit(spec)
+        return made.settle()
+
+    return start
 
 
 def labels(app):
@@ -34,14 +42,11 @@ def test_without_a_class_the_page_tells_how_to_start_and_deletes_stored_records(
     assert "No class is stored" in visit.press("Delete for good").text and stored_classes(room.records) == []
 
 
-def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit):
-    teacher, learner = room.admit_teacher(), room.admit("Ada")
+def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit_as):
     own, sent = experiment("circles", "tree"), experiment("xor", "neighbours", "80/10/10", k=7)
-    become(visit, learner).lab.edit(own)
-    visit.open("train")
-    become(visit, teacher).lab.edit(sent)
-    visit.open("class").press("Send the experiment in hand")
-    assert "Your teacher sent an experiment" in become(visit, learner).open("split").text and visit.lab.spec == own
+    visit = visit_as(room.admit("Ada"), own)
+    visit_as(room.admit_teacher(), sent).open("class").press("Send the experiment in hand")
+    assert "Your teacher sent an experiment" in visit.settle().text and visit.lab.spec == own
     visit.press("Open it")
     assert visit.lab.spec == sent and own in [run.spec for run in visit.lab.history]
     assert "Your teacher sent" not in visit.text
@@ -49,14 +54,14 @@ def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit):
 
 
 @pytest.mark.parametrize("data", ["sine", "fruit"])
-def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit, data):
+def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit_as, data):
     room.start_challenge(experiment(data, data_settings={"pictures": 40, "side": 4} if data == "fruit" else {}))
-    become(visit, room.admit("Ada")).lab.edit(experiment(model="tree"))
-    visit.open("split").press("Open it")
-    visit.lab.put("model", visit.lab.model_settings("tree"))
+    visit = visit_as(room.admit("Ada"), experiment(model="tree")).press("Open it")
     for page in ("data", "split", "train", "evaluate", "cross_validate", "predict"):
         assert "Challenge: " in visit.open(page).text and not visit.app.error
         assert "test rows ·" not in visit.text
+    visit.open("class").press("Submit this model")
+    assert [each.model for each in room.challenge.submissions] == [visit.lab.run.spec.model]
 
 
 def test_a_learner_waits_for_the_reveal_while_the_teacher_sees_the_guesses(room):
