@@ -1,4 +1,5 @@
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from lab.classroom.archive import stored_classes
@@ -18,15 +19,21 @@ def room(tmp_path, monkeypatch, pool):
     made.close()
 
 
-@pytest.fixture
-def visit_as(visit, entry):
-    """A new visit stands on the first page. Only there does AppTest run `main`, which draws the class's bar."""
+def become(visit, token, spec):
+    visit.app.session_state.token, visit.lab = token, workspace_for(token)
+    visit.lab.edit(spec)
+    return visit
 
-    def start(token, spec):
-        made = type(visit)(entry)
-        made.app.session_state.token, made.lab = token, workspace_for(token)
-        made.lab.edit(spec)
-        return made.settle()
+
+@pytest.fixture
+def bar_of(monkeypatch):
+    """The bar on its own, since AppTest runs a page without the `main` around it."""
+    monkeypatch.setattr("streamlit.switch_page", lambda page: st.rerun())
+
+    def start(token):
+        app = AppTest.from_string("from pages.ui.class_bar import class_bar\nclass_bar()", default_timeout=90)
+        app.session_state.token = token
+        return app.run()
 
     return start
 
@@ -42,21 +49,21 @@ def test_without_a_class_the_page_tells_how_to_start_and_deletes_stored_records(
     assert "No class is stored" in visit.press("Delete for good").text and stored_classes(room.records) == []
 
 
-def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit_as):
+def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit, bar_of):
     own, sent = experiment("circles", "tree"), experiment("xor", "neighbours", "80/10/10", k=7)
-    visit = visit_as(room.admit("Ada"), own)
-    visit_as(room.admit_teacher(), sent).open("class").press("Send the experiment in hand")
-    assert "Your teacher sent an experiment" in visit.settle().text and visit.lab.spec == own
-    visit.press("Open it")
-    assert visit.lab.spec == sent and own in [run.spec for run in visit.lab.history]
-    assert "Your teacher sent" not in visit.text
-    assert room.code not in visit.open("class").text and labels(visit.app) == ["Open it"]
+    lab = become(visit, token := room.admit("Ada"), own).open("train").lab
+    assert room.code not in visit.open("class").text and labels(visit.app) == []
+    become(visit, room.admit_teacher(), sent).open("class").press("Send the experiment in hand")
+    bar = bar_of(token)
+    assert "Your teacher sent an experiment" in bar.markdown[0].value and lab.spec == own
+    bar.button[0].click().run()
+    assert lab.spec == sent and own in [run.spec for run in lab.history] and labels(bar_of(token)) == []
 
 
 @pytest.mark.parametrize("data", ["sine", "fruit"])
-def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit_as, data):
+def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit, data):
     room.start_challenge(experiment(data, data_settings={"pictures": 40, "side": 4} if data == "fruit" else {}))
-    visit = visit_as(room.admit("Ada"), experiment(model="tree")).press("Open it")
+    become(visit, room.admit("Ada"), experiment(model="tree")).open("class").press("Take the challenge's rows")
     for page in ("data", "split", "train", "evaluate", "cross_validate", "predict"):
         assert "Challenge: " in visit.open(page).text and not visit.app.error
         assert "test rows ·" not in visit.text
