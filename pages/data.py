@@ -12,6 +12,7 @@ from lab.data.tabular import Tabular
 from lab.figures.maps import MOST_POINTS, Map
 from lab.figures.miniatures import thumbnail
 from lab.notices import counted, shortened
+from lab.workspace.locks import KIND
 from pages.ui.columns import column_list, target_controls
 from pages.ui.controls import controls, folded_controls, view_controls
 from pages.ui.display import chart, heading, ink
@@ -22,33 +23,39 @@ from pages.ui.own_data import bring_your_own
 from pages.ui.state import act, workspace
 
 lab = workspace()
-top = st.container()
-shelves = {shelf: list(entries) for shelf, entries in groupby(SOURCES.values(), lambda entry: entry.shelf)}
-st.session_state.setdefault("shelf", lab.spec.data.shelf)
-shelf = st.segmented_control(
-    "Kind of data", [*shelves, OWN_SHELF], required=True, key="shelf", label_visibility="collapsed", wrap=True
-)
-if shelf == OWN_SHELF:
-    bring_your_own()
-else:
-    with st.container(horizontal=True, key="gallery", gap="xsmall"):
-        for entry in shelves[shelf]:
-            chosen = entry.key == lab.spec.data.key
-            st.button(
-                f"![]({thumbnail(entry())}){entry.title}",
-                key=f"source {entry.key}",
-                type="primary" if chosen else "secondary",
-                on_click=act,
-                args=(lab.choose_data, lab.spec.data if chosen else entry()),
-            )
 
+
+def gallery() -> None:
+    shelves = {shelf: list(entries) for shelf, entries in groupby(SOURCES.values(), lambda entry: entry.shelf)}
+    st.session_state.setdefault("shelf", OWN_SHELF if lab.awaited else lab.spec.data.shelf)
+    shelf = st.segmented_control(
+        "Kind of data", [*shelves, OWN_SHELF], required=True, key="shelf", label_visibility="collapsed", wrap=True
+    )
+    if shelf == OWN_SHELF:
+        bring_your_own()
+    else:
+        with st.container(horizontal=True, key="gallery", gap="xsmall"):
+            for entry in shelves[shelf]:
+                chosen = entry.key == lab.spec.data.key
+                st.button(
+                    f"![]({thumbnail(entry())}){entry.title}",
+                    key=f"source {entry.key}",
+                    type="primary" if chosen else "secondary",
+                    on_click=act,
+                    args=(lab.choose_data, lab.spec.data if chosen else entry()),
+                )
+
+
+top = st.container()
+if not lab.locks.holds("data", KIND):
+    gallery()
 with top:  # only now, as an upload may have changed the experiment
     heading("Data")
 source, dataset = lab.spec.data, lab.spec.dataset
 picture, settings = st.columns([3, 1], gap="medium")
 
 with settings:
-    if isinstance(source, Tabular):
+    if isinstance(source, Tabular) and not lab.locks.holds("data", "target"):
         target_controls(source, dataset)
     controls("data", "shown")
     view_controls(slicing=False)

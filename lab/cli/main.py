@@ -2,11 +2,14 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from lab.notices import Refusal
+from lab.paths import OWN_LESSONS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -18,6 +21,10 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="holdout-lab", description="See supervised learning happen. Without a verb, starts the app.")
     parser.add_argument("--port", type=int, help="the port to listen on (default: the first free one from 8501)")
     parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
+    parser.add_argument("--classroom", action="store_true", help="open the lab to a class on the local network")
+    parser.add_argument("--listen", metavar="IP", help="with --classroom: listen on this address only")
+    parser.add_argument("--public-url", metavar="URL", help="with --classroom: the address that learners are given")
+    parser.add_argument("--lessons", metavar="FOLDER", help="add the lessons in this folder")
     verbs = parser.add_subparsers(dest="verb")
     inspect = verbs.add_parser("inspect", help="describe a data set, as JSON")
     run = verbs.add_parser("run", help="train and score a model, as JSON")
@@ -40,6 +47,9 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="write it as Python (.py) or a notebook (.ipynb), with its rows beside it",
     )
+    check = verbs.add_parser("check-lessons", help="read a folder of lessons and test their claims")
+    check.add_argument("folder", nargs="?", metavar="FOLDER", help="default: the bundled lessons")
+    check.add_argument("--seeds", type=int, default=3, metavar="N", help="how many seeds to try (default: 3)")
     return parser
 
 
@@ -50,7 +60,15 @@ def main(words: Sequence[str] | None = None) -> None:
         if arguments.verb is None:
             from lab.cli.launch import launch
 
-            launch(arguments.port, open_browser=not arguments.no_browser)
+            if arguments.lessons:
+                if not Path(arguments.lessons).is_dir():
+                    raise Refusal(f"There is no folder {arguments.lessons!r} to take lessons from.")
+                os.environ[OWN_LESSONS] = str(Path(arguments.lessons).resolve())
+            launch(arguments)
+        elif arguments.verb == "check-lessons":
+            from lab.cli.lessons import check_lessons
+
+            print(json.dumps(check_lessons(arguments)))
         else:
             from lab.cli.verbs import inspect, run
 

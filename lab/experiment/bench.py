@@ -143,6 +143,9 @@ class Bench:
             self.field(plane, nodes), mistakes, marks, fitted, None if clicked is None else self.predict(clicked)[0]
         )
 
+    def marks(self) -> Marks:
+        return self._learner.marks(None, None)
+
     def insides(self) -> list[Inside]:
         insides, examples = self._learner.insides(), self._examples[0]
         if examples.sparse and not any(isinstance(inside, Bars) and inside.signed for inside in insides):

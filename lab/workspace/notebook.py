@@ -14,3 +14,9 @@ class Notebook(BaseModel):
     notes: str = Field("", max_length=MOST_NOTE_CHARACTERS)
     answers: dict[str, Answer] = {}  # by "lesson/step"
     places: dict[str, int] = {}  # the step at which each lesson was left
+
+    def merged(self, other: "Notebook") -> "Notebook":
+        notes = self.notes if other.notes in self.notes else f"{self.notes}\n\n{other.notes}".strip()
+        notes = other.notes if self.notes in other.notes else notes
+        answers, places = other.answers | self.answers, other.places | self.places
+        return Notebook(notes=notes[:MOST_NOTE_CHARACTERS], answers=answers, places=places)

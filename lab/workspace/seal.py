@@ -27,18 +27,23 @@ class Seal:
     """Openings are counted for each data set. A new split or other features do not make its rows unseen again."""
 
     def __init__(self) -> None:
-        self._openings: list[Opening] = []
+        self.openings: list[Opening] = []
 
     def count(self, spec: Spec) -> int:
-        return sum(opening.spec.data.identity == spec.data.identity for opening in self._openings)
+        return sum(opening.spec.data.identity == spec.data.identity for opening in self.openings)
 
     def opening(self, run: Run, step: int) -> Opening | None:
-        return next((each for each in self._openings if (each.run, each.step) == (run.number, step)), None)
+        return next((each for each in self.openings if (each.run, each.step) == (run.number, step)), None)
 
     def open(self, run: Run, step: int, decision: Decision) -> Opening:
         """Looking again at the same model's score is no new opening."""
         outputs = run.answer(step, "test", "predict", run.spec.rows("test").features)
         if not (opening := self.opening(run, step)):
             opening = Opening(self.count(run.spec) + 1, run.number, step, run.spec, decision, outputs)
-            self._openings.append(opening)
+            self.openings.append(opening)
         return opening
+
+    def take_in(self, saved: list[Opening]) -> None:
+        """Those that are here already do not count twice."""
+        known = {(each.spec, each.step, each.number) for each in self.openings}
+        self.openings += [each for each in saved if (each.spec, each.step, each.number) not in known]

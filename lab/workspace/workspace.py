@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from threading import RLock
 from typing import Any, Literal
@@ -17,7 +18,7 @@ from lab.evaluate.view import View, plane_of
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.presets import RECIPE, starting_model
 from lab.experiment.spec import PARTS, Spec
-from lab.instruments.instrument import Instrument
+from lab.instruments.instrument import Findings, Instrument
 from lab.jobs.runner import Runner
 from lab.models.catalog import models_for
 from lab.models.model import Model
@@ -44,6 +45,9 @@ class Workspace:
         self.fold_plan = FoldPlan()
         self.view = View()
         self.locks = Locks()
+        self.before_lessons: Spec | None = None  # the learner's own experiment, which a lesson took the place of
+        self.lesson_step: str | None = None  # the one whose experiment is in hand
+        self.lesson_findings: dict[object, Findings] = {}
         self.focus: frozenset[str] | None = None  # in a lesson, the only controls on show
         self.instrument: Instrument | None = None
         self.studies = Studies(runner)
@@ -159,9 +163,12 @@ class Workspace:
         """One that is not yet in the history."""
         return Run(next(self._numbers), spec, self._runner, self._changed)
 
-    def take_in(self, runs: list[Run]) -> None:
+    def take_in(self, runs: list[Run], in_hand: Run | None) -> None:
         with self._lock:
-            self._runs = [*self.history, *runs][-MOST_RUNS:]
+            self._runs = list(dict.fromkeys([*self.history, *runs]))[-MOST_RUNS:]
+            if in_hand:
+                self._hold(in_hand)
+        self._changed()
 
     def refit_if_quick(self) -> None:
         with self._lock:
@@ -261,15 +268,16 @@ class Workspace:
             self.cross_validation.cancel()
         self.cross_validation = self._study([self.spec.model])
 
-    def compared_models(self) -> list[Model]:
+    def compared_models(self, afresh: bool = False) -> list[Model]:
         """Quick ones first, so that there is something to look at while the network trains."""
-        models = [self.model_settings(entry.key) for entry in models_for(self.spec.dataset.task)]
+        settings = partial(starting_model, self.spec.data) if afresh else self.model_settings
+        models = [settings(entry.key) for entry in models_for(self.spec.dataset.task)]
         return sorted(models, key=lambda model: not model.refits_at_once)
 
-    def compare(self) -> None:
+    def compare(self, afresh: bool = False) -> None:
         if self.comparison:
             self.comparison.cancel()
-        self.comparison = self._study(self.compared_models())
+        self.comparison = self._study(self.compared_models(afresh))
 
     def close(self) -> None:
         self.pause()

@@ -33,7 +33,7 @@ def show_contest() -> None:
     if wanted != [(validation.spec, validation.plan) for validation in study.parts]:
         st.warning("These results are stale: the data, the folds or a model's settings have changed since.")
     show_notices(notice for validation in study.parts for notice in validation.notices)
-    follow(study, lambda: _results(study))
+    follow(study, lambda: show_standings(study))
     if not study.running and (standings := rank(study.parts)):
         metric = ranking_metric(study.parts[0])
         scores = {standing.validation.spec.model.summary: standing.scores.tolist() for standing in standings}
@@ -56,7 +56,7 @@ def _verdict(standing: Standing, metric: str) -> str:
     return f"Behind by {gap}"
 
 
-def _results(study: Study) -> None:
+def show_standings(study: Study) -> None:
     standings, first = rank(study.parts), study.parts[0]
     metric, tiles, lines = ranking_metric(first), [], []
     for standing in standings:

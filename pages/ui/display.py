@@ -15,6 +15,7 @@ from lab.experiment.new_rows import as_csv
 from lab.figures.colours import PARTS
 from lab.figures.wording import experiment_line
 from lab.notices import shortened
+from pages.ui.glossary import show_glossary
 from pages.ui.messages import plain, show_notices
 from pages.ui.state import REFUSAL, workspace
 
@@ -28,7 +29,9 @@ def heading(title: str) -> None:
     with st.container():
         with st.container(horizontal=True, key="heading"):
             st.title(title, width="content")
-            st.caption(plain(experiment_line(workspace().spec)), width="content")
+            st.caption(plain(experiment_line(workspace().spec)))
+            if st.button("Glossary", type="tertiary", icon=":material/menu_book:"):
+                show_glossary()
         if REFUSAL in st.session_state:
             show_notices([st.session_state.pop(REFUSAL)])
 

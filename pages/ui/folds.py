@@ -10,7 +10,7 @@ from lab.figures.wording import METRICS, baseline_name, shown
 from pages.ui.display import cards, colour_key, paged, strip_image
 
 
-def fold_diagram(validation: CrossValidation) -> None:
+def fold_diagram(validation: CrossValidation, clickable: bool = True) -> None:
     """The rows are drawn in the order of the first cut's folds, so each fold is one block."""
     folds, metric = validation.folds, ranking_metric(validation)
     first_held = np.full(folds[0].rows, -1)
@@ -24,7 +24,7 @@ def fold_diagram(validation: CrossValidation) -> None:
             result, share = validation.results[place], validation.progress[place]
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 kind = "primary" if result and place == st.session_state.get("fold") else "secondary"
-                if st.button(f"Fold {place + 1}", disabled=not result, width=88, type=kind):  # type: ignore[arg-type]
+                if st.button(f"Fold {place + 1}", disabled=not (result and clickable), width=88, type=kind):  # type: ignore[arg-type]
                     st.session_state.fold = place
                     st.rerun()
                 parts = {"training": places[fold.train], "validation": places[fold.held_out]}

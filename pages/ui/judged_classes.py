@@ -22,6 +22,13 @@ Cell = tuple[int, int]  # actual class, predicted class
 
 
 def show_classes(judged: Judged) -> None:
+    labels, classes = judged.decision.labels(judged.outputs), judged.spec.dataset.classes
+    show_decisions(judged)
+    _class_table(confusion_matrix(judged.rows.targets, labels, len(classes)), classes)
+    _curves(judged, labels)
+
+
+def show_decisions(judged: Judged) -> None:
     classes, rows = judged.spec.dataset.classes, judged.rows
     labels = judged.decision.labels(judged.outputs)
     matrix = confusion_matrix(rows.targets, labels, len(classes))
@@ -43,8 +50,6 @@ def show_classes(judged: Judged) -> None:
     if len(ringed) and (judged.spec.dataset.columns or judged.spec.dataset.picture):
         st.header("The ringed rows" if cell else "The mistakes")
         show_rows(judged.spec.dataset, rows.take(ringed), [classes[label] for label in labels[ringed]])
-    _class_table(matrix, classes)
-    _curves(judged, labels)
 
 
 def _cards(judged: Judged, matrix: np.ndarray) -> list[Card]:

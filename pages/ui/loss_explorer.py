@@ -21,14 +21,18 @@ def loss_explorer() -> None:
         return
     with fold:
         st.markdown("A loss is the price of one wrong prediction. Training looks for the model that pays the least.")
-        amounts, classes = st.columns([2, 1], gap="medium")
-        with amounts:
-            guess = st.slider(f"The true amount is {TRUE_AMOUNT:g}. You predict", 30, 70, 60)
-            left, right = st.columns(2)
-            with left:
-                _loss_at(guess, np.linspace(30, 70, 81), "l1", "L1, the miss", "Prediction")
-            with right:
-                _loss_at(guess, np.linspace(30, 70, 81), "l2", "L2, the miss squared", "Prediction")
-        with classes:
-            sureness = st.slider("The probability you gave the right class", 0.01, 1.0, 0.8)
-            _loss_at(sureness, np.linspace(0.01, 1, 100), "cross-entropy", "Cross-entropy", "Probability")
+        explore_losses()
+
+
+def explore_losses() -> None:
+    amounts, classes = st.columns([2, 1], gap="medium")
+    with amounts:
+        guess = st.slider(f"The true amount is {TRUE_AMOUNT:g}. You predict", 30, 70, 60)
+        left, right = st.columns(2)
+        with left:
+            _loss_at(guess, np.linspace(30, 70, 81), "l1", "L1, the miss", "Prediction")
+        with right:
+            _loss_at(guess, np.linspace(30, 70, 81), "l2", "L2, the miss squared", "Prediction")
+    with classes:
+        sureness = st.slider("The probability you gave the right class", 0.01, 1.0, 0.8)
+        _loss_at(sureness, np.linspace(0.01, 1, 100), "cross-entropy", "Cross-entropy", "Probability")

@@ -12,6 +12,8 @@ from lab.reading import limits
 from lab.reading.pictures import read_picture
 from lab.reading.table import Reading
 from lab.reading.upload import PICTURE_ENDINGS, Upload
+from lab.sharing.link import file_id
+from pages.ui.address import follow_link
 from pages.ui.display import frame_sheet
 from pages.ui.messages import plain, refusals_shown, show_notices
 from pages.ui.state import bound, workspace
@@ -29,7 +31,11 @@ def _grant_wish() -> None:
         source = st.session_state[_TROUBLE] = st.session_state[_REFUSED] = None
         try:
             with st.spinner("Reading…", show_time=True):
-                workspace().choose_data(source := make())
+                source, awaited = make(), workspace().awaited
+                if awaited and awaited.get("file.id") == file_id(source):
+                    follow_link(awaited, source)
+                else:
+                    workspace().choose_data(source)
         except Refusal as refusal:
             st.session_state[_TROUBLE] = refusal.notice
             st.session_state[_REFUSED] = source if isinstance(source, OwnTable) else None

@@ -10,7 +10,7 @@ from pages.ui.state import act, workspace
 from pages.ui.studies import follow
 
 
-def show_verdict(run: Run) -> None:
+def show_verdict(run: Run, offer_cures: bool = True) -> None:
     lab = workspace()
     study = judging.examination(lab, run)
     follow(study, lambda: None, "Looking for overfitting")
@@ -23,7 +23,7 @@ def show_verdict(run: Run) -> None:
     )
     box(f"**Verdict: {verdict.title.lower()}.** {plain(verdict.evidence)}")
     key = f"cure {run.number} {run.model_step}"
-    if verdict.cures:
+    if verdict.cures and offer_cures:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown("Try a remedy:", width="content")
             for cure in verdict.cures:

@@ -1,0 +1,1 @@
+"""Guided lessons, each read from one Markdown file."""

@@ -1,0 +1,98 @@
+"""One step of a lesson: predict, run, explain."""
+
+import streamlit as st
+
+from lab.instruments.instrument import Findings
+from lab.lessons.claims import filled
+from lab.lessons.lesson import Lesson, Option, Step, load_step
+from lab.lessons.shows import SHOWS
+from lab.workspace.notebook import Answer
+from pages.ui.class_lesson import awaiting_reveal, note_guess, teacher_panel
+from pages.ui.controls import controls, model_picker
+from pages.ui.glossary import explain_terms
+from pages.ui.lesson_shows import draw_show, preview
+from pages.ui.messages import refusals_shown
+from pages.ui.state import workspace
+
+
+def show_step(lesson: Lesson, number: int) -> bool:
+    """Returns whether the learner has answered."""
+    lab, step, key = workspace(), lesson.steps[number - 1], f"{lesson.key}/{number}"
+    answer = lab.notebook.answers.get(key)
+    chosen = next((option for option in step.options if answer and option.text == answer.chosen), None)
+    waiting = bool(chosen) and awaiting_reveal(lesson.key, number)
+    runs = (bool(chosen) or not step.options) and not waiting
+    if step.link and lab.lesson_step != key:
+        load_step(lab, step.link)
+        lab.lesson_step = key
+    # The prose is about the step's own run, so its findings are kept when the learner goes on to play.
+    findings = lab.lesson_findings.get((key, step.link))
+    if step.link and runs and (findings is None or step.show == "folds"):
+        with st.spinner("Running…"):
+            measured = SHOWS[step.show].measure(lab)
+        if findings is None and measured is not None and lab.spec == step.link.spec:
+            findings = lab.lesson_findings[key, step.link] = measured
+    lab.focus = step.controls if findings is not None else frozenset()
+
+    words, stage = st.columns([5, 9], gap="medium") if step.link else (st.container(width=720), None)
+    with words:
+        if not runs or not step.link:
+            st.markdown(filled(step.before, findings or {}))
+        if step.options:
+            st.markdown(f"**{step.question}**")
+        if step.options and not chosen:
+            _ask(lesson, number, key)
+        elif chosen and (waiting or (step.link and findings is None)):
+            st.info(f"Your guess: {chosen.text}. " + ("Wait for your teacher." if waiting else "Now watch."))
+        else:
+            _explain(step, chosen, findings or {})
+        teacher_panel(lesson.key, number, f"{lesson.title}: {step.title}", [option.text for option in step.options])
+        explain_terms(step.text)
+    if stage:
+        with stage, refusals_shown():
+            if runs:
+                _controls(step)
+                draw_show(step.show)
+                ended = findings is None and step.link and lab.spec == step.link.spec and SHOWS[step.show].measure(lab)
+                if ended:  # while the page was being drawn
+                    st.rerun()
+            elif step.show != "loss":
+                preview()
+    return runs
+
+
+def _ask(lesson: Lesson, number: int, key: str) -> None:
+    step = lesson.steps[number - 1]
+
+    def commit(place: int) -> None:
+        workspace().notebook.answers[key] = Answer(question=step.question, chosen=step.options[place].text)
+        note_guess(lesson.key, number, place)
+
+    with st.container(gap="xsmall", key="options"):
+        for place, option in enumerate(step.options):
+            st.button(option.text, key=f"option {key} {place}", on_click=commit, args=(place,), width="stretch")
+    if step.link:
+        st.caption("Make a guess. Then the lab runs it for real.")
+
+
+def _explain(step: Step, chosen: Option | None, findings: Findings) -> None:
+    if chosen and chosen.right:
+        st.success(filled(f"**Right: {chosen.text}.** {chosen.reason}", findings))
+    elif chosen:
+        right = next(option for option in step.options if option.right)
+        st.warning(
+            filled(
+                f"You said: {chosen.text}. {chosen.reason}\n\n**The answer: {right.text}.** {right.reason}", findings
+            )
+        )
+    elif step.link:
+        st.markdown(filled(step.before, findings))
+    st.markdown(filled(step.after, findings))
+
+
+def _controls(step: Step) -> None:
+    """The live view has its own dials."""
+    with st.container(horizontal=True, vertical_alignment="bottom", key="lesson-controls"):
+        model_picker()
+        for part in ("data", "split", "model", "folds"):
+            controls(part, "shown", "folded", *(() if step.show == "train" else ("dial",)))  # type: ignore[arg-type]

@@ -1,0 +1,43 @@
+"""Which rows went where."""
+
+import numpy as np
+import streamlit as st
+
+from lab.experiment.spec import Spec
+from lab.figures.colours import PARTS
+from lab.figures.maps import Map, thinned
+from lab.figures.miniatures import strip
+from pages.ui.display import cards, chart, ink, sheet, strip_image
+from pages.ui.messages import show_notices
+from pages.ui.state import workspace
+
+PURPOSES = {
+    "training": "The model learns from these.",
+    "validation": "You check and tune it on these.",
+    "test": "Sealed for one final check.",
+}
+
+
+def show_parts(spec: Spec) -> None:
+    lab, dataset, parts = workspace(), spec.dataset, spec.parts.parts
+    cards((part, f"{part.capitalize()} rows", f"{len(rows):,}", PURPOSES[part]) for part, rows in parts.items())
+    show_notices(spec.parts.notices)
+    strip_image(strip(len(dataset.rows), parts), "The rows in order, each in the colour of its part")
+    st.caption("The rows from the first to the last, each as a stripe in the colour of its part.")
+    plane, drawn = lab.plane(spec), thinned(len(dataset.rows))
+    drawing = Map(dataset, plane, ink(), 400)
+    for (part, rows), symbol in zip(parts.items(), ("circle", "diamond", "x"), strict=True):
+        points = plane.place(dataset.rows.take(np.intersect1d(rows, drawn)))
+        drawing.marks(points, part, color=PARTS[part], symbol=symbol, size=5 if part == "training" else 7)
+    chart(drawing.figure, "Where the rows of each part lie")
+    if len(drawn) < len(dataset.rows):
+        st.caption(f"The picture shows a random {len(drawn):,} of the rows.")
+    if dataset.classes:
+        counts = [np.bincount(spec.rows(part).targets, minlength=len(dataset.classes)) for part in parts]
+        sheet(
+            ["Class", *map(str.capitalize, parts)],
+            (
+                [name, *(f"{each[label]:,} ({each[label] / each.sum():.0%})" if each.any() else "–" for each in counts)]
+                for label, name in enumerate(dataset.classes)
+            ),
+        )

@@ -1,0 +1,94 @@
+import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
+
+from lab.classroom.archive import stored_classes
+from lab.classroom.hosting import host
+from lab.classroom.records import Records, records_path
+from lab.classroom.room import Room
+from lab.workspace.registry import workspace_for
+from tests.kit import experiment
+
+
+@pytest.fixture
+def room(tmp_path, monkeypatch, pool):
+    monkeypatch.setenv("HOLDOUT_LAB_DATA", str(tmp_path))
+    host(made := Room(Records(records_path()), pool, ["http://127.0.0.1:1"]))
+    yield made
+    host(None)
+    made.close()
+
+
+def become(visit, token, spec):
+    visit.app.session_state.token, visit.lab = token, workspace_for(token)
+    visit.lab.edit(spec)
+    return visit
+
+
+@pytest.fixture
+def bar_of(monkeypatch):
+    """The bar on its own, since AppTest runs a page without the `main` around it."""
+    monkeypatch.setattr("streamlit.switch_page", lambda page: st.rerun())
+
+    def start(token):
+        app = AppTest.from_string("from pages.ui.class_bar import class_bar\nclass_bar()", default_timeout=90)
+        app.session_state.token = token
+        return app.run()
+
+    return start
+
+
+def labels(app):
+    return [button.label for button in app.button]
+
+
+def test_without_a_class_the_page_tells_how_to_start_and_deletes_stored_records(room, visit):
+    room.admit("Wilhelmina")
+    host(None)
+    assert "holdout-lab --classroom" in visit.open("class").text and "Wilhelmina" in visit.text
+    assert "No class is stored" in visit.press("Delete for good").text and stored_classes(room.records) == []
+
+
+def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit, bar_of):
+    own, sent = experiment("circles", "tree"), experiment("xor", "neighbours", "80/10/10", k=7)
+    lab = become(visit, token := room.admit("Ada"), own).open("train").lab
+    assert room.code not in visit.open("class").text and labels(visit.app) == []
+    become(visit, room.admit_teacher(), sent).open("class").press("Send the experiment in hand")
+    bar = bar_of(token)
+    assert "Your teacher sent an experiment" in bar.markdown[0].value and lab.spec == own
+    bar.button[0].click().run()
+    assert lab.spec == sent and own in [run.spec for run in lab.history] and labels(bar_of(token)) == []
+
+
+@pytest.mark.parametrize("data", ["sine", "fruit"])
+def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit, data):
+    room.start_challenge(experiment(data, data_settings={"pictures": 40, "side": 4} if data == "fruit" else {}))
+    become(visit, room.admit("Ada"), experiment(model="tree")).open("class").press("Take the challenge's rows")
+    for page in ("data", "split", "train", "evaluate", "cross_validate", "predict"):
+        assert "Challenge: " in visit.open(page).text and not visit.app.error
+        assert "test rows ·" not in visit.text
+    visit.open("class").press("Submit this model")
+    assert [each.model for each in room.challenge.submissions] == [visit.lab.run.spec.model]
+
+
+def test_a_learner_waits_for_the_reveal_while_the_teacher_sees_the_guesses(room):
+    def lesson():
+        import streamlit as st
+
+        from pages.ui.class_lesson import awaiting_reveal, note_guess, teacher_panel
+
+        teacher_panel("overfitting", 2, "Overfitting", ["Up", "<b>Down"])
+        st.button("Guess", on_click=note_guess, args=("overfitting", 2, 1))
+        st.text(str(awaiting_reveal("overfitting", 2)))
+
+    teacher, learner = (AppTest.from_function(lesson, default_timeout=90) for _ in range(2))
+    teacher.session_state.token, learner.session_state.token = room.admit_teacher(), room.admit("Ada")
+    assert learner.run().text[0].value == "False" and labels(learner) == ["Guess"]
+    teacher.run().button[0].click().run()
+    assert learner.button[0].click().run().text[0].value == "True"
+    teacher.button[1].click().run()  # the teacher's own guess is not the class's
+    assert teacher.text[0].value == "False" and "1 of 1" in teacher.markdown[0].value
+    assert '&lt;b&gt;Down</span><span><i style="width: 85%"></i>1<' in teacher.get("html")[0].proto.body
+    assert labels(teacher)[0] == "Reveal"
+    teacher.button[0].click().run()
+    assert learner.run().text[0].value == "False"
