@@ -3,7 +3,18 @@ import importlib
 
 from lab.jobs.warm import load_libraries
 
-NAMES = ("training", "watched", "folds", "live", "sliders", "own_data", "export", "classroom")
+NAMES = (
+    "training",
+    "watched",
+    "folds",
+    "live",
+    "sliders",
+    "own_data",
+    "instruments",
+    "verdicts",
+    "export",
+    "classroom",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("names", nargs="*", help=f"any of {', '.join(NAMES)} (default: all)")

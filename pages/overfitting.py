@@ -16,7 +16,7 @@ titles = {"truth": "Truth"} | {key: entry.title for key, entry in INSTRUMENTS.it
 st.pills(
     "Instrument",
     list(titles),
-    format_func=titles.get,
+    format_func=titles.__getitem__,
     required=True,
     wrap=True,
     label_visibility="collapsed",

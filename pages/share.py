@@ -59,11 +59,13 @@ def show_link() -> None:
             st.button("Leave its limits", on_click=lab.follow, args=(lab.spec, lab.fold_plan, Locks()))
         else:
             hidden, locked = (
-                frozenset(st.multiselect(label, names, format_func=names.get, placeholder="None", select_all=False))
+                frozenset(
+                    st.multiselect(label, names, format_func=names.__getitem__, placeholder="None", select_all=False)
+                )
                 for label in ("Controls to hide", "Controls to lock")
             )
             link = replace(link, locks=Locks(hidden, locked))
-        page = st.selectbox("It opens on", _PAGES, format_func=_PAGES.get, filter_mode=None)
+        page = st.selectbox("It opens on", _PAGES, format_func=_PAGES.__getitem__, filter_mode=None)
         here = seat()
         home = urljoin(st.context.url or "http://127.0.0.1:8501/", "./")
         address = f"{here.room.addresses[0] + '/' if here else home}{page}?{as_text(link.query())}"

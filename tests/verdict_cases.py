@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR
 
 from lab.instruments.trial import headline
-from tests.kit import experiment
+from tests.kit import examined, experiment
 
 _NET = {"batch": "all", "learning_rate": 0.01}
 _DATA = (
@@ -81,3 +81,9 @@ def true_state(run):
 def is_right(state, code):
     """A sound model's accuracy holds, which is also what 'overconfident' says."""
     return code in ("fine", "overconfident") if state == "sound" else code == state
+
+
+def judged(first_seed=0, every=1):
+    """For each case with a clear state: that state, the verdict, and whether the two agree."""
+    pairs = ((true_state(run), verdict.code) for run, verdict in map(examined, list(cases(first_seed))[::every]))
+    return [(state, code, is_right(state, code)) for state, code in pairs if state]

@@ -142,7 +142,7 @@ class Report:
     def validation(self) -> CrossValidation | None:
         """The workspace's cross-validation, if it is finished and of this very experiment."""
         study = self.workspace.cross_validation
-        found = study.validations[0] if study else None
+        found = study.parts[0] if study else None
         fresh = found and (found.spec, found.plan) == (self.run.spec, self.workspace.fold_plan)
         return found if found and fresh and found.complete else None
 

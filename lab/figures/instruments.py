@@ -163,10 +163,10 @@ def _mistake(mistake: Mistake, ink: str) -> go.Figure:
 @picture_of.register
 def _other_half(journey: OtherHalf, ink: str) -> go.Figure:
     drawing = Map(journey.spec.dataset, journey.plane, ink, HEIGHT + 70)
-    drawing.field(journey.outcome and journey.outcome.field)
+    drawing.field(journey.outcome.field if journey.outcome else None)
     drawing.rows(journey.rows)
     drawing.figure.add_vline(journey.border, line={"color": ink, "dash": "dash"})
-    for text, anchor in (("learned here ", "right"), (" never seen", "left")):
+    for text, anchor in (("learned here", "right"), ("never seen", "left")):
         drawing.figure.add_annotation(
             **{
                 "x": journey.border,
@@ -176,7 +176,12 @@ def _other_half(journey: OtherHalf, ink: str) -> go.Figure:
                 "yanchor": "top",
                 "showarrow": False,
             },
-            **{"text": f"<b>{text}</b>", "font": {"color": "#fff", "size": 14}, "bgcolor": "#444b57"},
+            **{
+                "text": f"<b>{text}</b>",
+                "font": {"color": "#fff", "size": 14},
+                "bgcolor": "#444b57",
+                "xshift": 8 if anchor == "left" else -8,
+            },
         )
     return drawing.figure
 

@@ -12,7 +12,7 @@ from lab.evaluate.metrics import baseline_outputs
 from lab.experiment.material import Material, material_for
 from lab.experiment.spec import Spec
 from lab.instruments.instrument import mean_of
-from lab.instruments.trial import trials_over
+from lab.instruments.trial import Outcome, trials_over
 from lab.jobs.runner import Runner
 from lab.models.losses import row_losses
 from lab.models.model import Model
@@ -86,7 +86,7 @@ class Examiner:
     def showing(self, model: Model, reference: bool = False) -> Showing | None:
         """None if the model cannot be fitted to these rows. A reference model learns from a part of large data."""
         material = self._thinned if reference else self.material
-        outcomes = {}
+        outcomes: dict[int, Outcome] = {}
         try:
             for trial in trials_over(None, material, model):
                 outcomes |= dict(zip(trial.folds, trial.run(self.runner, self.stop), strict=True))

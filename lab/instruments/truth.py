@@ -40,7 +40,7 @@ def _likeliest(source: Pattern, points: np.ndarray) -> np.ndarray:
     labels, reach = source.rule(clean), source.noise * (source.box[3] - source.box[1]) / 2
     low, high = np.subtract(source.box[:2], 3 * reach), np.add(source.box[2:], 3 * reach)
     cell, span = (high - low) / _CELLS, list(zip(low, high, strict=True))
-    counts = [np.histogram2d(*clean[labels == c].T, _CELLS, span)[0] for c in range(len(source.class_names))]
+    counts = [np.histogramdd(clean[labels == c], _CELLS, span)[0] for c in range(len(source.class_names))]
     likeliest = np.argmax([gaussian_filter(each, reach / cell, mode="constant") for each in counts], axis=0)
     return likeliest[tuple(((points - low) / cell).astype(int).clip(0, _CELLS - 1).T)]
 

@@ -28,7 +28,7 @@ def best_accuracy(spec: Spec) -> float:
     """Of every rectangle that the sliders allow."""
     rows = spec.rows("training")
     inside = rows.targets == 1
-    gains = np.histogram2d(*plane_of(spec.dataset).place(rows).T, list(edges(spec).T), weights=2 * inside - 1)[0]
+    gains = np.histogramdd(plane_of(spec.dataset).place(rows), list(edges(spec).T), weights=2 * inside - 1)[0]
     sums = np.pad(gains.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
     strips = np.array([sums[right] - sums[left] for left, right in combinations(range(_EDGES), 2)])
     return float(((~inside).sum() + (strips - np.minimum.accumulate(strips, axis=1)).max()) / len(rows))

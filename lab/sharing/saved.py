@@ -133,7 +133,7 @@ def save(lab: Workspace) -> bytes:
 
 
 def open_saved(lab: Workspace, file: Upload) -> int:
-    """Adds the file's work to what is here, and returns how many runs it has. All is checked before anything changes."""
+    """Adds the file's work to what is here, and counts its runs. All is checked before anything changes."""
     if not file.is_zip or _INDEX not in (opened := file.archive(5 * limits.MOST_BYTES))[1]:
         raise Refusal(f"{file.name} is no file that Holdout Lab saved. To use it as data, give it on the Data page.")
     archive = opened[0]
@@ -160,8 +160,8 @@ def open_saved(lab: Workspace, file: Upload) -> int:
 
 
 def _source(data: _Data, content: bytes) -> Source:
-    if OWN_SOURCES[data.kind] is not Shots:
-        return OWN_SOURCES[data.kind](file=Upload(data.name, content))
+    if issubclass(entry := OWN_SOURCES[data.kind], FromFile):
+        return entry(file=Upload(data.name, content))
     pictures = np.frombuffer(content, np.uint8).reshape(len(data.labels), _SHOT_BYTES)
     return Shots(shots=tuple(zip(data.labels, map(bytes, pictures), strict=True)))
 

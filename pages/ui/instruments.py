@@ -74,7 +74,7 @@ def _adoptable(sweep: Sweep, alt: str) -> None:
             address = field and miniature(sweep.spec.dataset, field.plane, rows, field, 420, ink())
             picture = f'<img src="{address}" alt="Its fit">' if address else ""
             caption = f"<b>{fit.capitalize()}</b><br>training {escape(training)}, validation {escape(held)}"
-            st.html(f'<div class="tiles"><figure>{picture}<figcaption>{caption}</figcaption></figure></div>')
+            st.html(f'<div class="tiles one"><figure>{picture}<figcaption>{caption}</figcaption></figure></div>')
             st.button(plain(f"Adopt {sweep.label(places)}"), key=f"adopt {fit}", on_click=adopt, args=(places,))
 
 
@@ -84,17 +84,16 @@ def instrument_controls(instrument: Instrument) -> None:
         knobs = {name: knob.label for name, knob in spec.model.knobs(spec.dataset.task).items()}
         first = instrument.knob if instrument.knob in knobs else next(iter(knobs))
         others = {"": "None"} | {name: label for name, label in knobs.items() if name != first}
-        for name, labels, value in (("knob", knobs, first), ("second", others, instrument.second)):
-            control = instrument.controls()[name]
-            tie = bound(
-                name, value if value in labels else "", lambda new, name=name: change("instrument", {name: new})
-            )  # type: ignore[misc]
-            st.selectbox(
-                control.label, list(labels), format_func=labels.get, help=control.help, filter_mode=None, **tie
-            )
+        _knob_picker(instrument, "knob", knobs, first)
+        _knob_picker(instrument, "second", others, instrument.second if instrument.second in others else "")
         st.caption("Bands show how the folds differ. Click a point to adopt its setting.")
     controls("instrument", "shown")
     if spec.model.lighter(*spec.size) != spec.model:
         control = instrument.controls()["full_model"]
         tie = bound("full model", instrument.full_model, lambda full: change("instrument", {"full_model": full}))
         st.toggle(control.label, help=control.help, **tie)
+
+
+def _knob_picker(instrument: Instrument, name: str, labels: dict[str, str], value: str) -> None:
+    control, tie = instrument.controls()[name], bound(name, value, lambda new: change("instrument", {name: new}))
+    st.selectbox(control.label, labels, format_func=labels.__getitem__, help=control.help, filter_mode=None, **tie)

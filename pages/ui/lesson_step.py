@@ -95,4 +95,4 @@ def _controls(step: Step) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", key="lesson-controls"):
         model_picker()
         for part in ("data", "split", "model", "folds"):
-            controls(part, "shown", "folded", *(() if step.show == "train" else ("dial",)))  # type: ignore[arg-type]
+            controls(part, "shown", "folded", *(() if step.show == "train" else ("dial",)))

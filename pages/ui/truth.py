@@ -124,10 +124,11 @@ def _map(run: Run, step: int, found: Findings) -> None:
         caption = "Red is the gap between the model and the true curve."
     elif isinstance(data, Pattern):
         wrong = wrong_nodes(data, field)
-        drawing.image(disagreement_pixels(wrong * 0.55, 1), plane)
+        drowned = wrong & (field.labels == 0) & ("land" in found)
+        drawing.image(disagreement_pixels(0.7 * (wrong & ~drowned), 1), plane)
         caption = "Red is where the model differs from the true rule."
         if "land" in found:
-            drawing.image(disagreement_pixels((wrong & (field.labels == 0)) * 0.9, 1, (43, 123, 208)), plane)
+            drawing.image(disagreement_pixels(0.9 * drowned, 1, (43, 123, 208)), plane)
             caption = "Red is land that the model invents, and blue is land that it drowns."
     else:
         assert isinstance(data, Curve)
@@ -141,7 +142,7 @@ def _map(run: Run, step: int, found: Findings) -> None:
             plane.place(training.take(rows[~learned])), "wrong label, ignored", symbol="circle-open", color=ink()
         )
         drawing.marks(
-            plane.place(training.take(rows[learned])), "wrong label, memorised", symbol="x", size=8, color=ink()
+            plane.place(training.take(rows[learned])), "wrong label, memorised", symbol="x", size=6.5, color=ink()
         )
         caption += (
             f" It has memorised {found['memorised']:,} of the {found['mislabelled']:,} labels that go against the rule."

@@ -1,0 +1,98 @@
+"""The instruments against scikit-learn on one thread, and how soon each first draws in Chromium."""
+
+import time
+import warnings
+from statistics import median
+from typing import Any
+
+import numpy as np
+from playwright.sync_api import sync_playwright
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.model_selection import validation_curve
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.timing import against, in_turns
+from lab.evaluate.view import plane_of
+from lab.instruments.catalog import INSTRUMENTS
+from lab.instruments.complexity import Complexity, Sweep
+from lab.instruments.variance import BiasVariance
+from lab.prepare.folds import FoldPlan
+from tests.browser.harness import Learner, launch, serving
+from tests.kit import experiment, finished, measured
+
+# True once the instrument's chart shows something that came of a fit.
+DRAWN = """title => {
+  const plot = document.querySelector(`.st-key-instrument-${title} .js-plotly-plot, [class*=st-key-sweep] .js-plotly-plot`);
+  if (!plot?._fullData || plot.closest('[data-stale=true]')) return false;
+  const fitted = plot._fullData.filter(trace => !['truth', 'inside', 'outside'].includes(trace.name));
+  return fitted.some(trace => [...(trace.type === 'bar' ? trace.x ?? [] : trace.y ?? [])].some(Number.isFinite));
+}"""
+
+
+def sweep(model: str, knob: str, estimator: Any, parameter: str, target: float, values: tuple[int, ...] = ()) -> None:
+    seeds = iter(range(100))
+
+    def ours() -> Sweep:
+        spec = experiment("singapore", model, data_settings={"seed": next(seeds)})  # new rows, so nothing is cached
+        return finished(Sweep(Complexity(knob=knob), spec, FoldPlan(), plane_of(spec.dataset), values))
+
+    first, pipeline = ours(), Pipeline([("scale", StandardScaler()), ("model", estimator)])
+    rows = {"X": first.rows.features.to_numpy(), "y": first.rows.targets}
+    folds, tried = [(fold.train, fold.held_out) for fold in first.folded.folds], first.knobs[knob].values
+    options = {"param_name": f"model__{parameter}", "param_range": tried, "cv": folds}
+    lab, theirs = map(
+        median,
+        in_turns(
+            {"lab": ours, "theirs": lambda: validation_curve(pipeline, **rows, **options)}, 1 + 2 * bool(values)
+        ).values(),
+    )
+    print(f"{len(tried)} values of {knob}, 5 folds, with three boundaries: {lab:.2f} s")
+    against(f"validation_curve at {theirs:.2f} s", theirs / lab, target)
+
+
+def twenty_networks() -> None:
+    spec = experiment("singapore", layers=(8, 8), batch="all", epochs=500)
+    rows = spec.data.fresh(20 * 960)
+    samples = list(
+        zip(
+            np.split(StandardScaler().fit_transform(rows.features).astype(np.float32), 20),
+            np.split(rows.targets, 20),
+            strict=True,
+        )
+    )
+    network = MLPClassifier((8, 8), batch_size=960, max_iter=500, n_iter_no_change=500, alpha=0, random_state=0)
+    contenders = {
+        "lab": lambda: measured(BiasVariance(), spec),
+        "theirs": lambda: [network.fit(*each) for each in samples],
+    }
+    with warnings.catch_warnings(action="ignore"):
+        lab, theirs = map(median, in_turns(contenders, 2).values())
+    print(f"Twenty 2-8-8-1 networks, 500 epochs, with their boundaries: {lab:.2f} s")
+    against(f"twenty MLPClassifier fits at {theirs:.2f} s", theirs / lab, 10)
+
+
+def first_results() -> None:
+    with serving() as server, sync_playwright() as playwright:
+        learner = Learner(launch(playwright).new_page(viewport={"width": 1366, "height": 768}))
+        learner.page.goto(f"{server.url}/overfitting?data=moons&model=tree&instrument=complexity&v=1")
+        learner.sees("Validation is best")  # the workers and Plotly are now loaded
+        learner.page.goto(
+            f"{server.url}/overfitting?model.layers=128,256,128,64,32&model.epochs=5000&model.batch=all&v=1"
+        )
+        for key, entry in INSTRUMENTS.items():
+            learner.page.wait_for_timeout(2500)
+            started = time.perf_counter()
+            learner.page.get_by_role("radio", name=entry.title).click()
+            learner.page.wait_for_function(DRAWN, arg=key)
+            print(f"{entry.title}: first result {time.perf_counter() - started:.2f} s after the click (target 1)")
+
+
+def main() -> None:
+    sweep("neighbours", "k", KNeighborsClassifier(), "n_neighbors", 5, tuple(range(1, 51)))
+    sweep("forest", "trees", RandomForestClassifier(random_state=0), "n_estimators", 3)
+    sweep("boosting", "rounds", GradientBoostingClassifier(random_state=0), "n_estimators", 3)
+    twenty_networks()
+    first_results()

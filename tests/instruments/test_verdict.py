@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+
+from lab.data.dataset import Rows
+from lab.instruments.cure import Treatment
+from lab.instruments.diagnosis import Cure, Result
+from lab.models.catalog import MODELS
+from tests.kit import examined, experiment, finished, source_of
+from tests.verdict_cases import judged
+
+NOISY = {"points": 1000, "label_noise": 0.2}
+
+
+@pytest.mark.parametrize(
+    ("code", "spec"),
+    [
+        ("diverged", experiment(optimiser="sgd", learning_rate=1e5, epochs=5)),
+        ("overfitting", experiment("moons", "neighbours", k=1, data_settings=NOISY)),
+        ("overfitting", experiment("moons", "tree", "80/20", depth=30, data_settings=NOISY)),
+        ("overfitting", experiment("sine", "linear", degree=15, penalty="none", data_settings={"points": 40})),
+        ("overconfident", experiment("singapore", "neighbours", k=1)),
+        ("underfitting", experiment("circles", "linear")),
+        ("underfitting", experiment("sine", "linear")),
+        ("no-better-than-baseline", experiment("moons", "linear", data_settings={"label_noise": 0.5})),
+        ("too-little-data", experiment("moons", "linear", data_settings={"points": 20})),
+        ("fine", experiment("penguins", "linear")),
+    ],
+)
+def test_each_verdict_is_provoked_by_a_real_model(code, spec):
+    assert examined(spec)[1].code == code
+
+
+def test_verdicts_agree_with_the_truth_on_a_sample_of_the_benchmarks_cases():
+    outcomes = judged(every=5)
+    assert len(outcomes) >= 18 and np.mean([right for _, _, right in outcomes]) >= 0.85
+
+
+def test_the_test_rows_have_no_say_in_the_verdict():
+    spec = experiment("sine", "tree", depth=30)
+    rows = spec.dataset.rows
+    spoiled = Rows(rows.features, np.where(np.isin(np.arange(len(rows)), spec.parts.test), 99.0, rows.targets))
+    verdicts = [examined(spec.having(data=source_of(each.features, each.targets)))[1] for each in (rows, spoiled)]
+    assert verdicts[0].evidence == verdicts[1].evidence
+
+
+def test_a_remedy_is_reported_with_scikit_learns_scores_whether_it_helps_or_not():
+    spec = experiment("moons", "neighbours", k=1, scaling=False, data_settings=NOISY)
+    (run, verdict), training, held = examined(spec), spec.rows("training"), spec.rows("validation")
+    cure = verdict.cures[0]
+    treatment = finished(Treatment(Result.of(run), cure))
+    for name, k in (("before", 1), ("after", cure.spec.model.k)):
+        theirs = KNeighborsClassifier(k).fit(training.features, training.targets).score(held.features, held.targets)
+        assert treatment.findings[name] == pytest.approx(theirs)
+    assert treatment.sentence.startswith("It helped")
+    useless = Cure("All vote", spec.having(model=spec.model.changed(k=640)))
+    assert finished(Treatment(Result.of(run), useless)).sentence.startswith("It made the score worse")
+    assert "Validation went from" in finished(Treatment(Result.of(run), verdict.cures[-1])).sentence
+
+
+@pytest.mark.parametrize("entry", MODELS.values())
+def test_every_model_has_remedies_and_knobs_that_are_valid(entry):
+    model = entry()
+    assert any(cure != model for cure in model.simpler(100).values()) and model.bolder()
+    for name, knob in model.knobs(entry.tasks[0]).items():
+        assert model.turned(name, knob.values[0]) != model.turned(name, knob.values[-1])

@@ -1,0 +1,127 @@
+import json
+from urllib.parse import parse_qsl
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lab.data.catalog import SOURCES
+from lab.data.drawing import Drawing
+from lab.data.own import OwnTable
+from lab.experiment.presets import PRESETS, RECIPE
+from lab.experiment.spec import Spec
+from lab.instruments.catalog import INSTRUMENTS
+from lab.models.catalog import MODELS
+from lab.notices import Refusal
+from lab.paths import APP_ROOT
+from lab.prepare.folds import FoldPlan
+from lab.prepare.split import SplitPlan
+from lab.reading.upload import Upload
+from lab.sharing.link import Link, NeedsFile, as_text, read_link
+from lab.workspace.locks import Locks
+from tests.kit import experiment
+
+SURVEY = Upload(
+    "survey.csv",
+    (
+        "mood,age,happy\n"
+        + "".join(f"{('gloomy', 'meh', 'sunny')[n % 3]},{n * 7 % 40},{'yn'[n % 2]}\n" for n in range(30))
+    ).encode(),
+)
+
+
+def through_text(link, at_hand=()):
+    return read_link(dict(parse_qsl(as_text(link.query()), keep_blank_values=True)), at_hand)
+
+
+def any_settings(entries):
+    def of(entry):
+        choices = {
+            name: list(c.stops or c.names)
+            for name, c in entry.controls().items()
+            if (c.stops or c.names) and name != "inputs"
+        }
+        return st.fixed_dictionaries({name: st.sampled_from(values) for name, values in choices.items()}).map(
+            lambda values: entry().changed(**values)
+        )
+
+    return st.sampled_from(list(entries)).flatmap(of)
+
+
+@given(
+    any_settings(SOURCES.values()),
+    any_settings(MODELS.values()),
+    any_settings([FoldPlan]),
+    any_settings(INSTRUMENTS.values()),
+)
+def test_any_experiment_comes_back_from_its_link(data, model, folds, instrument):
+    link = Link(
+        Spec(data, SplitPlan(validation=12.5, test=0, seed=3), model), folds, Locks(frozenset({"data"})), instrument
+    )
+    assert through_text(link) == link
+
+
+def test_presets_lists_and_drawings_come_back():
+    turned = experiment(layers="none", inputs="sines,squares", earlier_rates="20:0.1")
+    for spec in (*(preset.spec for preset in PRESETS), turned, experiment(Drawing().stroked([(0.1, 0.2)], 2))):
+        assert through_text(Link(spec)).spec == spec
+
+
+def test_the_defaults_that_version_1_leaves_out_have_not_changed():
+    """Links and saved files omit defaults. To change one, raise the version and migrate."""
+    entries = (*SOURCES.values(), *MODELS.values(), *INSTRUMENTS.values(), SplitPlan, FoldPlan)
+    now = {entry.__name__: entry().model_dump(mode="json") for entry in entries}
+    for name, defaults in json.loads((APP_ROOT / "tests/sharing/defaults_1.json").read_text()).items():
+        assert defaults.items() <= now[name].items()
+
+
+def test_a_version_1_link_gives_the_rows_and_the_split_that_it_always_gave():
+    spec = read_link(
+        dict(parse_qsl("data=moons&data.points=20&data.seed=4&split=50/25/25&split.seed=2&model=tree&v=1"))
+    ).spec
+    assert spec.parts.test.tolist() == [6, 7, 10, 11, 18]
+    assert spec.dataset.rows.features.iloc[0].tolist() == pytest.approx([-0.89669146, -0.10755403])
+
+
+def test_a_link_names_its_file_and_carries_none_of_it():
+    data = OwnTable(file=SURVEY).with_kind("mood", "ordinal").with_order("mood", ("sunny", "gloomy", "meh"))
+    link = Link(experiment(data.changed(target="happy"), "tree"))
+    assert link.needs_file and not any(word in as_text(link.query()) for word in ("gloomy", "sunny"))
+    with pytest.raises(NeedsFile, match=r"needs the data 'survey\.csv'"):
+        through_text(link, [OwnTable(file=Upload("survey.csv", b"other,rows\n1,2"))])
+    assert through_text(link, [OwnTable(file=SURVEY)]) == link
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("data=moons&model=tr", "cut short"),
+        ("data=moons&v=2", "newer"),
+        ("data=mons&v=1", "no data set called 'mons'"),
+        ("model=tree&model.dept=3&v=1", "no setting called 'dept'"),
+        ("model=tree&model.depth=1e99&v=1", "from 1 to 100"),
+        ("split=70/40&v=1", "add up to 100"),
+        ("data=drawing&data.marks=[[0,0&v=1", "damaged"),
+        ("data=penguins&data.orders=[1]&v=1", "damaged"),
+        ("lock=model.colour&v=1", "no control called"),
+        ("data=" + "x" * 20_000 + "&v=1", "the limit is 16,000"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_damaged_link_says_what_is_wrong(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_link(dict(parse_qsl(text)))
+
+
+def test_a_lock_holds_against_every_way_of_changing_a_setting(workspace):
+    spec = experiment("moons", "tree")
+    workspace.follow(spec, FoldPlan(), Locks(hidden=frozenset({"data"}), locked=frozenset({"model.depth"})))
+    for change in (
+        lambda: workspace.dial("depth", 2, True),
+        lambda: workspace.edit(RECIPE),
+        lambda: workspace.put("model", MODELS["svm"]()),
+    ):
+        with pytest.raises(Refusal, match="locks"):
+            change()
+    workspace.put("model", spec.model.changed(smallest_leaf=5))
+    assert workspace.spec == spec.having(model=spec.model.changed(smallest_leaf=5))
