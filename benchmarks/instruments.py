@@ -24,8 +24,8 @@ from tests.browser.harness import Learner, launch, serving
 from tests.kit import experiment, finished, measured
 
 # True once the instrument's chart shows something that came of a fit.
-DRAWN = """title => {
-  const plot = document.querySelector(`.st-key-instrument-${title} .js-plotly-plot, [class*=st-key-sweep] .js-plotly-plot`);
+DRAWN = """key => {
+  const plot = document.querySelector(`.st-key-instrument-${key} .js-plotly-plot`);
   if (!plot?._fullData || plot.closest('[data-stale=true]')) return false;
   const fitted = plot._fullData.filter(trace => !['truth', 'inside', 'outside'].includes(trace.name));
   return fitted.some(trace => [...(trace.type === 'bar' ? trace.x ?? [] : trace.y ?? [])].some(Number.isFinite));

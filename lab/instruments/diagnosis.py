@@ -181,7 +181,10 @@ def _overfitting(case: _Case) -> Verdict | None:
     leads = {label: showing.lead_over(case.own) for label, showing in case.simpler_showings.items()}
     # A few wild misses make a squared error's spread large, and are themselves the sign of overfitting.
     errors = 1.1 if case.gap.size > 0.15 and case.is_informed else 1.6  # a wide gap is evidence of its own
-    better = [label for label, lead in leads.items() if lead.beyond(0.015, errors) or lead.beyond(0.2, 0.9)]
+    least, baseline = 0.015 if case.classifies else 0.04, case.examiner.baseline
+    better = [label for label, lead in leads.items() if lead.beyond(least, errors) or lead.beyond(0.2, 0.9)]
+    if not case.is_informed and not baseline.lead_over(case.own).beyond(0.1, 2):  # among guessers, one wins by luck
+        better = [label for label in better if case.simpler_showings[label].lead_over(baseline).beyond(0.01, 2)]
     if not better:
         return None
     label = max(better, key=lambda label: leads[label].size)

@@ -36,8 +36,7 @@ def show_step(lesson: Lesson, number: int) -> bool:
 
     words, stage = st.columns([5, 9], gap="medium") if step.link else (st.container(width=720), None)
     with words:
-        if not runs or not step.link:
-            st.markdown(filled(step.before, findings or {}))
+        st.markdown(filled(step.before, findings or {}))
         if step.options:
             st.markdown(f"**{step.question}**")
         if step.options and not chosen:
@@ -85,8 +84,6 @@ def _explain(step: Step, chosen: Option | None, findings: Findings) -> None:
                 f"You said: {chosen.text}. {chosen.reason}\n\n**The answer: {right.text}.** {right.reason}", findings
             )
         )
-    elif step.link:
-        st.markdown(filled(step.before, findings))
     st.markdown(filled(step.after, findings))
 
 

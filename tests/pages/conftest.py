@@ -14,15 +14,17 @@ from tests.kit import until
 class Visit:
     """One browser's visit, without the browser."""
 
-    def __init__(self, entry):
-        token = secrets.token_hex(16)
+    def __init__(self, entry, query=None, token=None):
+        self.token = token = token or secrets.token_hex(16)
         self.lab = workspace_for(token)
         self.app = AppTest.from_file(entry, default_timeout=90)
         self.app.session_state.token = token
+        self.app.query_params.update(query or {})
         self.app.run()
 
-    def open(self, page):
+    def open(self, page, **query):
         self.app.switch_page(f"pages/{page}.py")
+        self.app.query_params.update(query)
         return self.settle()
 
     def settle(self):

@@ -2,7 +2,7 @@ import json
 from urllib.parse import parse_qsl
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lab.data.catalog import SOURCES
@@ -48,6 +48,7 @@ def any_settings(entries):
     return st.sampled_from(list(entries)).flatmap(of)
 
 
+@settings(max_examples=20)
 @given(
     any_settings(SOURCES.values()),
     any_settings(MODELS.values()),

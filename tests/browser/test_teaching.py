@@ -1,0 +1,59 @@
+"""The demo and the class plan of docs/teaching.md, and work that is saved and handed in."""
+
+import re
+
+from tests.browser.harness import Learner
+
+NOISY_TREE = "?data=singapore&data.label_noise=0.2&model=tree&model.depth=20&v=1"
+
+
+def test_the_demo_from_a_link_to_an_adopted_depth_and_a_locked_link(learner, server, browser):
+    page = learner.page
+    page.goto(f"{server.url}/{NOISY_TREE}")
+    learner.sees(re.compile("Verdict: .* overfitting"))
+    learner.go("Overfitting")
+    learner.press("Reveal the truth")
+    learner.sees("where the noise allows 80.0%")
+    page.get_by_role("radio", name="Complexity").click()
+    learner.sees("Too flexible")
+    learner.settle()
+    box = page.locator(".js-plotly-plot .scatterlayer .trace").last.locator(".point").nth(3).bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    learner.sees("Tree of depth 4")
+    page.wait_for_url(re.compile("model.depth=4"))
+
+    learner.go("Share")
+    learner.pick("Controls to lock", "Model: Depth")
+    page.keyboard.press("Escape")
+    learner.sees("lock=model.depth")
+    pupil = Learner(browser.new_context().new_page())
+    pupil.page.goto(page.locator("code").inner_text())
+    pupil.sees_picture(1, 4)
+    assert pupil.slider("Depth").count() == 0 or pupil.slider("Depth").is_disabled()
+    pupil.page.context.close()
+
+
+def test_a_lesson_survives_a_reload_and_its_answers_reach_the_saved_file_and_the_report(learner, server, browser):
+    page = learner.page
+    page.goto(f"{server.url}/lessons?lesson=splitting")
+    learner.press("About 80%")
+    learner.sees("It scores 100.0% on its training rows")
+    page.reload()
+    learner.sees("You said: About 80%")
+    learner.sees_picture(1, 1)
+    learner.go("Share")
+    page.get_by_role("radio", name="Save or open").click()
+    with page.expect_download() as saved:
+        learner.press("Save to a file")
+
+    elsewhere = Learner(browser.new_context().new_page())
+    elsewhere.page.goto(f"{server.url}/share")
+    elsewhere.page.get_by_role("radio", name="Save or open").click()
+    elsewhere.page.locator("input[type=file]").set_input_files(saved.value.path())
+    elsewhere.sees("Opened, with 1 run")
+    elsewhere.page.get_by_role("radio", name="Report, code").click()
+    with elsewhere.page.expect_download() as report:
+        elsewhere.press("Download the report")
+    text = report.value.path().read_text(encoding="utf-8")
+    assert "About 80%" in text and "overfitting." in text
+    elsewhere.page.context.close()

@@ -1,0 +1,53 @@
+import pytest
+
+from lab.experiment.presets import RECIPE
+from lab.lessons.shelf import shelf
+from lab.lessons.shows import SHOWS
+from lab.paths import OWN_LESSONS
+from tests.kit import experiment
+from tests.pages.conftest import Visit
+
+STEPS = {
+    step.show: (lesson.key, number, step)
+    for lesson in reversed(shelf()[0].values())
+    for number, step in enumerate(lesson.steps, 1)
+    if (step.link and step.link.spec.model.key != "network") or step.show in ("rule", "loss")
+}
+
+
+@pytest.mark.parametrize("show", sorted(STEPS.keys() & SHOWS.keys() - {"lottery", "fooling"}))
+def test_a_step_runs_after_the_guess_and_quotes_the_run(visit, show):
+    key, number, step = STEPS[show]
+    opening = step.after.split("{")[0].split()[:4]
+    assert " ".join(opening) not in visit.open("lessons", lesson=key, step=str(number)).text.replace(
+        " ".join(step.before.split()), ""
+    )
+    wrong = next(option for option in step.options if not option.right)
+    text = visit.press(wrong.text).text
+    assert f"You said: {wrong.text}" in text and " ".join(opening) in text
+    assert "{" not in text and "undefined" not in text and not visit.app.error
+
+
+def test_a_teachers_folder_is_listed_with_its_mistakes(visit, tmp_path, monkeypatch):
+    (tmp_path / "good.md").write_text("# Ours\n## Only words\nHello.")
+    (tmp_path / "bad.md").write_text("# Broken\n## One\n```lab\nmodel: oracle\n```")
+    monkeypatch.setenv(OWN_LESSONS, str(tmp_path))
+    text = visit.open("lessons").text
+    assert "Ours" in text and "bad.md, line 4: There is no model called 'oracle'" in text
+
+
+def test_the_address_follows_the_experiment_and_opens_it_elsewhere(visit, entry):
+    visit.lab.edit(experiment("xor", "tree", depth=3))
+    query = {
+        name: values if isinstance(values, str) else values[-1]
+        for name, values in visit.open("data").app.query_params.items()
+    }
+    other = Visit(entry, query | {"hide": "model.smallest_leaf,model.kind", "lock": "model.seed"}).settle()
+    assert other.lab.spec == visit.lab.spec and not other.app.selectbox and not other.app.select_slider
+    assert other.app.number_input[0].disabled
+    assert not other.open("share").press("Leave its limits").lab.locks
+
+
+def test_a_damaged_link_is_explained_and_changes_nothing(pool, entry):
+    visit = Visit(entry, {"data": "moons", "model": "tre"})
+    assert "cut short" in visit.text and visit.lab.spec == RECIPE
