@@ -126,10 +126,11 @@ class Room:
             self._read_class()
 
     def send(self, kind: Kind, title: str, query: Mapping[str, str], options: Sequence[str] = ()) -> None:
+        """Without options to guess from, nothing waits to be revealed."""
         with self._lock:
             self.records.ask(
-                "INSERT INTO sendings (class, kind, title, query, options) VALUES (?, ?, ?, ?, ?)",
-                *(self.id, kind, title, json.dumps(dict(query)), json.dumps(list(options))),
+                "INSERT INTO sendings (class, kind, title, query, options, revealed) VALUES (?, ?, ?, ?, ?, ?)",
+                *(self.id, kind, title, json.dumps(dict(query)), json.dumps(list(options)), not options),
             )
             self._read_sending()
 

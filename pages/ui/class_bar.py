@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lab.classroom.room import Sending
+from lab.classroom.room import Room, Sending
 from lab.live.class_news import stamp_of
 from lab.sharing.link import read_link
 from pages.ui.class_seat import WATCHED, Seat, loader, seat
@@ -27,7 +27,9 @@ def _bar(here: Seat) -> None:
     mount(key="class-news", data={"stamp": stamp_of(room, member)}, on_news_change=lambda: None)
     if any(look_up() != answer for look_up, answer in st.session_state[WATCHED]):
         st.rerun()
-    if (sent := room.sent) and not member.teaches and room.answered.get(member) != sent.id:
+    if (sent := room.sent) and _has_arrived(room, sent):
+        room.answered[member] = sent.id
+    if sent and not member.teaches and room.answered.get(member) != sent.id:
         with st.container(horizontal=True, vertical_alignment="center", key="class-offer"):
             st.markdown(description(sent), width="stretch")
             taken = st.button("Open it", type="primary", key="take the offer")
@@ -35,6 +37,13 @@ def _bar(here: Seat) -> None:
         if taken:
             with refusals_shown():
                 take(here, sent)
+
+
+def _has_arrived(room: Room, sent: Sending) -> bool:
+    """Whether the learner got there by themselves."""
+    if room.challenge and sent.kind == "challenge":
+        return workspace().spec.data == room.challenge.data
+    return sent.kind == "lesson" and sent.query.items() <= st.query_params.to_dict().items()
 
 
 def description(sent: Sending) -> str:

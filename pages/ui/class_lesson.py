@@ -20,8 +20,6 @@ def awaiting_reveal(lesson_key: str, step: int) -> bool:
     if not (here := seat()) or here.member.teaches:
         return False
     room = here.room
-    if sent := room.sent_step(lesson_key, step):
-        room.answered[here.member] = sent.id
     return watched(lambda: bool((sent := room.sent_step(lesson_key, step)) and not sent.revealed))
 
 
@@ -33,7 +31,7 @@ def teacher_panel(lesson_key: str, step: int, title: str, options: Sequence[str]
         if sent and options:
             _histogram(room, lesson_key, step, options)
         with st.container(horizontal=True, vertical_alignment="center"):
-            if sent and options and not sent.revealed:
+            if sent and not sent.revealed:
                 st.button("Reveal", type="primary", on_click=act, args=(room.reveal,))
                 st.caption("Learners who have guessed wait for this.", width="content")
             else:
