@@ -50,12 +50,21 @@ function once(root, start) {
 }
 
 export function stamp({ parentElement, data, setTriggerValue }) {
-  const state = once(parentElement, (page) =>
-    listen("stamp", (news) => {
+  const state = once(parentElement, (page) => {
+    let latest;
+    const catchUp = () => latest && latest !== page.stamp && page.wake();
+    // After a drop this socket may be back before Streamlit's, which then misses the first call.
+    const again = setInterval(catchUp, 3000);
+    const close = listen("stamp", (news) => {
+      latest = news;
       if (news === "signed out") location.reload();
-      else if (news !== page.stamp) page.wake();
-    }),
-  );
+      else catchUp();
+    });
+    return () => {
+      clearInterval(again);
+      close();
+    };
+  });
   Object.assign(state, { stamp: data.stamp, wake: () => setTriggerValue("news", true) });
   return state.unmount;
 }
