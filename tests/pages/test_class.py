@@ -64,7 +64,7 @@ def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit, bar_of
 def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit, data):
     room.start_challenge(experiment(data, data_settings={"pictures": 40, "side": 4} if data == "fruit" else {}))
     become(visit, room.admit("Ada"), experiment(model="tree")).open("class").press("Take the challenge's rows")
-    for page in ("data", "split", "train", "evaluate", "cross_validate", "overfitting", "predict"):
+    for page in ("data", "split", "train", "evaluate", "cross_validate", "overfitting", "predict", "share"):
         assert "Challenge: " in visit.open(page).text and not visit.app.error
         assert "test rows ·" not in visit.text
     visit.open("class").press("Submit this model")
