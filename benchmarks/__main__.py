@@ -10,6 +10,8 @@ NAMES = (
     "live",
     "sliders",
     "own_data",
+    "pages",
+    "accessibility",
     "instruments",
     "verdicts",
     "export",

@@ -95,6 +95,12 @@ class Learner:
         self.page.wait_for_timeout(350)
         self.page.wait_for_selector('[data-test-script-state="notRunning"]')
 
+    def calm(self):
+        """Also waits for work in the background."""
+        self.settle()
+        self.page.wait_for_function("!document.querySelector('[role=progressbar]')")
+        self.settle()
+
     def go(self, title):
         self.page.get_by_role("link", name=title, exact=True).first.click()
         self.page.get_by_role("heading", name=title, exact=True).wait_for()
