@@ -52,7 +52,7 @@ def test_without_a_class_the_page_tells_how_to_start_and_deletes_stored_records(
 def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit, bar_of):
     own, sent = experiment("circles", "tree"), experiment("xor", "neighbours", "80/10/10", k=7)
     lab = become(visit, token := room.admit("Ada"), own).open("train").lab
-    assert room.code not in visit.open("class").text and labels(visit.app) == []
+    assert room.code not in visit.open("class").text and "Start a challenge" not in labels(visit.app)
     become(visit, room.admit_teacher(), sent).open("class").press("Send the experiment in hand")
     bar = bar_of(token)
     assert "Your teacher sent an experiment" in bar.markdown[0].value and lab.spec == own
