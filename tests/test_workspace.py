@@ -115,7 +115,7 @@ def test_a_dial_refits_and_only_where_it_settles_is_kept(workspace):
 
 def test_a_long_fit_can_be_cancelled_and_frees_its_worker(workspace, pool):
     pool.start()
-    until(lambda: len(pool.worker_ids) == pool.width)
+    until(lambda: len(pool.worker_ids) >= pool.width)
     workers = [psutil.Process(worker) for worker in pool.worker_ids]
     before = sum(worker.cpu_times().user for worker in workers)
     workspace.edit(experiment("spiral", "svm", c=1e9, data_settings={"points": 20_000, "label_noise": 0.3}))
@@ -152,7 +152,7 @@ def test_a_study_runs_every_model_on_the_same_folds_and_can_be_cancelled(workspa
 
 
 def test_a_job_that_always_kills_its_worker_is_given_up(pool, monkeypatch):
-    monkeypatch.setattr("lab.jobs.pool._TRIES", 1)
+    monkeypatch.setattr("lab.jobs.turns._TRIES", 1)
     fragile = type(pool)(1)
     with pytest.raises(Refusal, match="stopped its worker"):
         fragile.call(lambda: psutil.Process().kill(), None, Event())

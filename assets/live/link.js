@@ -1,5 +1,6 @@
 // The socket: frames in, commands out.
 
+const TOO_MANY_TABS = 4429;
 const ARRAYS = { uint8: Uint8Array, float32: Float32Array };
 
 function unpack(buffer) {
@@ -29,8 +30,8 @@ export function connect(onFrame, onLost) {
         send({ do: "ack" });
         onFrame(unpack(data));
       });
-    socket.onclose = () => {
-      onLost();
+    socket.onclose = ({ code, reason }) => {
+      onLost(code === TOO_MANY_TABS ? reason : "No connection to the lab. Trying again…");
       retry = setTimeout(open, 1000);
     };
   }

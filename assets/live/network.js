@@ -63,7 +63,7 @@ export function drawNetwork(canvas, look, { layout: { network }, scene, picture 
   sizes.forEach((units, layer) => {
     for (let unit = 0; unit < units; unit++, drawn++) {
       for (let input = 0; input < (sizes[layer - 1] ?? 0); input++) {
-        const weight = picture?.weights[layer - 1]?.[unit * sizes[layer - 1] + input];
+        const weight = picture?.weights?.[layer - 1]?.[unit * sizes[layer - 1] + input];
         const style =
           weight === undefined
             ? { alpha: 0.2 }

@@ -7,7 +7,6 @@ import { drawPicture, drawScene, mapArea } from "./map.js";
 import { drawNetwork, networkHeight } from "./network.js";
 import { setText, showDials, showLegend, showStatus } from "./panel.js";
 
-const NETWORK_MILLISECONDS = 200;
 const mounted = new WeakMap();
 
 function withRows(curves, { start, rows }) {
@@ -22,12 +21,11 @@ function mount(root) {
   const [map, chart, figure] = [".live-map", ".live-chart", ".live-network"].map((name) => root.querySelector(name));
   const [below, points, above] = map.querySelectorAll("canvas");
   const [lossChoice, scoreChoice, logChoice] = root.querySelectorAll(".live-options input");
-  const view = { curves: new Float32Array() };
+  const view = { curves: new Float32Array(), insides: null };
   const look = { sizes: new Map() };
   const page = {};
-  let networkDrawnAt = 0;
-  const link = connect(take, () => {
-    setText(root.querySelector("[data-show=note]"), "No connection to the lab. Trying again…");
+  const link = connect(take, (why) => {
+    setText(root.querySelector("[data-show=note]"), why);
     for (const button of root.querySelectorAll("[data-do]")) button.disabled = true;
   });
 
@@ -36,6 +34,8 @@ function mount(root) {
     if (curves === null || curves?.start === 0) view.curves = new Float32Array();
     if (curves) view.curves = withRows(view.curves, curves);
     Object.assign(view, parts);
+    // In training, only some pictures bring the network's insides.
+    if (view.picture?.weights || view.picture?.run !== view.insides?.run) view.insides = view.picture;
     if (frame.dials) showDials(root, view.dials, link.send);
     if (frame.scene) {
       showBrushes(root, view.scene.brushes);
@@ -67,11 +67,8 @@ function mount(root) {
       lossChoice.disabled = !layout.loss;
       if (!layout.loss) scoreChoice.checked = true;
     }
-    // A hundred wide lines cost more than the rest of a frame, so in training the weights are redrawn less often.
-    const due = !view.status.pause || performance.now() - networkDrawnAt > NETWORK_MILLISECONDS;
-    if (layout.network && (news.scene || news.layout || (layout.network.full && due && "picture" in news))) {
-      drawNetwork(figure.querySelector("canvas"), look, view);
-      networkDrawnAt = performance.now();
+    if (layout.network && (news.scene || news.layout || (layout.network.full && news.picture === view.insides))) {
+      drawNetwork(figure.querySelector("canvas"), look, { layout, scene, picture: view.insides });
     }
     logChoice.disabled = scoreChoice.checked;
     drawChart(chart.firstElementChild, look, view, { column: column(), log: logChoice.checked && !column() });

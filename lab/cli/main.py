@@ -40,6 +40,8 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--folds", metavar="K", help="cross-validate on the rows outside the test set; 'all' leaves one out"
     )
+    for command in (parser, run):  # without a default, the verb's would overwrite one given before it
+        command.add_argument("--cluster", metavar="ADDRESS", default=argparse.SUPPRESS, help="train on a Dask cluster")
     run.add_argument("--open-test", action="store_true", help="also score the test set")
     run.add_argument("--no-verdict", action="store_true", help="skip the extra fits that the verdict needs")
     run.add_argument(
@@ -56,6 +58,10 @@ def _parser() -> argparse.ArgumentParser:
 def main(words: Sequence[str] | None = None) -> None:
     try:
         arguments = _parser().parse_args(words)
+        if "cluster" in arguments:
+            from lab.workspace.registry import use_cluster
+
+            use_cluster(arguments.cluster)
         # Imported late: starting the app needs none of the verbs' libraries, and the verbs need no Streamlit.
         if arguments.verb is None:
             from lab.cli.launch import launch

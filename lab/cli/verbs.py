@@ -5,6 +5,7 @@ import time
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import suppress
+from multiprocessing.pool import ThreadPool
 from threading import Event
 from typing import Any
 
@@ -23,11 +24,12 @@ from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.deal import deal
 from lab.experiment.hold_out import HoldOut
 from lab.instruments.diagnosis import Result, diagnose
-from lab.jobs.runner import Inline
+from lab.jobs.runner import Inline, Runner
 from lab.jobs.warm import load_libraries
 from lab.models.network.entry import count_parameters
 from lab.notices import Notice, Refusal
 from lab.prepare.split import SplitPlan
+from lab.workspace.registry import POOL
 
 _NEVER = Event()
 
@@ -81,20 +83,21 @@ def run(arguments: Namespace) -> dict[str, Any]:
     script = script_path(arguments)
     load_libraries((*spec.model.libraries, *(["sklearn.model_selection"] if plan else [])))
     validation = CrossValidation(spec, plan) if plan else None
+    runner: Runner = POOL if "cluster" in arguments else Inline()
     started = time.perf_counter()
     model, judging = spec.model, not arguments.no_verdict
 
     def moved(step: int) -> None:
         _show_progress(f"{model.step_name} {step:,} of {model.steps:,}")
 
-    trained = HoldOut(spec, Inline(), judging and model.steps > 1, moved)
+    trained = HoldOut(spec, runner, judging and model.steps > 1, moved)
     report, notices = _scored(trained, arguments.open_test), trained.notices
     if validation:
-        report |= _cross_validate(validation)
+        report |= _cross_validate(validation, runner)
         notices += validation.notices
     report["seconds"] = time.perf_counter() - started
     if judging:
-        report["verdict"], notice = _verdict(trained)
+        report["verdict"], notice = _verdict(trained, runner)
         notices += [] if trained.diverged else [notice]
     _show_progress("")
     if script:
@@ -127,19 +130,23 @@ def _scored(run: HoldOut, open_test: bool) -> dict[str, Any]:
     }
 
 
-def _verdict(run: HoldOut) -> tuple[dict[str, Any], Notice]:
+def _verdict(run: HoldOut, runner: Runner) -> tuple[dict[str, Any], Notice]:
     _show_progress("Looking for overfitting")
     load_libraries(("sklearn.ensemble", "sklearn.neighbors"))
     started = time.perf_counter()
-    verdict = diagnose(Result.of(run), Inline(), _NEVER)
+    verdict = diagnose(Result.of(run), runner, _NEVER)
     report = {"code": verdict.code, "title": verdict.title, "remedies": [cure.label for cure in verdict.cures]}
     return report | {"seconds": time.perf_counter() - started}, verdict.notice
 
 
-def _cross_validate(validation: CrossValidation) -> dict[str, Any]:
+def _cross_validate(validation: CrossValidation, runner: Runner) -> dict[str, Any]:
     started = time.perf_counter()
-    for stack in validation.stacks():
-        validation.run(stack, Inline(), _NEVER, lambda: _show_progress(f"Folds {np.mean(validation.progress):.0%}"))
+
+    def train(stack: tuple[int, ...]) -> None:
+        validation.run(stack, runner, _NEVER, lambda: _show_progress(f"Folds {np.mean(validation.progress):.0%}"))
+
+    with ThreadPool(runner.width) as threads:
+        list((threads.imap if runner.width > 1 else map)(train, validation.stacks()))
     return {
         "folds": [result.scores for result in validation.finished.values()],
         "cv": {**validation.summary(), "seconds": time.perf_counter() - started},

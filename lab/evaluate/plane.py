@@ -1,6 +1,7 @@
 """The flat picture on which rows and boundaries are drawn."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from lab.data.dataset import Box, Rows
 
 _MOST_NUMBERS_IN_A_FIELD = 8_000_000
+_evenly = lru_cache(maxsize=512)(np.linspace)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +71,9 @@ class Plane:
     def grid(self, width: int, height: int) -> np.ndarray:
         """(height, width, 2) positions from edge to edge, bottom row first."""
         left, bottom, right, top = self.box
-        return np.stack(np.meshgrid(np.linspace(left, right, width), np.linspace(bottom, top, height)), axis=-1)
+        grid = np.empty((height, width, 2))
+        grid[..., 0], grid[..., 1] = _evenly(left, right, width), _evenly(bottom, top, height)[:, None]
+        return grid
 
     def shares(self, points: np.ndarray) -> np.ndarray:
         """Positions as shares of the box, from its bottom left."""

@@ -1,11 +1,11 @@
 """Choosing the plane on which a data set is drawn. The choice never rests on test rows."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
+from lab.caches import while_held
 from lab.data.dataset import Dataset, Rows
 from lab.evaluate.plane import Blend, Plane, Sketch
 
@@ -27,7 +27,7 @@ def drawable_features(dataset: Dataset) -> list[str]:
     )
 
 
-@lru_cache(maxsize=8)
+@while_held(recent=8)
 def plane_of(dataset: Dataset, view: View = View()) -> Plane:
     known = dataset.known
     sample = known.take(np.arange(0, len(known), len(known) // _SAMPLE + 1))

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ from lab.prepare.scale import Scale
 NEURON_SIDE = 14
 RESIDUALS_DRAWN = 200
 _LANDMARKS = 3000
+_NUMBERS_KEPT = 100_000
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class Bench:
             raise Refusal(f"{model.title} only predicts classes, and this target is an amount. Pick another model.")
         self._learner = model.learner(self._examples)
         self._settled = False
+        self._grid: tuple[Plane, int, Any] | None = None  # every moving picture asks about the same points
+        self.material, self.model, self.folds = material, model, folds
 
     @property
     def step(self) -> int | None:
@@ -109,8 +113,10 @@ class Bench:
         return Slice(checkpoint, curves, list(learner.endings), best, learner.notices, trained - started, saving)
 
     def predict(self, features: pd.DataFrame, member: int = 0) -> np.ndarray:
-        examples = self._examples[member]
-        outputs = self._learner.predict(member, examples.encoder.encode(features))
+        return self._outputs(member, self._examples[member].encoder.encode(features))
+
+    def _outputs(self, member: int, inputs: Any) -> np.ndarray:
+        examples, outputs = self._examples[member], self._learner.predict(member, inputs)
         return outputs if examples.classes else examples.target_scale.undo(outputs)
 
     def field(self, plane: Plane, nodes: int, cut: float = 0.5, member: int = 0) -> Field | None:
@@ -122,15 +128,20 @@ class Bench:
             landmarks = plane.place(training), training.targets
 
         def predict(points: np.ndarray) -> np.ndarray:
-            return self.predict(plane.features_at(points), member)
+            if nodes > FEW_NODES or member or len(points) * self._examples[0].inputs.shape[1] > _NUMBERS_KEPT:
+                return self.predict(plane.features_at(points), member)
+            if not (self._grid and self._grid[0] is plane and self._grid[1] == nodes):
+                self._grid = plane, nodes, self._examples[0].encoder.encode(plane.features_at(points))
+            return self._outputs(0, self._grid[2])
 
         return survey(predict, plane, plane.affordable(nodes), cuts, landmarks)
 
-    def look(self, plane: Plane, nodes: int, probe: np.ndarray | None) -> Sight:
+    def look(self, plane: Plane, nodes: int, probe: np.ndarray | None, neurons: bool = True) -> Sight:
         examples, encode = self._examples[0], self._examples[0].encoder.encode
         clicked = plane.features_at(probe[None]) if probe is not None and plane.has_field else None
         grid, fitted, mistakes = None, np.array([]), np.array([], int)
-        if plane.has_field and drawn_in_full(self._model.layer_sizes(examples.inputs.shape[1], len(examples.classes))):
+        sizes = self._model.layer_sizes(examples.inputs.shape[1], len(examples.classes))
+        if neurons and plane.has_field and drawn_in_full(sizes):
             grid = encode(plane.features_at(plane.grid(NEURON_SIDE, NEURON_SIDE).reshape(-1, 2)))
         if not examples.classes and not plane.remark:
             fitted = examples.target_scale.undo(self._learner.predict(0, examples.inputs[:RESIDUALS_DRAWN]))

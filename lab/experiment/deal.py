@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from lab.caches import while_held
 from lab.columns.leaks import find_leaks
 from lab.data.catalog import load
 from lab.data.dataset import Dataset, Rows, Source
@@ -26,7 +27,7 @@ class Deal:
         return {part: self.dataset.rows.take(positions) for part, positions in self.split.parts.items()}
 
 
-@lru_cache(maxsize=6)
+@while_held(recent=6)
 def deal(data: Source, plan: SplitPlan) -> Deal:
     dataset = load(data)
     units = _units(dataset, plan)

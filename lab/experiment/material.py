@@ -1,10 +1,10 @@
 """The rows that training may see. Test rows never enter it."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from lab.caches import while_held
 from lab.data.dataset import Rows, Source
 from lab.experiment.deal import deal
 from lab.experiment.spec import Spec
@@ -31,7 +31,7 @@ def material_for(spec: Spec, plan: FoldPlan | None = None) -> Material:
     return _material(spec.data, spec.split, plan)
 
 
-@lru_cache(maxsize=4)
+@while_held(recent=4)
 def _material(data: Source, split: SplitPlan, plan: FoldPlan | None) -> Material:
     dealt = deal(data, split)
     dataset, positions = dealt.dataset, dealt.split.outside_test

@@ -1,19 +1,36 @@
-"""A model in training, as its owner sees it: every call goes to a worker."""
+"""A model in training, as its owner sees it: every call goes to a worker, unless someone has asked the same before."""
 
+import hashlib
+import math
+import pickle
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from operator import methodcaller
 from threading import Event
 from typing import Any
 
 from lab.experiment.bench import Bench, Checkpoint, Slice
+from lab.experiment.legs import Leg, Stride, Tempo, joined
 from lab.experiment.material import Material
 from lab.experiment.worker import Job, Missing
+from lab.jobs.pool import Share
+from lab.jobs.recall import Recall
 from lab.jobs.runner import Runner
+from lab.jobs.wire import packed
 from lab.models.model import Model
+from lab.settings import digest
 
 _ALWAYS_SENT_BYTES = 300_000
-_SECONDS_PER_BYTE = 3e-9  # of a checkpoint, on its way through a pipe
+# Answers are kept as pickles, so that no learner's page can change another's copy.
+_ANSWERS = Recall[bytes](48_000_000, len)
+_LEGS = Recall[Leg](96_000_000, lambda leg: leg.size)
+
+
+def forget_answers() -> None:
+    _ANSWERS.clear()
+    _LEGS.clear()
 
 
 @dataclass(frozen=True)
@@ -27,15 +44,15 @@ class Trainee:
         self, checkpoint: Checkpoint, stop: Event, method: str | Callable[[Bench], object], *arguments: object
     ) -> Any:
         """Call a method of `Bench`, or a function of one, on the model at that checkpoint."""
-        state = checkpoint.state if len(checkpoint.state) <= _ALWAYS_SENT_BYTES else None
         action = methodcaller(method, *arguments) if isinstance(method, str) else method
-        job = Job(self.material.key, self.model, self.folds, checkpoint.step, action, state=state)
-        near = (self.material.key, self.folds, method == "advance")
-        while isinstance(answer := self.runner.call(job, near, stop), Missing):
-            job = replace(
-                job, state=checkpoint.state, material=self.material if answer.what == "material" else job.material
-            )
-        return answer
+        if not isinstance(self.runner, Share):
+            return self._send(checkpoint, stop, action)
+        self.runner.wait_while_away(stop)
+        if method == "advance" and len(checkpoint.state) > _ALWAYS_SENT_BYTES:  # too large to be worth a copy
+            return self._send(checkpoint, stop, action, training=True)
+        key = self._key, checkpoint.step, hashlib.sha256(b"".join(packed(action))).digest()
+        send = partial(self._send, checkpoint, stop, action, training=method == "advance")
+        return pickle.loads(_ANSWERS.once(key, lambda: b"".join(packed(send())), stop))
 
     def slices(
         self,
@@ -47,14 +64,73 @@ class Trainee:
         most_steps: Callable[[], int] | None = None,
     ) -> Iterator[Slice]:
         """Train from the checkpoint to a step, in slices of about that many seconds. The slicing changes no number."""
-        steps = 1
+        return (leg.done for leg in self.legs(start, until, stop, Tempo(seconds), record, most_steps))
+
+    def legs(
+        self,
+        start: Checkpoint,
+        until: int,
+        stop: Event,
+        tempo: Tempo,
+        record: bool = True,
+        most_steps: Callable[[], int] | None = None,
+        afterwards: Callable[[], Callable[[Bench], object] | None] = lambda: None,
+    ) -> Iterator[Leg]:
+        """Slices, each of which may also carry out what `afterwards` asks for, on the model that it ends with."""
+        tempo.step_seconds = self.model.effort(*self.material.rows.features.shape) / self.model.steps
         while start.step < until:
-            steps = min(steps, most_steps()) if most_steps else steps
-            done: Slice = self.ask(start, stop, "advance", min(until, start.step + steps), record)
-            yield done
-            if all(done.endings):
+            limit = min(until, start.step + (most_steps() if most_steps else until))
+            stride = Stride(min(limit, start.step + tempo.steps), record, afterwards())
+            if isinstance(self.runner, Share):
+                self.runner.wait_while_away(stop)
+                leg = self._shared_leg(start, stride, limit, stop, tempo)
+            else:
+                leg = self._new_leg(start, stride, stop, tempo)
+            yield leg
+            if all(leg.done.endings):
                 return
-            # A large model takes longer slices, so that saving it stays a small share of the time.
-            wanted = max(seconds, 45 * (done.saving_seconds + _SECONDS_PER_BYTE * len(done.checkpoint.state)))
-            steps = max(1, round(steps * min(8, wanted / max(done.seconds, 1e-6))))
-            start = done.checkpoint
+            start = leg.done.checkpoint
+
+    def _shared_leg(self, start: Checkpoint, stride: Stride, limit: int, stop: Event, tempo: Tempo) -> Leg:
+        """Whoever comes first decides where a slice ends, and later ones follow in those steps."""
+
+        def key(step: int) -> tuple[str, bool, int]:
+            return self._key, stride.record, step
+
+        junction = next((step for step in range(start.step + 1, stride.until) if key(step) in _LEGS), math.inf)
+        train = partial(self._new_leg, start, replace(stride, until=int(min(stride.until, junction))), stop, tempo)
+        legs = [_LEGS.once(key(start.step), train, stop)]
+        if legs[0].step > limit:
+            return _LEGS.once((*key(start.step), stride.until), train, stop)
+        seconds = legs[0].done.seconds
+        while (leg := _LEGS.get(key(legs[-1].step))) and leg.step <= limit:
+            if (seconds := seconds + leg.done.seconds) > tempo.seconds:
+                break
+            legs.append(leg)
+        return joined(legs)
+
+    def _new_leg(self, start: Checkpoint, stride: Stride, stop: Event, tempo: Tempo) -> Leg:
+        asked, steps = time.perf_counter(), stride.until - start.step
+        leg: Leg = self._send(start, stop, stride, training=True, seconds=steps * tempo.step_seconds)
+        tempo.learn(leg, steps, time.perf_counter() - asked)
+        return replace(leg, asked=stride.afterwards)
+
+    def _send(
+        self,
+        checkpoint: Checkpoint,
+        stop: Event,
+        action: Callable[[Bench], object],
+        training: bool = False,
+        seconds: float = 0,
+    ) -> Any:
+        state = checkpoint.state if len(checkpoint.state) <= _ALWAYS_SENT_BYTES else None
+        job = Job(self.material.key, self.model, self.folds, checkpoint.step, action, state=state, seconds=seconds)
+        while isinstance(answer := self.runner.call(job, (self._key, training), stop), Missing):
+            job = replace(
+                job, state=checkpoint.state, material=self.material if answer.what == "material" else job.material
+            )
+        return answer
+
+    @cached_property
+    def _key(self) -> str:
+        return f"{self.material.key} {digest(self.model)} {self.folds}"

@@ -1,5 +1,7 @@
 """From a field to what is drawn of it: palette numbers and lines."""
 
+from typing import Any
+
 import contourpy
 import numpy as np
 
@@ -7,6 +9,13 @@ from lab.evaluate.field import Field
 from lab.figures.colours import CLASSES, SHADES
 
 Lines = dict[str, list[np.ndarray]]  # by style, each (points, 2) in the plane's units
+_CONTOURING: dict[str, Any] = {
+    "corner_mask": True,
+    "line_type": contourpy.LineType.Separate,
+    "fill_type": contourpy.FillType.OuterOffset,
+    "quad_as_tri": False,
+    "z_interp": contourpy.ZInterp.Linear,
+}
 
 
 def amount_range(targets: np.ndarray) -> tuple[float, float]:
@@ -21,7 +30,7 @@ def amount_shades(amounts: np.ndarray, span: tuple[float, float]) -> np.ndarray:
 
 def shades(field: Field, span: tuple[float, float]) -> np.ndarray:
     """(height, width) palette numbers, top row first."""
-    values = np.nan_to_num(field.values)
+    values = field.values if np.isfinite(field.values).all() else np.nan_to_num(field.values)
     if values.shape[2] == 1:
         return amount_shades(values[::-1, :, 0], span)
     if values.shape[2] == 2:
@@ -42,13 +51,15 @@ def joined(lines: list[np.ndarray]) -> np.ndarray:
 
 def lines(field: Field) -> Lines:
     height, width, depth = field.values.shape
-    left, bottom, right, top = field.plane.box
-    across, up = np.linspace(left, right, width), np.linspace(bottom, top, height)
+    across, up = np.moveaxis(field.plane.grid(width, height), 2, 0)
     if field.plane.is_curve:
-        return {"fit": [np.column_stack([across, field.values[0, :, 0]])]}
+        return {"fit": [np.column_stack([across[0], field.values[0, :, 0]])]}
 
     def contours(heights: np.ndarray, *levels: float) -> list[np.ndarray]:
-        generator = contourpy.contour_generator(across, up, heights)
+        if not levels:
+            return []
+        # contourpy's own factory spends more on masked arrays than a moving picture costs in all.
+        generator = contourpy.SerialContourGenerator(across, up, heights, ~np.isfinite(heights), **_CONTOURING)
         return [np.asarray(line) for level in levels for line in generator.lines(level)]
 
     if depth == 1:

@@ -12,7 +12,9 @@ class Cancelled(Exception):
 
 
 class Runner(Protocol):
-    width: int  # how many jobs can run at once
+    @property
+    def width(self) -> int:
+        """How many jobs can run at once."""
 
     def call(self, job: Callable[[], T], near: Hashable, stop: Event) -> T:
         """Run the job and wait for it, or until `stop` is set. Jobs with the same `near` prefer the same worker."""

@@ -1,13 +1,9 @@
-"""What a worker process does before its first job."""
+"""What a process does before its first job, and after its last."""
 
+import ctypes
 import gc
 import importlib
-import os
-import signal
-import threading
-import time
-
-import psutil
+from contextlib import suppress
 
 
 def load_libraries(names: tuple[str, ...]) -> None:
@@ -20,14 +16,8 @@ def load_libraries(names: tuple[str, ...]) -> None:
     gc.freeze()  # or every full collection walks these libraries' objects for a quarter of a second
 
 
-def start_worker(server_id: int, modules: tuple[str, ...]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the whole group; the server ends its workers
-    threading.Thread(target=_leave_with, args=(psutil.Process(server_id),), daemon=True).start()
-    load_libraries(modules)
-
-
-def _leave_with(server: psutil.Process) -> None:
-    """A killed server cannot end its workers."""
-    while server.is_running():
-        time.sleep(1)
-    os._exit(0)
+def return_memory() -> None:
+    """The GNU C library keeps freed memory until it is asked for it."""
+    gc.collect()
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)

@@ -1,22 +1,29 @@
-"""A thread that keeps one viewer's picture up with its run."""
+"""Keeps one viewer's picture up with its run.
 
+A thread asks for pictures beside the training. Where they are cheap, or no worker is free for them anyway, they ride
+along with the slices, which saves a round trip each.
+"""
+
+import math
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from lab.evaluate.field import FEW_NODES
 from lab.evaluate.plane import Plane
-from lab.live.picture import picture
+from lab.experiment.legs import Leg
+from lab.live.picture import Portrait, sealed
 from lab.workspace.background import attempt
 from lab.workspace.run import Run
 
-MOVING_NODES, STILL_NODES = FEW_NODES, 25_000
+CROWDED_NODES, MOVING_NODES, STILL_NODES = 1500, FEW_NODES, 25_000
 _QUICK_SECONDS = 0.04  # a picture that takes longer waits in proportion, which leaves most of the time to training
+_CHEAP_SECONDS = 0.005
+# The neurons' own pictures are half the bytes, and a hundred wide lines cost the browser more than the rest of a frame.
+_NEURON_SECONDS, _CROWDED_NEURON_SECONDS = 0.2, 0.6
 
 
 @dataclass(frozen=True)
@@ -39,43 +46,90 @@ class Painter:
     def __init__(self, subject: Callable[[], Subject | None], painted: Callable[[], None]) -> None:
         self._subject, self._painted = subject, painted
         self.latest: Painting | None = None
-        self.wanted, self.collected = threading.Event(), threading.Event()
-        self._stop = threading.Event()
-        self.wanted.set()
-        self.collected.set()
+        self._wanted, self._collected, self._stop = threading.Event(), threading.Event(), threading.Event()
+        self._wanted.set()
+        self._collected.set()
+        self._uncollected = 0
+        self._riding: Run | None = None
+        self._cost: tuple[Run | None, float] = None, math.inf
+        self._neurons_at = 0.0
         threading.Thread(target=self._work, daemon=True).start()
 
     def close(self) -> None:
-        for event in (self._stop, self.wanted, self.collected):
+        for event in (self._stop, self._wanted, self._collected):
             event.set()
 
+    def want(self, urgently: bool = False) -> None:
+        """The subject may have changed."""
+        if urgently or not (self._riding and self._riding.running):
+            self._riding = None
+            self._wanted.set()
+
+    def collected(self) -> None:
+        self._uncollected = 0
+        if not self._collected.is_set():
+            self._collected.set()
+
+    def wish(self, run: Run) -> Portrait | None:
+        """What the next slice should bring along."""
+        subject, crowded = self._subject(), run.crowded
+        cheap = self._cost[0] is run and self._cost[1] < _CHEAP_SECONDS
+        self._riding = run if subject and subject.run is run and (crowded or cheap) else None
+        return self._portrait(subject, True, crowded) if subject and self._riding and self._uncollected < 2 else None
+
+    def see(self, run: Run, leg: Leg) -> None:
+        if self._riding is not run or self._uncollected >= 2 or not (subject := self._subject()):
+            return
+        # The slice may have been trained for someone who looks at it differently.
+        if isinstance(leg.asked, Portrait) and leg.asked.shows(sealed(subject.plane), subject.probe):
+            self._show(replace(subject, moving=True), leg.step, leg.glimpse)
+        else:
+            self._wanted.set()
+
+    def _portrait(self, subject: Subject, moving: bool, crowded: bool) -> Portrait:
+        if not moving:
+            return Portrait(sealed(subject.plane), subject.probe, STILL_NODES, neurons=True)
+        due = time.monotonic() - self._neurons_at > (_CROWDED_NEURON_SECONDS if crowded else _NEURON_SECONDS)
+        nodes = CROWDED_NODES if crowded else MOVING_NODES
+        return Portrait(sealed(subject.plane), subject.probe, nodes, neurons=due or not subject.moving)
+
+    def _show(self, subject: Subject, step: int, drawn: tuple[dict[str, Any], float] | None) -> None:
+        if drawn and subject.moving:
+            before = self._cost[1] if self._cost[0] is subject.run else math.inf
+            self._cost = subject.run, min(drawn[1], 1.05 * before)  # a picture can be held up, but never hurried
+        if drawn and "weights" in drawn[0]:
+            self._neurons_at = time.monotonic()
+        self._uncollected += 1
+        self.latest = Painting(subject, step, drawn and drawn[0])
+        self._painted()
+
     def _work(self) -> None:
-        while self.wanted.wait() and self.collected.wait() and not self._stop.is_set():
-            self.wanted.clear()
+        while self._wanted.wait() and self._collected.wait() and not self._stop.is_set():
+            self._wanted.clear()
             subject, latest = self._subject(), self.latest
             if subject and not (latest and (latest.subject, latest.step) == (subject, subject.step)):
                 attempt(partial(self._paint, subject), subject.run.report)
+            subject = latest = None
             if self._stop.is_set():
                 return
 
     def _paint(self, subject: Subject) -> None:
-        run, started = subject.run, time.perf_counter()
-        looked_elsewhere = self.latest is None or self.latest.subject != subject
+        run, started, before = subject.run, time.perf_counter(), self.latest
+        looked_elsewhere = before is None or before.subject != subject
         # While the learner drags, the nearest checkpoint answers at once. Replay follows if they stay.
         nearest = run.checkpoints.at_or_before(subject.step)
         checkpoint = nearest if looked_elsewhere and nearest.step else run.approach(subject.step, self._stop)
         drawn = None
         if checkpoint.step or not run.spec.model.refits_at_once:
-            probe = None if subject.probe is None else subject.plane.at_shares(np.array(subject.probe))
-            nodes = MOVING_NODES if subject.moving or checkpoint.step < subject.step else STILL_NODES
-            sight = run.trainee.ask(checkpoint, self._stop, "look", subject.plane, nodes, probe)
-            drawn = picture(run.spec, subject.plane, sight, probe)
-        self.collected.clear()
-        self.latest = Painting(subject, checkpoint.step, drawn)
-        self._painted()
+            portrait = self._portrait(subject, subject.moving or checkpoint.step < subject.step, run.crowded)
+            drawn = run.trainee.ask(checkpoint, self._stop, portrait)
+        if subject.moving and self.latest is not before:  # a slice has brought a later one
+            return
+        self._collected.clear()
+        self._show(subject, checkpoint.step, drawn)
         if checkpoint.step < subject.step:
-            self.wanted.set()
+            self._wanted.set()
         elif subject.moving:
             rest_until = time.perf_counter() + min(1, 2 * (time.perf_counter() - started - _QUICK_SECONDS))
             while run.running and time.perf_counter() < rest_until:
-                time.sleep(0.005)
+                time.sleep(0.02)

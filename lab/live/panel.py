@@ -1,10 +1,10 @@
 """The live view's words and controls."""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from lab.caches import while_alive
 from lab.data.drawing import Drawing
 from lab.evaluate.metrics import baseline_outputs, defined, wilson_interval
 from lab.experiment.spec import Spec
@@ -22,7 +22,7 @@ def page_state(workspace: Workspace) -> str:
     return f"{workspace.spec.key} {run and run.number} {settled}"
 
 
-@lru_cache(maxsize=16)
+@while_alive
 def _baseline(spec: Spec) -> tuple[str, float | None]:
     training = spec.rows("training")
     judged = spec.rows("validation") or training
@@ -31,7 +31,7 @@ def _baseline(spec: Spec) -> tuple[str, float | None]:
     return baseline_name(spec), defined(score)
 
 
-@lru_cache(maxsize=16)
+@while_alive
 def layout(spec: Spec) -> dict[str, Any]:
     """What depends on the drawn model's settings alone."""
     model, metric, classes = spec.model, headline_metric(spec), spec.dataset.classes
@@ -55,7 +55,7 @@ def layout(spec: Spec) -> dict[str, Any]:
     }
 
 
-@lru_cache(maxsize=16)
+@while_alive
 def dials(spec: Spec) -> list[dict[str, Any]]:
     offered = []
     for name, control in spec.model.offered(spec.dataset.task, "dial").items():

@@ -1,48 +1,86 @@
-"""The part of the live view that moves with the model."""
+"""The part of the live view that moves with the model. It is drawn on a worker."""
 
+import pickle
+import time
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
+from weakref import finalize
 
 import numpy as np
 
 from lab.evaluate.plane import Plane
-from lab.experiment.bench import Sight
-from lab.experiment.spec import Spec
+from lab.experiment.bench import Bench, Sight
 from lab.figures import shading
 from lab.figures.wording import number
 from lab.live.scene import MOST_POINTS, strokes
 from lab.notices import shortened
 
+_sealed: dict[int, bytes] = {}
+_unsealed = lru_cache(maxsize=128)(pickle.loads)
 
-def picture(spec: Spec, plane: Plane, sight: Sight, probe: np.ndarray | None) -> dict[str, Any]:
-    field, marks, training = sight.field, sight.marks, spec.rows("training")
+
+def sealed(plane: Plane) -> bytes:
+    """Pickling a plane costs a third of a small picture, so it is done once. Equal planes may hold other rows."""
+    if id(plane) not in _sealed:
+        _sealed[id(plane)] = pickle.dumps(plane)
+        finalize(plane, _sealed.pop, id(plane), None)
+    return _sealed[id(plane)]
+
+
+@dataclass(frozen=True)
+class Portrait:
+    """A job for a bench. It gives the picture, and the seconds that it took."""
+
+    plane: bytes
+    probe: tuple[float, float] | None
+    nodes: int
+    neurons: bool
+
+    def shows(self, plane: bytes, probe: tuple[float, float] | None) -> bool:
+        return (self.plane, self.probe) == (plane, probe)
+
+    def __call__(self, bench: Bench) -> tuple[dict[str, Any], float]:
+        started, plane = time.perf_counter(), _unsealed(self.plane)
+        probe = None if self.probe is None else plane.at_shares(np.array(self.probe))
+        sight = bench.look(plane, self.nodes, probe, self.neurons)
+        drawn = _picture(bench, plane, sight, probe)
+        if self.neurons:
+            drawn["weights"] = [np.nan_to_num(layer).astype(np.float32) for layer in sight.marks.weights]
+            drawn["responses"] = _responses(sight.marks.responses)
+        return drawn, time.perf_counter() - started
+
+
+def _picture(bench: Bench, plane: Plane, sight: Sight, probe: np.ndarray | None) -> dict[str, Any]:
+    field, marks, material = sight.field, sight.marks, bench.material
+    fold = material.folds[0]
     if field is None:
-        mistakes = plane.shares(plane.place(spec.rows("validation").take(sight.mistakes))).astype(np.float32)
-        legend = ["◯ validation mistake"] if spec.dataset.classes else []
-        return {"lines": {}, "rings": mistakes, "legend": legend, "weights": []}
+        mistakes = plane.shares(plane.place(material.rows.take(fold.held_out[sight.mistakes]))).astype(np.float32)
+        return {"lines": {}, "rings": mistakes, "legend": ["◯ validation mistake"] if material.classes else []}
+    targets = np.empty(0) if material.classes else material.rows.targets[fold.train]
     lines = shading.lines(field)
 
     def placed(rows: np.ndarray) -> np.ndarray:
-        return plane.place(training.take(rows[:MOST_POINTS])) if len(rows) else np.empty((0, 2))
+        return plane.place(material.rows.take(fold.train[rows[:MOST_POINTS]])) if len(rows) else np.empty((0, 2))
 
     if count := len(sight.fitted):
-        lines["residual"] = shading.residuals(placed(np.arange(count)), training.targets[:count], sight.fitted, field)
+        lines["residual"] = shading.residuals(placed(np.arange(count)), targets[:count], sight.fitted, field)
     if probe is not None:
         if plane.is_curve and sight.probed is not None:
             probe = np.array([probe[0], sight.probed])
         lines["neighbour"] = [np.array([probe, point]) for point in placed(marks.neighbour_rows)]
     styles = {"fit": "━ model", "boundary": "━ model", "margin": "╍ margin", "residual": "│ miss"}
     ringed = {"◯ support vector": marks.support_rows, "◯ neighbour": marks.neighbour_rows}
+    span = (0.0, 1.0) if material.classes else shading.amount_range(targets)
     return {
-        "shades": None if plane.is_curve else shading.shades(field, shading.amount_range(training.targets)),
+        "shades": None if plane.is_curve else shading.shades(field, span),
         "width": field.values.shape[1],
         "lines": {style: strokes(each, plane) for style, each in lines.items()},
         "rings": plane.shares(placed(np.concatenate(list(ringed.values())))).astype(np.float32),
         "probe": None if probe is None else plane.shares(probe).astype(np.float32),
-        "probed": "" if probe is None else _prediction(spec, plane, probe, sight.probed),
+        "probed": "" if probe is None else _prediction(bench, plane, probe, sight.probed),
         "legend": [text for style, text in styles.items() if lines.get(style)]
         + [text for text, rows in ringed.items() if len(rows)],
-        "weights": [np.nan_to_num(layer).astype(np.float32) for layer in marks.weights],
-        "responses": _responses(marks.responses),
     }
 
 
@@ -56,7 +94,7 @@ def _responses(layers: list[np.ndarray]) -> np.ndarray | None:
     return (128 + 127 * np.sign(shares) * np.sqrt(abs(shares))).astype(np.uint8)
 
 
-def _prediction(spec: Spec, plane: Plane, probe: np.ndarray, outputs: Any) -> str:
+def _prediction(bench: Bench, plane: Plane, probe: np.ndarray, outputs: Any) -> str:
     spot = plane.features_at(probe[None]).iloc[0]
     axes = [name for name in (plane.across, plane.up) if name in spot]
     values = (
@@ -65,7 +103,7 @@ def _prediction(spec: Spec, plane: Plane, probe: np.ndarray, outputs: Any) -> st
     place = f"At {', '.join(values)}" if axes else "Here"
     if not np.isfinite(outputs).all():
         return ""
-    if not spec.dataset.classes:
+    if not bench.material.classes:
         return f"{place} the model says {number(float(outputs))}."
-    sureness = f" ({np.exp(outputs.max()):.0%} sure)" if spec.model.gives_probabilities else ""
-    return f"{place} the model says '{spec.dataset.classes[outputs.argmax()]}'{sureness}."
+    sureness = f" ({np.exp(outputs.max()):.0%} sure)" if bench.model.gives_probabilities else ""
+    return f"{place} the model says '{bench.material.classes[outputs.argmax()]}'{sureness}."

@@ -1,6 +1,7 @@
 """What the app adds to Streamlit's server."""
 
 import gc
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -13,6 +14,7 @@ from starlette.staticfiles import StaticFiles
 from lab.classroom.hosting import hosted
 from lab.live.class_news import serve_news
 from lab.live.guard import Guard
+from lab.live.presence import Presence
 from lab.live.socket import serve
 from lab.paths import ASSETS
 from lab.workspace.registry import POOL
@@ -32,13 +34,14 @@ ROUTES = [
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
     Route("/train", RedirectResponse("./")),  # Streamlit knows the first page only as "/"
 ]
-MIDDLEWARE = [Middleware(Guard)]
+MIDDLEWARE = [Middleware(Guard), Middleware(Presence)]
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     POOL.start()
     gc.freeze()
+    sys.setswitchinterval(0.001)  # or each frame waits 5 ms at a time for any page that is being drawn
     yield
     if room := hosted():
         room.close()

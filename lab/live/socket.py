@@ -4,6 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from lab.live.commands import COMMANDS
@@ -11,14 +12,14 @@ from lab.live.guard import token_of
 from lab.live.viewer import Viewer
 from lab.workspace.registry import workspace_for
 
-MOST_SOCKETS = 16  # for one workspace
+_QUEUE_SECONDS = 1
 _LONGEST_COMMAND = 4000
 _POLICY_VIOLATION = 1008
 
 
 async def serve(socket: WebSocket) -> None:
     token = token_of(socket)
-    if token is None or len(workspace_for(token).listeners) >= MOST_SOCKETS:
+    if token is None:
         await socket.close(_POLICY_VIOLATION)
         return
     await socket.accept()
@@ -32,7 +33,7 @@ async def serve(socket: WebSocket) -> None:
         while True:
             await news.wait()
             news.clear()
-            if frame := viewer.next_frame():
+            if frame := await run_in_threadpool(viewer.next_frame) if viewer.needs_new_scene else viewer.next_frame():
                 drawn.clear()
                 await socket.send_bytes(frame)
                 await drawn.wait()
@@ -43,11 +44,17 @@ async def serve(socket: WebSocket) -> None:
             if command.do == "ack":
                 drawn.set()
             else:
-                viewer.obey(command)
+                await run_in_threadpool(viewer.obey, command)  # it may wait for the learner's page; others must not
+
+    async def show_queue() -> None:
+        while True:
+            await asyncio.sleep(_QUEUE_SECONDS)
+            if viewer.awaits_worker:
+                news.set()
 
     viewer = Viewer(workspace_for(token), wake)
     news.set()
-    tasks = [asyncio.create_task(send_frames()), asyncio.create_task(obey())]
+    tasks = [asyncio.create_task(work()) for work in (send_frames, obey, show_queue)]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         with suppress(WebSocketDisconnect, ValidationError):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lab.experiment.material import material_for
 from lab.live import panel
 from lab.live.commands import Command, Dial, Draw, Plain, Probe, SetSpeed, View
 from lab.live.frame import pack
@@ -27,12 +28,27 @@ class Viewer:
         self._told: dict[str, Any] = {}
         self._curve_rows = 0
         self._pictured_at = 0.0
+        self._watched: Run | None = None
+        self._held: tuple[object, ...] = ()
         self._painter = Painter(self._subject, wake)
+        self._watch(workspace.run)
         workspace.listeners.add(self._changed)
 
     def close(self) -> None:
         self._workspace.listeners.discard(self._changed)
+        self._watch(None)
         self._painter.close()
+
+    @property
+    def needs_new_scene(self) -> bool:
+        """Whether the next frame may take a while."""
+        workspace = self._workspace
+        return self._held[:3] != (workspace.spec.data, workspace.spec.split, workspace.view)
+
+    @property
+    def awaits_worker(self) -> bool:
+        run, painting = self._drawn_run(), self._painter.latest
+        return bool(run and (run.running or (run.step and (not painting or painting.step != run.shown_step))))
 
     def obey(self, command: Command) -> None:
         workspace, run, self._refusal = self._workspace, self._drawn_run(), ""
@@ -55,12 +71,15 @@ class Viewer:
                     self._probe = command.at
         except Refusal as refusal:
             self._refusal = str(refusal)
-        self._changed()
+        self._painter.want(urgently=True)
+        self._wake()
 
     def next_frame(self) -> bytes | None:
         workspace, run, painting = self._workspace, self._drawn_run(), self._painter.latest
         spec, plane = run.spec if run else workspace.spec, workspace.plane(workspace.spec)
         message: dict[str, Any] = {}
+        if self.needs_new_scene:  # holding them keeps them in the caches
+            self._held = spec.data, spec.split, workspace.view, spec.dealt, material_for(spec), plane
         if self._is_news("scene", (spec.data, spec.split, plane)):
             message["scene"], self._probe = scene(spec, plane), None
         if self._is_news("run", run):
@@ -71,13 +90,13 @@ class Viewer:
             painting = painting if painting and on_this_plane and painting.subject.run is run else None
         if self._is_news("picture", painting):
             message["picture"], self._pictured_at = self._picture_of(painting), time.monotonic()
-        self._painter.collected.set()
+        self._painter.collected()
         pictured = painting.step if painting and painting.subject.run is run else None
         step = run.shown_step if run else 0
         if run and run.running and time.monotonic() - self._pictured_at < _LONGEST_WAIT_FOR_A_PICTURE:
             step = max(pictured or 0, self._curve_rows - 1)  # so that the curves and the boundary move together
         status = panel.status(workspace, run, step, pictured)
-        status["note"] = self._refusal or status["note"]
+        status["note"] = self._refusal or self._queue_note(run) or status["note"]
         if run and run.step and self._curve_rows <= status["last"]:
             message["curves"] = {"start": self._curve_rows, "rows": run.curves[self._curve_rows : status["last"] + 1]}
             self._curve_rows = status["last"] + 1
@@ -86,6 +105,11 @@ class Viewer:
         parts = {"status": status, "layout": panel.layout(spec), "dials": panel.dials(workspace.spec)}
         message |= {name: part for name, part in parts.items() if self._is_news(name, part)}
         return pack(message) if message else None
+
+    def _queue_note(self, run: Run | None) -> str:
+        if run and self.awaits_worker and (place := run.place_in_queue):
+            return f"The lab is busy. You are number {place} in the queue…"
+        return ""
 
     def _awaits_picture(self, run: Run | None) -> bool:
         """While a quick model refits, the last boundary stays up, so that a moving dial does not flicker."""
@@ -117,5 +141,14 @@ class Viewer:
         return Subject(run, run.shown_step, self._workspace.plane(run.spec), self._probe, run.running)
 
     def _changed(self) -> None:
-        self._painter.wanted.set()
+        if (run := self._workspace.run) is not self._watched:
+            self._watch(run)
+        self._painter.want()
         self._wake()
+
+    def _watch(self, run: Run | None) -> None:
+        if self._watched:
+            self._watched.onlookers.discard(self._painter)
+        self._watched = run
+        if run:
+            run.onlookers.add(self._painter)

@@ -1,31 +1,124 @@
-"""The server's workers, and a workspace for each browser."""
+"""The server's workers, and a workspace for each browser.
 
-import os
-from collections import OrderedDict
-from threading import Lock
+A learner is present while a tab of theirs is connected. Soon after they leave, their work stops and moves out of
+memory. It goes on from there if they come back.
+"""
 
-from lab.jobs.pool import Pool
+import atexit
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from threading import RLock, Thread
+
+from lab.experiment.trainee import forget_answers
+from lab.jobs.cluster import Cluster
+from lab.jobs.local import suitable_width
+from lab.jobs.pool import Pool, Share
+from lab.jobs.warm import return_memory
 from lab.models.catalog import MODELS
+from lab.workspace.checkpoints import Checkpoints
 from lab.workspace.workspace import Workspace
 
 COOKIE = "holdout_lab"
-MOST_WORKSPACES = 32
-# Two, so that one can draw while the other trains. Each holds its own copy of torch.
-_WORKERS = min(2, os.cpu_count() or 1)
+REST_SECONDS = 15
+KEPT_SECONDS = 24 * 3600
+MOST_RESTING = 2000
+MOST_RESTING_FILE_BYTES = 2**30
 _LIBRARIES = sorted({library for entry in MODELS.values() for library in entry().libraries})
 
-POOL = Pool(_WORKERS, (*_LIBRARIES, "lab.experiment.worker"))
-_workspaces: OrderedDict[str, Workspace] = OrderedDict()
-_lock = Lock()
+POOL = Pool(suitable_width(), (*_LIBRARIES, "lab.experiment.worker", "lab.live.picture"))
+
+
+def use_cluster(address: str) -> None:
+    POOL.employ(Cluster(address, POOL.modules))
+    atexit.register(POOL.close)
+
+
+@dataclass
+class _Desk:
+    share: Share
+    workspace: Workspace
+    seen: float = field(default_factory=time.monotonic)
+    sockets: int = 0
+    resting: bool = False
+
+    def set_resting(self, resting: bool) -> None:
+        if resting != self.resting:
+            self.resting = resting
+            self.share.set_away(resting)
+            for run in filter(None, {*self.workspace.history, self.workspace.run}):
+                (run.rest if resting else run.wake)()
+
+
+_desks: dict[str, _Desk] = {}
+_lock = RLock()
+
+
+def _desk(token: str) -> _Desk:
+    with _lock:
+        if token not in _desks:
+            if not _tidying.ident:
+                _tidying.start()
+            _desks[token] = _Desk(share := POOL.share(), Workspace(share))
+        desk = _desks[token]
+        desk.seen = time.monotonic()
+        desk.set_resting(False)
+        return desk
 
 
 def workspace_for(token: str) -> Workspace:
+    return _desk(token).workspace
+
+
+@contextmanager
+def present(token: str) -> Iterator[int]:
+    """For as long as a socket is open. Gives the number of that learner's sockets."""
     with _lock:
-        if token not in _workspaces:
-            if len(_workspaces) >= MOST_WORKSPACES:
-                # One that holds no work goes before one that does, and one that is being watched goes last.
-                idlest = min(_workspaces, key=lambda t: (bool(_workspaces[t].listeners), bool(_workspaces[t].history)))
-                _workspaces.pop(idlest).close()
-            _workspaces[token] = Workspace(POOL)
-        _workspaces.move_to_end(token)
-        return _workspaces[token]
+        (desk := _desk(token)).sockets += 1
+    try:
+        yield desk.sockets
+    finally:
+        with _lock:
+            desk.sockets, desk.seen = desk.sockets - 1, time.monotonic()
+
+
+def tidy(now: float) -> None:
+    Checkpoints.share_memory()
+    leavers = 0
+    for desk in list(_desks.values()):
+        with _lock:
+            if not (desk.sockets or desk.resting) and now - desk.seen > REST_SECONDS:
+                desk.set_resting(True)
+                leavers += 1
+    with _lock:
+        resting = sorted((token for token in _desks if _desks[token].resting), key=lambda token: -_desks[token].seen)
+        deserted, file_bytes = len(resting) == len(_desks), 0
+        for newer, token in enumerate(resting):
+            desk = _desks[token]
+            file_bytes += (own := desk.workspace.file_bytes)
+            if (
+                now - desk.seen > KEPT_SECONDS
+                or newer >= MOST_RESTING
+                or (own and file_bytes > MOST_RESTING_FILE_BYTES)
+            ):
+                del _desks[token]
+                desk.workspace.close()
+                desk.share.retire()
+    if leavers and deserted:
+        forget_answers()
+        POOL.refresh()
+        return_memory()
+
+
+def _keep_tidy() -> None:
+    while True:
+        time.sleep(2)
+        try:
+            tidy(time.monotonic())
+        except Exception:
+            logging.getLogger(__name__).exception("Tidying failed")
+
+
+_tidying = Thread(target=_keep_tidy, daemon=True)

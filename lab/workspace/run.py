@@ -4,16 +4,18 @@ import math
 import time
 from collections.abc import Callable
 from threading import Event, RLock
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
-from lab.experiment.bench import Checkpoint, Slice
+from lab.experiment.bench import Bench, Checkpoint, Slice
 from lab.experiment.endings import ending_notices, final_step
+from lab.experiment.legs import Leg, Tempo
 from lab.experiment.material import material_for
 from lab.experiment.spec import Spec
 from lab.experiment.trainee import Trainee
+from lab.jobs.pool import Share
 from lab.jobs.runner import Runner
 from lab.models.losses import HELD_LOSS, HELD_SCORE
 from lab.models.model import Ending
@@ -24,6 +26,17 @@ from lab.workspace.checkpoints import Checkpoints
 _SLICE_SECONDS = 0.016  # short enough for a new picture at every other screen refresh
 _UNWATCHED_SLICE_SECONDS = 0.2
 _REPLAY_SECONDS = 0.15
+_PICTURE_SECONDS = 0.08  # in a crowd, slices shrink so that each learner still has one this often
+_SLICES_A_SECOND = 400  # of all runs together. More would keep the server from answering clicks
+_training: set[Event] = set()
+
+
+class Onlooker(Protocol):
+    """Has something to ask of the model after each slice. Both methods are called by the thread that trains."""
+
+    def wish(self, run: "Run") -> Callable[[Bench], object] | None: ...
+
+    def see(self, run: "Run", leg: Leg) -> None: ...
 
 
 class Run:
@@ -45,10 +58,20 @@ class Run:
         self.early_best: int | None = None
         self._learner_notices: list[Notice] = []
         self._answers: dict[tuple[object, ...], Any] = {}
+        self._interrupted = False
+        self.onlookers: set[Onlooker] = set()
 
     @property
     def trainee(self) -> Trainee:
         return Trainee(self._runner, material_for(self.spec), self.spec.model)
+
+    @property
+    def crowded(self) -> bool:
+        return isinstance(self._runner, Share) and self._runner.crowded
+
+    @property
+    def place_in_queue(self) -> int | None:
+        return self._runner.place if isinstance(self._runner, Share) else None
 
     @property
     def running(self) -> bool:
@@ -67,7 +90,8 @@ class Run:
     def best_step(self) -> int | None:
         """The step with the lowest validation loss, or the highest score for a model without a loss."""
         values = self.curves[:, HELD_LOSS] if self.spec.loss else -self.curves[:, HELD_SCORE]
-        return int(np.nanargmin(values)) if self.step > 1 and np.isfinite(values).any() else None
+        lowest = np.fmin.reduce(values)  # every frame asks, and nanargmin would copy them all
+        return int((values == lowest).argmax()) if self.step > 1 and math.isfinite(lowest) else None
 
     @property
     def model_step(self) -> int:
@@ -155,6 +179,18 @@ class Run:
         self.checkpoints = self.checkpoints.only((self.step, self.model_step) if keep_model else ())
         self._answers = {}
 
+    def rest(self) -> None:
+        """The learner has left: stop, and move out of memory."""
+        with self._lock:
+            running = self.running
+            self._halt()
+            self._interrupted, self._answers, self._curves = running, {}, self.curves.copy()
+            self.checkpoints.shelve(self.model_step, self.shown_step)
+
+    def wake(self) -> None:
+        if self._interrupted:
+            self.play(self._target)
+
     def approach(self, step: int, stop: Event) -> Checkpoint:
         """Replay towards that step for a moment, and return how far that got."""
         start = self.checkpoints.at_or_before(step)
@@ -191,27 +227,45 @@ class Run:
     def _halt(self) -> None:
         if self._stop:
             self._stop.set()
-        self._stop = None
+        self._stop, self._interrupted = None, False
 
     def _train(self, stop: Event) -> None:
+        _training.add(stop)
+        try:
+            self._follow_legs(stop)
+        finally:
+            _training.discard(stop)
+
+    def _follow_legs(self, stop: Event) -> None:
         start, due = self.checkpoint(self.step, stop), time.monotonic()
         watched = not self.spec.model.refits_at_once or self.pace < math.inf
-        seconds = _SLICE_SECONDS if watched else _UNWATCHED_SLICE_SECONDS
-        for done in self.trainee.slices(start, self._target, stop, seconds, most_steps=self._most_steps_in_a_slice):
+        tempo = Tempo(_SLICE_SECONDS, _PICTURE_SECONDS) if watched else Tempo(_UNWATCHED_SLICE_SECONDS)
+        legs = self.trainee.legs(start, self._target, stop, tempo, True, self._most_steps_in_a_slice, self._wish)
+        del start  # it may be large
+        for leg in legs:
             with self._lock:
                 if stop.is_set():
                     return
-                due = max(due + (done.checkpoint.step - self.step) / self.pace, time.monotonic())
-                self._take(done)
+                # What someone else has trained is shown at the pace at which it was, or there is nothing to watch.
+                lasts = max((leg.step - self.step) / self.pace, leg.done.seconds if watched else 0)
+                due = max(due + lasts, time.monotonic())
+                self._take(leg.done)
                 if self.ending or self.step >= self._target:
                     self._halt()
                     self.viewed = self.step if self.kept is not None else None
+            for onlooker in tuple(self.onlookers) if self.running else ():
+                onlooker.see(self, leg)
             self._changed()
+            if watched:
+                tempo.seconds = max(_SLICE_SECONDS, len(_training) / _SLICES_A_SECOND)
             if stop.wait(due - time.monotonic()):
                 return
 
+    def _wish(self) -> Callable[[Bench], object] | None:
+        return next(filter(None, [onlooker.wish(self) for onlooker in tuple(self.onlookers)]), None)
+
     def _most_steps_in_a_slice(self) -> int:
-        return math.ceil(min(self.pace / 30, 10**6))
+        return math.ceil(min(self.pace * max(1 / 30, len(_training) / _SLICES_A_SECOND), 10**6))
 
     def _take(self, done: Slice) -> None:
         step, new = done.checkpoint.step, done.curves[0]

@@ -13,6 +13,7 @@ import numpy as np
 from lab.data.catalog import load
 from lab.data.dataset import Source
 from lab.data.drawing import Drawing
+from lab.data.own import FromFile
 from lab.evaluate.plane import Plane
 from lab.evaluate.view import View, plane_of
 from lab.experiment.cross_validation import CrossValidation
@@ -34,8 +35,13 @@ from lab.workspace.study import Study
 Speed = Literal["slow", "medium", "full"]
 PACES: dict[Speed, float] = {"slow": 3, "medium": 30, "full": math.inf}
 MOST_RUNS = 500
+MOST_FILE_BYTES = 2**30
 _RUNS_WITH_ALL_CHECKPOINTS, _RUNS_WITH_THEIR_MODEL = 3, 20
 _SECONDS_TO_WATCH = 4
+
+
+def _file_bytes(sources: list[Source]) -> int:
+    return sum(len(file.data) for file in {source.file for source in sources if isinstance(source, FromFile)})
 
 
 class Workspace:
@@ -69,6 +75,10 @@ class Workspace:
     @property
     def history(self) -> list[Run]:
         return [run for run in self._runs if run.step]
+
+    @property
+    def file_bytes(self) -> int:
+        return _file_bytes([self.spec.data, *(run.spec.data for run in self._runs)])
 
     @property
     def stale(self) -> bool:
@@ -139,6 +149,11 @@ class Workspace:
 
     def choose_data(self, data: Source) -> None:
         """Settings that the learner has touched carry over to other data, where they can."""
+        if _file_bytes([data, *(run.spec.data for run in self._runs)]) > MOST_FILE_BYTES:
+            raise Refusal(
+                f"With this file your runs would hold over {MOST_FILE_BYTES // 2**20:,} MB of files. "
+                "Use a smaller one, or start afresh in a private window of your browser."
+            )
         old, model, split = self.spec.data, self.spec.model, self.spec.split
         if split.by != "random" and split.column not in load(data).keys(split.by):
             split = split.changed(by="random", column="")

@@ -1,0 +1,111 @@
+"""Thirty learners, one of them in Chromium, each train another small network. Then one starts the largest allowed.
+
+Set BATCH to the batch size of all of them. Otherwise they take the sizes in BATCHES in turn.
+"""
+
+import asyncio
+import os
+import random
+import time
+from itertools import cycle, product
+
+import numpy as np
+from playwright.async_api import Page, async_playwright
+
+from benchmarks.classroom_clients import ENDLESS, Client, gigabytes, network, timed, verdict
+from benchmarks.live import WATCH
+from lab.models.network.entry import MOST_LAYERS, MOST_UNITS
+from tests.browser.harness import Server, launch, serving
+
+LEARNERS, SECONDS = 30, 15
+BATCHES = os.environ.get("BATCH", "32,64,128,all").split(",")
+SMALL = [
+    network(f"{first},{second}", f"{ENDLESS}&model.batch={batch}&data.seed={seed}")
+    for seed, ((first, second), batch) in enumerate(zip(product(range(3, 9), range(4, 9)), cycle(BATCHES)))
+]
+LARGEST = network(",".join([str(MOST_UNITS)] * MOST_LAYERS))
+
+
+async def click_picture(client: Client) -> None:
+    """The slowest control of the live view, because its answer comes from a worker."""
+    at = None if client.view["picture"]["probe"] else [random.random(), random.random()]
+    await client.command("probe", at=at)
+    await client.until(lambda: bool(client.view["picture"]["probe"]) == bool(at))
+
+
+async def pause(client: Client) -> None:
+    await client.command("pause")
+    await client.until(lambda: not client.view["status"]["pause"])
+    await client.command("train")
+
+
+def cpu_seconds(server: Server) -> np.ndarray:
+    own, *workers = (sum(process.cpu_times()[:2]) for process in server.family)
+    return np.array([own, sum(workers)])
+
+
+async def measure(server: Server, clients: list[Client], page: Page) -> None:
+    waits: dict[str, list[float]] = {"a click on the picture": [], "Pause": [], "a rerun of the page": []}
+    memory = []
+
+    async def use_controls() -> None:
+        turns = cycle(clients)
+        while not watching.done():
+            for name, control in zip(waits, (click_picture, pause, Client.run_page), strict=True):
+                waits[name].append(await timed(control(next(turns))))
+                await asyncio.sleep(0.2)
+
+    async def weigh() -> None:
+        while not watching.done():
+            memory.append(await asyncio.to_thread(gigabytes, server))
+            await asyncio.sleep(1.5)
+
+    def counts() -> np.ndarray:
+        return np.array([(client.pictures, client.step, client.received) for client in clients])
+
+    before, cpu, started = counts(), cpu_seconds(server), time.perf_counter()
+    watching = asyncio.create_task(page.evaluate(WATCH, SECONDS))
+    await asyncio.gather(watching, use_controls(), weigh())
+    seconds = time.perf_counter() - started
+    (pictures, epochs, received), cores = (counts() - before).T / seconds, (cpu_seconds(server) - cpu) / seconds
+    for what, rates, seen, target in zip(
+        ("pictures", "epochs"), (pictures, epochs), watching.result(), (10, 30), strict=False
+    ):
+        text = f"{what} a second: fewest {rates.min():.1f}, median {np.median(rates):.1f}, Chromium {seen:.1f}"
+        verdict(f"{text} (target {target})", min(rates.min(), seen) >= target)
+    for name, each in waits.items():
+        slow = 1000 * np.percentile(each, 95)
+        verdict(f"{name}: {slow:.0f} ms at the 95th percentile of {len(each)} (target 500)", slow <= 500)
+    verdict(f"at most {max(memory):.2f} GB (target 2)", max(memory) < 2)
+    megabits = 8e-6 * received.mean() * LEARNERS
+    verdict(f"{megabits:.1f} Mbit/s (target 30)", megabits < 30)
+    verdict("no errors", not any(client.errors for client in clients) and "Traceback" not in server.log)
+    frames = pictures.mean() * LEARNERS
+    for name, used in zip(("server", "workers"), cores, strict=True):
+        print(f"  {name}: {used:.2f} cores, {1000 * used / frames:.2f} ms for each picture and its epochs")
+
+
+async def hold_class(server: Server) -> None:
+    async with async_playwright() as playwright:
+        page = await (await launch(playwright)).new_page(viewport={"width": 1366, "height": 768})
+        await page.goto(f"{server.url}/?{SMALL[0]}")
+        clients = [Client(server) for _ in range(LEARNERS - 1)]
+        for client, query in zip(clients, SMALL[1:], strict=True):
+            await client.run_page(query)
+            await client.watch()
+        await page.get_by_role("button", name="Train", exact=True).click(timeout=90_000)
+        await asyncio.gather(*(client.command("train") for client in clients))
+        await asyncio.gather(*(client.until(lambda client=client: client.pictures > 20) for client in clients))
+        print(f"{LEARNERS} small networks, with batches of {', '.join(BATCHES)}")
+        await measure(server, clients, page)
+        greedy = clients.pop()
+        await greedy.leave()
+        await greedy.train(LARGEST)
+        print("The others, while one trains the largest network")
+        await measure(server, clients, page)
+        print(f"  the largest network reached epoch {greedy.step}")
+
+
+def main() -> None:
+    with serving() as server:
+        asyncio.run(hold_class(server))

@@ -1,0 +1,116 @@
+"""Workers on this computer."""
+
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any
+
+import psutil
+
+from lab.jobs.crew import Crew, Worker, WorkerLost
+from lab.jobs.wire import opened, packed, send, streams_of
+from lab.notices import Refusal
+
+CAN_FORK = sys.platform == "linux"  # the system libraries of macOS do not survive a fork
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ENVIRONMENT = _ONE_THREAD | {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # Arrow's own pool holds on to memory
+_BROKEN = (EOFError, OSError, pickle.UnpicklingError)
+
+
+def suitable_width() -> int:
+    """One core is left to the server, but there are always two workers, so that one can draw while another trains."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else psutil.cpu_count(logical=False)
+    return max(2, min((cores or 1) - 1, psutil.virtual_memory().total // 2**31, 16))
+
+
+class _Process(Worker):
+    def __init__(self, answers: IO[bytes], jobs: IO[bytes]) -> None:
+        self._jobs, self._answers = jobs, answers
+        self.process_id = pickle.load(answers)
+        self._process = psutil.Process(self.process_id)
+
+    def run(self, job: Callable[[], Any]) -> Any:
+        pieces = packed(job)
+        try:
+            send(pieces, self._jobs)
+            outcome = pickle.load(self._answers)
+        except Exception as error:  # after an answer that cannot be read, the next could not be found
+            with suppress(OSError):
+                self._jobs.close()
+            if isinstance(error, _BROKEN):
+                raise WorkerLost from None
+            raise
+        return opened(outcome)
+
+    def end(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            self._process.kill()
+
+    def suspend(self, suspended: bool) -> None:
+        with suppress(psutil.NoSuchProcess):
+            (self._process.suspend if suspended else self._process.resume)()
+
+    @property
+    def memory(self) -> int:
+        with suppress(psutil.NoSuchProcess):
+            return self._process.memory_info().rss
+        return 0
+
+
+class Processes(Crew):
+    def __init__(self, width: int, modules: tuple[str, ...]) -> None:
+        """`modules` are imported by each worker before it takes a job."""
+        self._width, self._modules, self.spares = width, modules, width + 2
+        self._lock = threading.Lock()
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._requests: socket.socket | None = None
+
+    @property
+    def width(self) -> int:
+        return self._width
+
+    def hire(self) -> Worker:
+        for _ in range(3):
+            with suppress(*_BROKEN, psutil.NoSuchProcess):
+                return self._forked() if CAN_FORK else self._started()
+        raise Refusal("The lab cannot start its workers. The terminal has the details.")
+
+    def close(self) -> None:
+        with self._lock:
+            for child in self._children:
+                if CAN_FORK and child.poll() is None:
+                    os.killpg(child.pid, signal.SIGKILL)
+                child.kill()
+                child.wait()
+
+    def _started(self) -> Worker:
+        with self._lock:
+            child = self._start("one", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        assert child.stdin and child.stdout
+        return _Process(child.stdout, child.stdin)
+
+    def _forked(self) -> Worker:
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs, self._lock:
+                if self._requests is None or self._children[-1].poll() is not None:
+                    self._requests, requests = socket.socketpair()
+                    with requests:
+                        self._start("many", stdin=requests)
+                socket.send_fds(self._requests, [b"!"], [theirs.fileno()])
+            return _Process(*streams_of(ours))
+
+    def _start(self, how_many: str, **streams: Any) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-P", "-m", "lab.jobs.serve", how_many, str(os.getpid()), *self._modules]
+        path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
+        # In a group of its own, even a suspended worker is ended by the system when the server dies.
+        group: dict[str, Any] = {"process_group": 0} if os.name == "posix" else {}
+        child = subprocess.Popen(command, env=os.environ | _ENVIRONMENT | path, **streams, **group)
+        self._children = [*(other for other in self._children if other.poll() is None), child]
+        return child
