@@ -16,6 +16,10 @@ NAMES = (
     "verdicts",
     "export",
     "classroom",
+    "classroom_load",
+    "classroom_lesson",
+    "classroom_visits",
+    "classroom_faults",
 )
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")

@@ -34,6 +34,7 @@ class Client:
         self.view: dict[str, Any] = {}
         self.curves = np.empty((0, 4), np.float32)
         self.widgets: dict[str, Any] = {}
+        self.alerts = ""
         self.errors: list[str] = []
         self.pictures = self.received = 0
 
@@ -53,11 +54,12 @@ class Client:
         if press:
             request.rerun_script.widget_states.widgets.add(id=self.widgets[press].id, trigger_value=True)
         await socket.send(request.SerializeToString())
-        self.widgets = {}
+        self.widgets, self.alerts = {}, ""
         async for data in socket:
             self.received += len(data)
             message = ForwardMsg.FromString(data)
             element = message.delta.new_element
+            self.alerts += element.alert.body
             if element.HasField("button"):
                 self.widgets[element.button.label] = element.button
             if element.HasField("exception") or element.alert.format == element.alert.ERROR:

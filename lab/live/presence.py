@@ -12,7 +12,7 @@ from lab.live.guard import token_of
 from lab.workspace.registry import present, workspace_for
 from lab.workspace.workspace import Workspace
 
-MOST_TABS = 16
+MOST_SOCKETS = 48  # a tab has two, or three in a class
 MOST_UPLOADED_BYTES = 2 * 2**30  # in an hour. Streamlit holds an upload in memory before the lab sees it
 TOO_MANY_TABS = 4429
 _uploads: WeakKeyDictionary[Workspace, tuple[int, int]] = WeakKeyDictionary()  # an hour, and the bytes sent in it
@@ -29,12 +29,12 @@ class Presence:
         if scope["type"] == "http":
             return await self._upload(workspace_for(token), scope, receive, send)
         with present(token) as sockets:
-            # A tab has two. The page's own is let in for longer, so that the page can show why its view is not.
-            if sockets <= (2 if scope["path"].endswith("/live/socket") else 3) * MOST_TABS:
+            # The page's own socket is let in for longer, so that the page can show why its view is not.
+            if sockets <= MOST_SOCKETS * (1 if scope["path"].endswith("/live/socket") else 2):
                 return await self._app(scope, receive, send)
         socket = WebSocket(scope, receive, send)
         await socket.accept()  # a browser tells a script nothing about a socket that was refused outright
-        return await socket.close(TOO_MANY_TABS, f"The lab is open in too many tabs. Close some; {MOST_TABS} are fine.")
+        return await socket.close(TOO_MANY_TABS, "The lab is open in too many tabs. Close some to see this one.")
 
     async def _upload(self, workspace: Workspace, scope: Scope, receive: Receive, send: Send) -> None:
         length, hour = HTTPConnection(scope).headers.get("content-length", ""), int(time.monotonic() // 3600)

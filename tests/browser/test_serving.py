@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import sysconfig
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
@@ -13,6 +14,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from lab.live.presence import MOST_SOCKETS, MOST_UPLOADED_BYTES
 from lab.paths import APP_ROOT
 from tests.browser.harness import serving
 from tests.kit import until
@@ -98,3 +100,23 @@ def test_the_live_socket_waits_for_an_acknowledgement_and_closes_on_a_bad_comman
         socket.send(command)
         with pytest.raises(ConnectionClosed):
             socket.recv(60)
+
+
+def test_too_many_tabs_are_told_why_and_get_in_once_others_close(server):
+    def tab():
+        cookie = {"Cookie": f"holdout_lab={'b' * 32}"}
+        return connect(f"ws://127.0.0.1:{server.port}/live/socket", additional_headers=cookie, proxy=None)
+
+    with ExitStack() as tabs:
+        for _ in range(MOST_SOCKETS):
+            tabs.enter_context(tab())
+        with tab() as extra, pytest.raises(ConnectionClosed, match="too many tabs"):
+            extra.recv(60)
+    with tab() as later:
+        assert b"Epoch 0" in later.recv(60)
+
+
+def test_an_upload_beyond_the_hourly_allowance_is_refused_before_it_is_read(server):
+    link = http.client.HTTPConnection("127.0.0.1", server.port)
+    link.request("PUT", "/_stcore/upload_file/a/b", headers=COOKIE | {"Content-Length": str(MOST_UPLOADED_BYTES + 1)})
+    assert b"2 GB in an hour" in link.getresponse().read()

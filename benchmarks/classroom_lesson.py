@@ -1,0 +1,52 @@
+"""A hundred learners, one of them in Chromium, take the same lesson step at once, then all train the first screen."""
+
+import asyncio
+
+import numpy as np
+from playwright.async_api import async_playwright
+
+from benchmarks.classroom_clients import Client, gigabytes, timed, verdict
+from tests.browser.harness import Server, launch, serving
+
+LEARNERS, STEP, GUESS = 100, "lesson=overfitting&step=2", "In between"
+_RECIPE = "v=1&data=singapore&model=network&model.layers=128,256,128,64,32&model.epochs=5000&model.batch=all"
+_SECONDS = 8
+
+
+async def take_step(client: Client) -> None:
+    await client.run_page(STEP, "lessons")
+    await client.run_page(STEP, "lessons", press=GUESS)
+    while f"Right: {GUESS}" not in client.alerts and not client.errors:
+        await asyncio.sleep(1)
+        await client.run_page(STEP, "lessons")
+
+
+async def hold_lesson(server: Server) -> None:
+    async with async_playwright() as playwright:
+        page = await (await launch(playwright)).new_page(viewport={"width": 1366, "height": 768})
+        page.set_default_timeout(180_000)
+        await page.goto(f"{server.url}/lessons?{STEP}")
+        await (guess := page.get_by_role("button", name=GUESS)).wait_for()
+
+        async def in_chromium() -> None:
+            await guess.click()
+            await page.get_by_text(f"Right: {GUESS}").wait_for()
+
+        clients = [Client(server) for _ in range(LEARNERS - 1)]
+        waits = await asyncio.gather(timed(in_chromium()), *(timed(take_step(client)) for client in clients))
+        print(f"  from opening the step to its answer: median {np.median(waits):.1f} s, slowest {max(waits):.1f} s")
+    await asyncio.gather(*(client.run_page(_RECIPE) for client in clients))
+    for client in clients:
+        await client.watch()
+    await asyncio.gather(*(client.command("train") for client in clients))
+    await asyncio.sleep(_SECONDS)
+    pictures, epochs = np.min([(client.pictures, client.step) for client in clients], axis=0) / _SECONDS
+    print(f"  the Singapore recipe: at least {pictures:.1f} pictures and {epochs:.0f} epochs a second for each")
+    print(f"  {gigabytes(server):.2f} GB")
+    errors = sum(len(client.errors) for client in clients) + server.log.count("Traceback")
+    verdict(f"{errors} errors", not errors)
+
+
+def main() -> None:
+    with serving() as server:
+        asyncio.run(hold_lesson(server))
