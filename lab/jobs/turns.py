@@ -23,6 +23,7 @@ MOST_BYTES = max(3 * 2**30, psutil.virtual_memory().total // 2)
 LONG_SECONDS = 0.5  # longer jobs may hold only some of the workers
 GRACE_SECONDS = 1.5  # for a cancelled job to finish, because its worker remembers other learners' models
 IDLE_SECONDS = 10  # after which a spare worker is ended
+_RESTART_SECONDS = 10  # what a cluster's worker takes to start again, so waiting that long is no worse
 _TRIES = 3
 _FIRST_TURN_SECONDS, _TURN_SECONDS = 0.1, 0.02  # most jobs end within the first
 _HEAD_START = 0.05  # seconds, for a learner who has not been asking: a click goes before training
@@ -267,6 +268,7 @@ class Turns:
             time.sleep(_TURN_SECONDS)
             with self._lock:
                 self._enforce_limits()
+                self._free_a_worker()
                 self._make_way()
                 self._deal()
                 for lane in self._lanes[self.crew.width :] if self.crew.spares else ():
@@ -298,26 +300,30 @@ class Turns:
             elif ticket.lane and ticket.seconds > _FIRST_TURN_SECONDS and ticket.lane.worker.memory > MOST_BYTES:
                 self._drop(ticket, _too_large())
 
+    def _free_a_worker(self) -> None:
+        """When lasting jobs hold the workers, hire a spare. Failing that, the youngest of them starts again later."""
+        needy = [ticket for ticket in self._admissible() if not ticket.lane]
+        held = [lane.ticket for lane in self._lanes if lane.ticket]
+        if not needy or self._hiring or len(held) < len(self._lanes):
+            return
+        if len(self._lanes) < self.crew.width + self.crew.spares:
+            if any(ticket.seconds > _FIRST_TURN_SECONDS for ticket in held):
+                self._hire()
+        elif len(long := self._long_jobs()) > self._most_long:
+            patience = 0 if self.crew.spares else _RESTART_SECONDS
+            if any(time.monotonic() - ticket.since > patience for ticket in needy):
+                self._drop(min(long, key=lambda ticket: ticket.seconds), None)
+
     def _make_way(self) -> None:
         """Suspend the jobs that have had their turn, if a more deserving one can take the place."""
-        for ticket in sorted(self._running, key=lambda ticket: -ticket.account.used):
-            if ticket.seconds < _FIRST_TURN_SECONDS or time.monotonic() - ticket.since < _TURN_SECONDS:
-                continue
-            rivals = [rival for rival in self._admissible() if rival.account.used <= ticket.account.used]
-            if not (rivals and ticket.lane):
-                continue
-            if any(rival.lane for rival in rivals) or not all(lane.ticket for lane in self._lanes):
-                if self.crew.spares:
-                    self._withdraw(ticket)
-                    ticket.lane.worker.suspend(True)
-                    ticket.since = time.monotonic()
-                    self._waiting.append(ticket)
-                    self._deal()
-            elif len(self._lanes) + self._hiring < self.crew.width + self.crew.spares:
-                if not self._hiring:
-                    self._hire()
-            elif len(long := self._long_jobs()) > self._most_long and not all(rival.long for rival in rivals):
-                self._drop(min(long, key=lambda ticket: ticket.seconds), None)
+        for ticket in sorted(self._running, key=lambda ticket: -ticket.account.used) if self.crew.spares else ():
+            had_turn = ticket.seconds > _FIRST_TURN_SECONDS and time.monotonic() - ticket.since > _TURN_SECONDS
+            if had_turn and ticket.lane and (rival := self._next()) and rival.account.used <= ticket.account.used:
+                self._withdraw(ticket)
+                ticket.lane.worker.suspend(True)
+                ticket.since = time.monotonic()
+                self._waiting.append(ticket)
+                self._deal()
 
 
 def _too_large() -> Refusal:
