@@ -57,7 +57,7 @@ class _Remote(Worker):
                     raise WorkerLost
                 with suppress(TimeoutError):
                     future.exception(_POLL_SECONDS)
-            outcome = cluster.client.sync(cluster.client.gather, future, asynchronous=True, callback_timeout=30)
+            outcome = future.result(PATIENCE_SECONDS)
         except Exception as error:  # the job's own errors travel in its outcome, so this is the cluster's
             raise WorkerLost from error
         finally:
@@ -140,6 +140,6 @@ class Cluster(Crew):
             try:
                 if self.client.status == "closed":
                     self.client = self._connect()
-                self.addresses = set(self.client.nthreads(callback_timeout=CONNECT_SECONDS))
+                self.addresses = set(self.client.sync(self.client.scheduler.ncores, callback_timeout=CONNECT_SECONDS))
             except Exception:
                 self.addresses = set()

@@ -219,11 +219,11 @@ class Turns:
     def _attend(self) -> None:
         try:
             lane = _Lane(self.crew.hire())
-        except Refusal as refusal:
+        except Exception as trouble:  # whoever waits for a worker reports it
             with self._lock:
                 self._hiring -= 1
                 for ticket in () if self._lanes else tuple(self._waiting):
-                    self._drop(ticket, refusal)
+                    self._drop(ticket, trouble)
             return
         with self._lock:
             self._hiring -= 1
