@@ -7,9 +7,11 @@ import asyncio
 import os
 import random
 import time
+from contextlib import suppress
 from itertools import cycle, product
 
 import numpy as np
+import psutil
 from playwright.async_api import Page, async_playwright
 
 from benchmarks.classroom_clients import ENDLESS, Client, gigabytes, network, timed, verdict
@@ -39,14 +41,17 @@ async def pause(client: Client) -> None:
     await client.command("train")
 
 
-def cpu_seconds(server: Server) -> np.ndarray:
-    own, *workers = (sum(process.cpu_times()[:2]) for process in server.family)
-    return np.array([own, sum(workers)])
+def cpu_seconds(server: Server, used: dict[int, float]) -> np.ndarray:
+    """Of the server, and of its workers. `used` remembers those that have ended."""
+    for process in server.family:
+        with suppress(psutil.NoSuchProcess):
+            used[process.pid] = sum(process.cpu_times()[:2])
+    return np.array([used[server.process.pid], sum(used.values()) - used[server.process.pid]])
 
 
 async def measure(server: Server, clients: list[Client], page: Page) -> None:
     waits: dict[str, list[float]] = {"a click on the picture": [], "Pause": [], "a rerun of the page": []}
-    memory = []
+    memory, used = [], {}
 
     async def use_controls() -> None:
         turns = cycle(clients)
@@ -58,16 +63,17 @@ async def measure(server: Server, clients: list[Client], page: Page) -> None:
     async def weigh() -> None:
         while not watching.done():
             memory.append(await asyncio.to_thread(gigabytes, server))
+            cpu_seconds(server, used)
             await asyncio.sleep(1.5)
 
     def counts() -> np.ndarray:
         return np.array([(client.pictures, client.step, client.received) for client in clients])
 
-    before, cpu, started = counts(), cpu_seconds(server), time.perf_counter()
+    before, cpu, started = counts(), cpu_seconds(server, used), time.perf_counter()
     watching = asyncio.create_task(page.evaluate(WATCH, SECONDS))
     await asyncio.gather(watching, use_controls(), weigh())
     seconds = time.perf_counter() - started
-    (pictures, epochs, received), cores = (counts() - before).T / seconds, (cpu_seconds(server) - cpu) / seconds
+    (pictures, epochs, received), cores = (counts() - before).T / seconds, (cpu_seconds(server, used) - cpu) / seconds
     for what, rates, seen, target in zip(
         ("pictures", "epochs"), (pictures, epochs), watching.result(), (10, 30), strict=False
     ):
@@ -95,7 +101,7 @@ async def hold_class(server: Server) -> None:
             await client.watch()
         await page.get_by_role("button", name="Train", exact=True).click(timeout=90_000)
         await asyncio.gather(*(client.command("train") for client in clients))
-        await asyncio.gather(*(client.until(lambda client=client: client.pictures > 20) for client in clients))
+        await asyncio.gather(*(client.until(lambda client=client: client.pictures > 10) for client in clients))
         print(f"{LEARNERS} small networks, with batches of {', '.join(BATCHES)}")
         await measure(server, clients, page)
         greedy = clients.pop()

@@ -78,6 +78,7 @@ class Painter:
         return self._portrait(subject, True, crowded) if subject and self._riding and self._uncollected < 2 else None
 
     def see(self, run: Run, leg: Leg) -> None:
+        """The run wakes its viewers next."""
         if self._riding is not run or self._uncollected >= 2 or not (subject := self._subject()):
             return
         # The slice may have been trained for someone who looks at it differently.
@@ -101,7 +102,6 @@ class Painter:
             self._neurons_at = time.monotonic()
         self._uncollected += 1
         self.latest = Painting(subject, step, drawn and drawn[0])
-        self._painted()
 
     def _work(self) -> None:
         while self._wanted.wait() and self._collected.wait() and not self._stop.is_set():
@@ -127,6 +127,7 @@ class Painter:
             return
         self._collected.clear()
         self._show(subject, checkpoint.step, drawn)
+        self._painted()
         if checkpoint.step < subject.step:
             self._wanted.set()
         elif subject.moving:

@@ -75,7 +75,7 @@ def _picture(bench: Bench, plane: Plane, sight: Sight, probe: np.ndarray | None)
     return {
         "shades": None if plane.is_curve else shading.shades(field, span),
         "width": field.values.shape[1],
-        "lines": {style: strokes(each, plane) for style, each in lines.items()},
+        "lines": {style: strokes(each, plane) for style, each in lines.items() if each},
         "rings": plane.shares(placed(np.concatenate(list(ringed.values())))).astype(np.float32),
         "probe": None if probe is None else plane.shares(probe).astype(np.float32),
         "probed": "" if probe is None else _prediction(bench, plane, probe, sight.probed),
