@@ -77,8 +77,9 @@ class Tempo:
         if self._deadline:
             wanted = max(self._extra, min(wanted, self._deadline * self._worked / self._elapsed - self._extra))
         # A large model takes longer slices, so that saving it stays a small share of the time.
-        if len(done.checkpoint.state) > _GLIMPSE_BYTES:
-            wanted = max(wanted, 45 * (done.saving_seconds + _SECONDS_PER_BYTE * len(done.checkpoint.state)))
+        size, share = len(done.checkpoint.state), self._worked / self._elapsed if self._deadline else 1
+        saving = min(done.saving_seconds, 10 * _SECONDS_PER_BYTE * size) + _SECONDS_PER_BYTE * size
+        wanted = max(wanted, max(5, 45 * min(1, share)) * saving)
         exact = min(8 * steps, wanted / self.step_seconds) + self._owed
         self.steps = max(1, round(exact))
         self._owed = max(-0.5, exact - self.steps)

@@ -43,6 +43,7 @@ class _Desk:
     seen: float = field(default_factory=time.monotonic)
     sockets: int = 0
     resting: bool = False
+    patience: float = 3600  # seconds. Until a socket has been counted, silence is no sign that they have left
 
     def set_resting(self, resting: bool) -> None:
         if resting != self.resting:
@@ -81,7 +82,7 @@ def present(token: str) -> Iterator[int]:
         yield desk.sockets
     finally:
         with _lock:
-            desk.sockets, desk.seen = desk.sockets - 1, time.monotonic()
+            desk.sockets, desk.seen, desk.patience = desk.sockets - 1, time.monotonic(), REST_SECONDS
 
 
 def tidy(now: float) -> None:
@@ -89,7 +90,7 @@ def tidy(now: float) -> None:
     leavers = 0
     for desk in list(_desks.values()):
         with _lock:
-            if not (desk.sockets or desk.resting) and now - desk.seen > REST_SECONDS:
+            if not (desk.sockets or desk.resting) and now - desk.seen > desk.patience:
                 desk.set_resting(True)
                 leavers += 1
     with _lock:

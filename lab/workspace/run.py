@@ -26,6 +26,7 @@ from lab.workspace.checkpoints import Checkpoints
 _SLICE_SECONDS = 0.016  # short enough for a new picture at every other screen refresh
 _UNWATCHED_SLICE_SECONDS = 0.2
 _REPLAY_SECONDS = 0.15
+_LONGEST_HOLD = 0.3  # seconds; a slice that took longer may have been waiting for its turn
 _PICTURE_SECONDS = 0.08  # in a crowd, slices shrink so that each learner still has one this often
 _SLICES_A_SECOND = 400  # of all runs together. More would keep the server from answering clicks
 _training: set[Event] = set()
@@ -247,7 +248,7 @@ class Run:
                 if stop.is_set():
                     return
                 # What someone else has trained is shown at the pace at which it was, or there is nothing to watch.
-                lasts = max((leg.step - self.step) / self.pace, leg.done.seconds if watched else 0)
+                lasts = max((leg.step - self.step) / self.pace, min(leg.done.seconds, _LONGEST_HOLD) * watched)
                 due = max(due + lasts, time.monotonic())
                 self._take(leg.done)
                 if self.ending or self.step >= self._target:
