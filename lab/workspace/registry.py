@@ -49,6 +49,7 @@ class _Desk:
         if resting != self.resting:
             self.resting = resting
             self.share.set_away(resting)
+            self.workspace.in_use = ()
             for run in filter(None, {*self.workspace.history, self.workspace.run}):
                 (run.rest if resting else run.wake)()
 

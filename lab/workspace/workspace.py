@@ -66,6 +66,7 @@ class Workspace:
         self.cross_validation: Study[CrossValidation] | None = None
         self.comparison: Study[CrossValidation] | None = None
         self.shots: list[tuple[str, bytes]] = []  # pictures being collected, class by class
+        self.in_use: tuple[object, ...] = ()  # held, so that it stays cached however many others are at work
         self.listeners: set[Callable[[], None]] = set()
         self._runs: list[Run] = []
         self._models: dict[str, Model] = {}  # the settings last used for each model
@@ -93,7 +94,8 @@ class Workspace:
         return self.locks.hides(part, name) or (self.focus is not None and f"{part}.{name}" not in self.focus)
 
     def plane(self, spec: Spec) -> Plane:
-        return plane_of(spec.dataset, self.view)
+        self.in_use = spec.dealt, (plane := plane_of(spec.dataset, self.view))
+        return plane
 
     def model_settings(self, key: str) -> Model:
         if key == self.spec.model.key:
