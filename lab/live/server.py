@@ -12,6 +12,7 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
 from lab.classroom.hosting import hosted
+from lab.jobs.warm import use_one_heap
 from lab.live.class_news import serve_news
 from lab.live.guard import Guard
 from lab.live.presence import Presence
@@ -39,6 +40,7 @@ MIDDLEWARE = [Middleware(Guard), Middleware(Presence)]
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    use_one_heap()
     POOL.start()
     gc.freeze()
     sys.setswitchinterval(0.001)  # or each frame waits 5 ms at a time for any page that is being drawn
