@@ -17,7 +17,7 @@ async def take_step(client: Client) -> None:
     await client.run_page(STEP, "lessons")
     await client.run_page(STEP, "lessons", press=GUESS)
     while f"Right: {GUESS}" not in client.alerts and not client.errors:
-        await asyncio.sleep(1)
+        await asyncio.sleep(2)
         await client.run_page(STEP, "lessons")
 
 

@@ -21,6 +21,7 @@ class Leg:
     glimpse: Any = None  # the answer to what was asked afterwards
     glimpse_seconds: float = 0
     asked: object = None
+    elapsed: float = 0  # from asking to the answer, the wait in the queue included
 
     @property
     def step(self) -> int:
@@ -48,7 +49,8 @@ def joined(legs: list[Leg]) -> Leg:
     if len(legs) == 1:
         return legs[0]
     curves, seconds = np.concatenate([leg.done.curves for leg in legs], axis=1), sum(leg.done.seconds for leg in legs)
-    return replace(legs[-1], done=replace(legs[-1].done, curves=curves, seconds=seconds))
+    done = replace(legs[-1].done, curves=curves, seconds=seconds)
+    return replace(legs[-1], done=done, elapsed=sum(leg.elapsed for leg in legs))
 
 
 class Tempo:
@@ -64,8 +66,9 @@ class Tempo:
         self.step_seconds = 0.0
         self._elapsed = self._worked = self._extra = self._owed = 0.0  # the first three are smoothed
 
-    def learn(self, leg: Leg, steps: int, elapsed: float) -> None:
-        done = leg.done
+    def learn(self, leg: Leg, steps: int) -> None:
+        """Also from someone else's slice, because the next may be this learner's to train for them all."""
+        done, elapsed = leg.done, max(leg.elapsed, 1e-6)
         extra = _SECONDS_PER_TRIP + leg.glimpse_seconds
         # Single slices say little on a busy computer, but the first few must be believed.
         weight = _SMOOTHING if done.checkpoint.step > 20 * steps and self._worked else 1
@@ -75,7 +78,8 @@ class Tempo:
         self._extra += weight * (extra - self._extra)
         wanted = self.seconds
         if self._deadline:
-            wanted = max(self._extra, min(wanted, self._deadline * self._worked / self._elapsed - self._extra))
+            deadline = max(self._deadline, wanted)
+            wanted = max(self._extra, min(wanted, deadline * self._worked / self._elapsed - self._extra))
         # A large model takes longer slices, so that saving it stays a small share of the time.
         size, share = len(done.checkpoint.state), self._worked / self._elapsed if self._deadline else 1
         saving = min(done.saving_seconds, 10 * _SECONDS_PER_BYTE * size) + _SECONDS_PER_BYTE * size

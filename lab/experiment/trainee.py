@@ -89,6 +89,7 @@ class Trainee:
             yield leg
             if all(leg.done.endings):
                 return
+            tempo.learn(leg, leg.step - start.step)
             start = leg.done.checkpoint
 
     def _shared_leg(self, start: Checkpoint, stride: Stride, limit: int, stop: Event, tempo: Tempo) -> Leg:
@@ -112,8 +113,7 @@ class Trainee:
     def _new_leg(self, start: Checkpoint, stride: Stride, stop: Event, tempo: Tempo) -> Leg:
         asked, steps = time.perf_counter(), stride.until - start.step
         leg: Leg = self._send(start, stop, stride, training=True, seconds=steps * tempo.step_seconds)
-        tempo.learn(leg, steps, time.perf_counter() - asked)
-        return replace(leg, asked=stride.afterwards)
+        return replace(leg, asked=stride.afterwards, elapsed=time.perf_counter() - asked)
 
     def _send(
         self,
