@@ -14,12 +14,15 @@ NAMES = (
     "verdicts",
     "export",
     "classroom",
+    "matrix",
 )
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("names", nargs="*", help=f"any of {', '.join(NAMES)} (default: all)")
-for name in parser.parse_args().names or NAMES:
+parser.add_argument("--only", nargs="+", metavar="WORD", help="filters, for the training and matrix benchmarks")
+arguments = parser.parse_args()
+for name in arguments.names or NAMES:
     benchmark = importlib.import_module(f"benchmarks.{name}")
     load_libraries(("torch", "sklearn.ensemble"))  # holds the baselines to one thread too
     print(f"\n## {name}", flush=True)
-    benchmark.main()
+    benchmark.main(*[arguments.only] if arguments.only else [])

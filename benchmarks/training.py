@@ -1,71 +1,106 @@
 """The network trainer against the textbook PyTorch loop and scikit-learn, on one thread and in float32."""
 
 import warnings
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
-from sklearn.neural_network import MLPClassifier
-from torch import nn
 
+from benchmarks.plain import networks
+from benchmarks.samples import source
 from benchmarks.timing import against, in_turns
 from lab.experiment.bench import examples_for
 from lab.experiment.material import material_for
 from lab.experiment.presets import RECIPE
 from lab.experiment.spec import Spec
 from lab.models.model import Examples
-from tests.kit import bench_for
+from tests.kit import bench_for, experiment
 
-EPOCHS, TURN = 5000, 100
+RECIPE_TURN, _TURNS = 100, 5
+# The data, then the layers, batch size and activation, then the epochs in a turn.
+SHAPES = (
+    (("shapes", "small"), (8, 8), "all", "relu", 200),
+    (("shapes", "large"), (48, 20), 50, "relu", 3),
+    (("shapes", "large"), (200, 90, 40), "all", "relu", 20),
+    (("curves", "large"), (150, 150), "all", "tanh", 20),
+    (("curves", "large"), (300, 200), 200, "relu", 5),
+    (("table", "large"), (70, 30), "all", "relu", 30),
+    (("table", "large"), (100,), 128, "tanh", 3),
+    (("table", "small"), (500, 500), "all", "relu", 15),
+    ("spam", (64, 32), 128, "relu", 2),
+    ("spam", (40,), "all", "relu", 10),
+    ("digits", (90, 45), 20, "relu", 4),
+    ("fashion", (64, 32), 32, "relu", 2),
+    ("fashion", (200, 100), 256, "relu", 2),
+    ("fashion", (100,), "all", "relu", 5),
+)
 
 
-def textbook(examples: Examples, layers: tuple[int, ...], flush: bool) -> Callable[[], None]:
-    torch.manual_seed(0)
-    hidden = [part for sizes in pairwise((2, *layers)) for part in (nn.Linear(*sizes), nn.ReLU())]
-    network, loss = nn.Sequential(*hidden, nn.Linear(layers[-1], 1), nn.Sigmoid()), nn.BCELoss()
-    adam = torch.optim.Adam(network.parameters())
-    arrays = (examples.inputs, examples.targets[:, None], examples.held_inputs, examples.held_targets[:, None])
-    inputs, targets, held_inputs, held_targets = (torch.tensor(array, dtype=torch.float32) for array in arrays)
+def _examples(spec: Spec) -> Examples:
+    return examples_for(material_for(spec), 0, spec.model.input_plan)
 
-    def turn() -> None:
+
+def _plain(spec: Spec, turn: int, name: str) -> Any:
+    return networks(dict(spec.model.with_steps(turn)), len(spec.dataset.classes))[name]
+
+
+def textbook(spec: Spec, turn: int, flush: bool) -> Callable[[], None]:
+    """Each call trains that many more epochs."""
+    examples, loop = _examples(spec), _plain(spec, turn, "textbook loop")
+    tables = (each.astype(np.float32) for each in (examples.inputs, examples.held_inputs))
+    inputs, held = (each.toarray() if examples.sparse else each for each in tables)
+
+    def go_on() -> None:
         torch.set_flush_denormal(flush)
-        for _ in range(TURN):
-            adam.zero_grad()
-            loss(network(inputs), targets).backward()
-            adam.step()
-            with torch.no_grad():
-                loss(network(held_inputs), held_targets).item()
+        loop.fit(inputs, examples.targets, (held, examples.held_targets))
         torch.set_flush_denormal(False)
 
-    return turn
+    return go_on
 
 
-def scikit_learn(examples: Examples, layers: tuple[int, ...]) -> Callable[[], object]:
-    """It computes no validation loss, so it does less work than the others."""
-    options = {"alpha": 0, "shuffle": False, "n_iter_no_change": EPOCHS, "warm_start": True, "random_state": 0}
-    network = MLPClassifier(layers, batch_size=len(examples.targets), max_iter=TURN, **options)
-    inputs = examples.inputs.astype(np.float32)
-    return lambda: network.fit(inputs, examples.targets)
+def race(spec: Spec, turn: int, turns: int, unscored: bool = False, flushed: bool = False) -> dict[str, float]:
+    """Milliseconds an epoch."""
 
+    def lab(record: bool) -> Callable[[], object]:
+        bench = bench_for(spec)
+        return lambda: bench.advance((bench.step or 0) + turn, record)
 
-def race(spec: Spec, layers: tuple[int, ...], targets: dict[str, float]) -> None:
-    spec = spec.having(model=spec.model.changed(layers=layers))
-    bench, examples = bench_for(spec), examples_for(material_for(spec), 0, spec.model.input_plan)
+    examples, perceptron = _examples(spec), _plain(spec, turn, "scikit-learn")
     contenders = {
-        "lab": lambda: bench.advance((bench.step or 0) + TURN, True),
-        "the textbook loop": textbook(examples, layers, flush=False),
-        "the loop with denormals flushed": textbook(examples, layers, flush=True),
-        "MLPClassifier": scikit_learn(examples, layers),
+        "lab": lab(record=True),
+        "the textbook loop": textbook(spec, turn, flush=False),
+        "scikit-learn": partial(perceptron.fit, examples.inputs.astype(np.float32), examples.targets),
     }
+    contenders |= {"unscored": lab(record=False)} if unscored else {}
+    contenders |= {"the loop with denormals flushed": textbook(spec, turn, flush=True)} if flushed else {}
     with warnings.catch_warnings(action="ignore"):
-        totals = {name: sum(times) for name, times in in_turns(contenders, EPOCHS // TURN).items()}
-    ours = totals.pop("lab")
-    print(f"{spec.model.summary}: {1000 * ours / EPOCHS:.3f} ms an epoch")
-    for name, total in totals.items():
-        against(f"{name} at {1000 * total / EPOCHS:.2f} ms", total / ours, targets.get(name))
+        return {name: 1000 * sum(times) / (turn * turns) for name, times in in_turns(contenders, turns).items()}
 
 
-def main() -> None:
-    race(RECIPE, (8, 8), {"the textbook loop": 5})
-    race(RECIPE, (128, 256, 128, 64, 32), {"the textbook loop": 2.5, "the loop with denormals flushed": 1.5})
+def recipe() -> None:
+    times = race(RECIPE, RECIPE_TURN, RECIPE.model.steps // RECIPE_TURN, flushed=True)
+    print(f"The Singapore recipe: {(ours := times.pop('lab')):.2f} ms an epoch")
+    for name, theirs in times.items():
+        against(f"{name} at {theirs:.2f} ms", theirs / ours, 3.5 if name == "the textbook loop" else 2)
+
+
+def shapes() -> None:
+    print("Milliseconds an epoch, and the speed against the faster baseline (target 2x)")
+    print(f"{'':46}{'textbook':>9}{'sklearn':>9}{'lab':>9}{'':7}{'unscored':>9}")
+    for data, layers, batch, activation, turn in SHAPES:
+        rows = data if isinstance(data, str) else source(*data)
+        spec = experiment(rows, layers=layers, batch=batch, activation=activation)
+        ours, loop, perceptron, unscored = race(spec, turn, _TURNS, unscored=True).values()
+        name = f"{data if isinstance(data, str) else ' '.join(data)}, {'-'.join(map(str, layers))} {activation}"
+        speeds = "".join(f"{each:9.2f}{min(loop, perceptron) / each:6.2f}x" for each in (ours, unscored))
+        print(f"{f'{name}, batch {batch}':46}{loop:9.2f}{perceptron:9.2f}{speeds}", flush=True)
+
+
+def main(words: Sequence[str] = ()) -> None:
+    """`recipe` or `shapes` runs that half alone."""
+    race(experiment(), 1, 1)  # the first use of each library is slow
+    for half in (shapes, recipe):
+        if half.__name__ in words or not words:
+            half()

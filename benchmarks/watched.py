@@ -3,9 +3,7 @@
 from playwright.sync_api import sync_playwright
 
 from benchmarks.timing import against, seconds
-from benchmarks.training import EPOCHS, TURN, textbook
-from lab.experiment.bench import examples_for
-from lab.experiment.material import material_for
+from benchmarks.training import RECIPE_TURN, textbook
 from lab.experiment.presets import RECIPE
 from tests.browser.harness import Learner, launch, serving
 
@@ -21,14 +19,13 @@ def watched_recipe() -> float:
 
         def train() -> None:
             learner.press("Train")
-            learner.sees_picture(2, EPOCHS)
+            learner.sees_picture(2, RECIPE.model.steps)
 
         return seconds(train)
 
 
 def main() -> None:
-    examples = examples_for(material_for(RECIPE), 0, RECIPE.model.input_plan)
-    turn, half = textbook(examples, (128, 256, 128, 64, 32), flush=False), range(EPOCHS // TURN // 2)
+    turn, half = textbook(RECIPE, RECIPE_TURN, flush=False), range(RECIPE.model.steps // RECIPE_TURN // 2)
     loop = sum(seconds(turn) for _ in half)
     live = watched_recipe()
     loop += sum(seconds(turn) for _ in half)

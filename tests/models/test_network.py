@@ -1,8 +1,10 @@
 """The hand-written passes and optimisers, against autograd and torch.optim."""
 
 import itertools
+import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from torch import nn
@@ -14,7 +16,7 @@ from lab.models.losses import HELD_LOSS, TRAIN_LOSS
 from lab.models.network.entry import Network, count_parameters
 from lab.notices import Refusal
 from lab.prepare.folds import FoldPlan
-from tests.kit import experiment, trained
+from tests.kit import experiment, source_of, trained
 
 ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "sigmoid": nn.Sigmoid, "linear": nn.Identity}
 TASKS = {"two classes": ("moons", "l2"), "three classes": ("blobs", "l2"), "l2": ("sine", "l2"), "l1": ("hills", "l1")}
@@ -28,10 +30,13 @@ class Twin:
         self.layers = nn.ModuleList()
         for weights in trainer.optimiser.weights:
             layer = nn.Linear(weights.shape[2] - 1, weights.shape[1])
-            layer.weight.data, layer.bias.data = (torch.tensor(weights.numpy()[0, :, part]) for part in (slice(-1), -1))
+            layer.weight.data, layer.bias.data = (
+                torch.tensor(weights.numpy()[0, :, part].copy()) for part in (slice(-1), -1)
+            )
             self.layers.append(layer)
 
     def loss(self, inputs, targets, kept=()):
+        inputs = inputs if isinstance(inputs, np.ndarray) else inputs.toarray()
         values, targets = torch.tensor(inputs, dtype=torch.float32), torch.tensor(targets)
         for place, layer in enumerate(self.layers[:-1]):
             values = ACTIVATIONS[self.network.activation]()(layer(values)) * (kept[place] if kept else 1)
@@ -61,18 +66,19 @@ def flat(tensors):
 @pytest.mark.parametrize(("activation", "task", "dropout"), [*itertools.product(ACTIVATIONS, TASKS, (0, 0.3))])
 def test_gradients_match_autograd(activation, task, dropout):
     data, loss = TASKS[task]
-    spec = experiment(
-        data, layers=(7, 5), activation=activation, loss=loss, batch="all", dropout=dropout, l1=0.01, l2=0.02
-    )
+    settings = {"activation": activation, "loss": loss, "dropout": dropout, "l1": 0.01, "l2": 0.02}
+    spec = experiment(data, layers=(7, 5), batch="all", optimiser="sgd", learning_rate=1, **settings)
     trainer, examples = start(spec)
     twin, order, kept = Twin(spec, trainer, examples), slice(None), ()
+    before = flat(trainer.optimiser.weights)
     trainer.advance(1, True)
     if dropout:
         order = shuffle_of(spec, 0, len(examples.targets))
         kept = [torch.tensor(mask.numpy().T) for mask in trainer._epochs._batches[0][0]._kept]
         assert np.mean(kept[0].numpy() == 0) == pytest.approx(dropout, abs=0.06)
     (twin.loss(examples.inputs[order], examples.targets[order], kept) + twin.penalty()).backward()
-    np.testing.assert_allclose(flat(trainer.optimiser.gradients), twin.flat(lambda p: p.grad), rtol=1e-4, atol=2e-7)
+    step = before - flat(trainer.optimiser.weights)
+    np.testing.assert_allclose(step, twin.flat(lambda parameter: parameter.grad), rtol=1e-4, atol=2e-7)
 
 
 def shuffle_of(spec, epoch, rows):
@@ -81,11 +87,19 @@ def shuffle_of(spec, epoch, rows):
     return np.argsort(random.random(rows))
 
 
+def messages(rows):
+    random = np.random.default_rng(0)
+    words = random.integers(60, size=(rows, 5))
+    texts = [" ".join(f"w{word}" for word in each[: row % 6]) for row, each in enumerate(words)]
+    return source_of(pd.DataFrame({"text": texts}, dtype="str"), words[:, 0] % 2, "ab")
+
+
 @pytest.mark.parametrize(
-    ("optimiser", "batch", "task"), [*itertools.product(("sgd", "momentum", "adam"), ("all", 50), TASKS)]
+    ("optimiser", "batch", "task"),
+    [*itertools.product(("sgd", "momentum", "adam"), ("all", 50), [*TASKS, "text"]), ("adam", "all", "many texts")],
 )
 def test_steps_and_curves_match_torch_optim(optimiser, batch, task):
-    data, loss = TASKS[task]
+    data, loss = TASKS.get(task) or (messages(200 if task == "text" else 30_000), "l2")
     settings = {"optimiser": optimiser, "batch": batch, "loss": loss, "l2": 0.001, "earlier_rates": "3:0.02"}
     spec = experiment(data, layers=(6, 4), activation="tanh", learning_rate=0.005, **settings)
     trainer, examples = start(spec)
@@ -108,24 +122,72 @@ def test_steps_and_curves_match_torch_optim(optimiser, batch, task):
     assert last[HELD_LOSS] == pytest.approx(twin.loss(examples.held_inputs, examples.held_targets).item(), rel=1e-4)
 
 
-def test_skipping_mastered_rows_leaves_the_gradient_as_autograd_has_it():
-    trainer, examples = start(RECIPE)
-    trainer.advance(400, True)
-    twin = Twin(RECIPE, trainer, examples)
-    trainer.advance(401, True)
+def gradient_error(spec, trainer, examples):
+    twin = Twin(spec, trainer, examples)
     twin.loss(examples.inputs, examples.targets).backward()
     expected = twin.flat(lambda parameter: parameter.grad)
-    assert min(trainer._epochs._whole._backward_views) < 850, "no row was skipped, so nothing was tested"
-    assert np.linalg.norm(flat(trainer.optimiser.gradients) - expected) < 1e-4 * np.linalg.norm(expected)
+    return np.linalg.norm(flat(trainer.optimiser.gradients) - expected) / np.linalg.norm(expected)
 
 
-def test_a_large_network_replays_exactly():
-    whole, pieces, fresh = (start(RECIPE)[0] for _ in range(3))
-    whole.advance(150, True)
-    pieces.advance(120, True)
-    fresh.restore(pieces.state())
-    fresh.advance(150, True)
-    assert np.array_equal(flat(fresh.optimiser.weights), flat(whole.optimiser.weights))
+def large(points):
+    """Big enough for its zeros to be used. 3,000 points pass in two blocks."""
+    settings = {"layers": (64, 128, 48), "batch": "all", "learning_rate": 0.02}
+    return experiment("singapore", data_settings={"points": points}, **settings)
+
+
+@pytest.mark.parametrize("points", [600, 3000])
+def test_skipping_mastered_rows_and_dead_units_leaves_the_gradient_as_autograd_has_it(points):
+    trainer, examples = start(spec := large(points))
+    trainer.advance(120, True)
+    passage = trainer._epochs._blocks[0].passage
+    assert trainer._epochs.order is not None and sum(passage._skipped) > 20, (
+        "nothing was skipped, so nothing was tested"
+    )
+    assert gradient_error(spec, trainer, examples) < 1e-4
+
+    with torch.inference_mode():
+        for layer in trainer.optimiser.weights[:-1]:
+            layer[0, 1, -1] = 30  # wakes a skipped unit
+    trainer.restore(pickle.loads(pickle.dumps(trainer.state())))
+    trainer.advance(120, True)
+    assert gradient_error(spec, trainer, examples) < 1e-4
+
+
+def test_sorting_the_units_changes_no_step():
+    spec = large(600)
+    trainer, examples = start(spec := spec.having(model=spec.model.changed(learning_rate=0.002)))
+    twin = Twin(spec, trainer, examples)
+    adam = torch.optim.Adam(twin.layers.parameters(), 0.002)
+    for _ in range(20):
+        adam.zero_grad()
+        twin.loss(examples.inputs, examples.targets).backward()
+        adam.step()
+    loss = trainer.advance(20, True)[0, -1, TRAIN_LOSS]
+    assert loss == pytest.approx(twin.loss(examples.inputs, examples.targets).item(), rel=1e-3)
+    assert not np.allclose(flat(trainer.optimiser.weights), twin.flat(), atol=0.01), "nothing was sorted"
+
+
+@pytest.mark.parametrize("points", [600, 3000])
+def test_a_large_network_replays_exactly_whether_or_not_it_is_scored(points):
+    whole, pieces, used = (start(large(points))[0] for _ in range(3))
+    curves = whole.advance(70, True)
+    pieces.advance(5, False)
+    early = pickle.dumps(pieces.state())
+    pieces.advance(50, False)
+    used.restore(pickle.loads(pickle.dumps(pieces.state())))
+    assert np.array_equal(used.advance(70, True), curves[:, 51:])
+    used.restore(pickle.loads(early))
+    used.advance(70, False)
+    assert np.array_equal(flat(used.optimiser.weights), flat(whole.optimiser.weights))
+
+
+@pytest.mark.parametrize(("batch", "rate"), [*itertools.product(("all", 10), (0.01, 0.9, 1.5, 10))])
+def test_unscored_training_ends_as_scored_training_does(batch, rate):
+    spec = experiment("hills", optimiser="sgd", batch=batch, learning_rate=rate, earlier_rates="4:0.01")
+    scored, unscored = (start(spec)[0] for _ in range(2))
+    assert scored.advance(15, True).shape == unscored.advance(15, False).shape
+    assert scored.endings == unscored.endings and (rate != 10 or scored.endings[0].reason == "diverged")
+    np.testing.assert_array_equal(flat(scored.optimiser.weights), flat(unscored.optimiser.weights))
 
 
 @pytest.mark.parametrize("batch", ["all", 40])

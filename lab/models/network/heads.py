@@ -12,6 +12,8 @@ _ZERO = torch.zeros(())
 
 
 class Head(ABC):
+    can_master_rows = True  # a row's slope vanishes as the network grows sure of it
+
     @abstractmethod
     def encode(self, targets: np.ndarray) -> np.ndarray:
         """(rows, outputs)."""
@@ -70,6 +72,8 @@ class ManyClasses(Head):
 
 
 class Amount(Head):
+    can_master_rows = False
+
     def __init__(self, squared: bool) -> None:
         self._squared = squared
 

@@ -1,6 +1,6 @@
 """The weights of a stack as one flat vector, and the rules that nudge them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -16,15 +16,16 @@ _MEMORIES = {"sgd": 0, "momentum": 1, "adam": 2}
 class Optimiser:
     """Takes the same steps as `torch.optim`, whose first use alone costs seconds of imports."""
 
-    def __init__(self, network: Network, sizes: Sequence[int], members: int) -> None:
+    def __init__(self, network: Network, sizes: Sequence[int], members: int, transposed: Container[int]) -> None:
         self._rule, self._l1, self._l2 = network.optimiser, network.l1, network.l2
         length = members * count_parameters(sizes)
         self.tensors = [torch.zeros(length) for _ in range(1 + _MEMORIES[self._rule])]
         self._flat, *self._memories = self.tensors
         self._flat_gradient = torch.zeros(length)
         self._penalised = torch.ones(length if self._l1 or self._l2 else 0)
-        self.weights = layer_views(self._flat, sizes, members)
-        self.gradients = layer_views(self._flat_gradient, sizes, members)
+        self._layers = [layer_views(tensor, sizes, members, transposed) for tensor in self.tensors]
+        self.weights = self._layers[0]
+        self.gradients = layer_views(self._flat_gradient, sizes, members, transposed)
         self._count = torch.zeros(())
         self._count_view = self._count.numpy()
         self._adam_lists = [[tensor] for tensor in (self._flat, self._flat_gradient, *self._memories)]
@@ -34,8 +35,17 @@ class Optimiser:
             # The range that torch.nn.Linear starts from.
             layer.copy_(torch.from_numpy(random.uniform(-1, 1, (units, inputs + 1)) / np.sqrt(inputs)))
         if len(self._penalised):
-            for layer in layer_views(self._penalised, sizes, members):
+            for layer in layer_views(self._penalised, sizes, members, transposed):
                 layer[:, :, -1] = 0  # biases go free
+
+    def clear_gradients(self) -> None:
+        self._flat_gradient.zero_()
+
+    def reorder_units(self, layer: int, order: np.ndarray) -> None:
+        """The units of a hidden layer have no natural order, so the network stays the same one."""
+        for layers in self._layers:
+            into, out_of = layers[layer].numpy(), layers[layer + 1].numpy()
+            into[:], out_of[:, :, :-1] = into[:, order], out_of[:, :, order]
 
     def nudge(self, rate: float, count: int) -> None:
         """Take the count-th step, against the gradients plus those of l1 * sum|w| + l2 / 2 * sum(w²)."""

@@ -4,13 +4,17 @@ Tensors are (members, units, rows): with rows last, even a layer of two units fi
 layer's input ends in a unit that is always 1, so the bias is the last column of the weights and costs no extra pass.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import pairwise
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from lab.models.network.intake import Intake, multiply
+
+_UNITS_AT_A_TIME = 4
+_MOST_VIEWS = 200
 _aten = torch.ops.aten
 _relu_backward = _aten.threshold_backward.grad_input
 _tanh_backward = _aten.tanh_backward.grad_input
@@ -34,11 +38,14 @@ _ACTIVATIONS: dict[str, tuple[Callable[[Tensor, Tensor], Any], Callable[[Tensor,
 }
 
 
-def layer_views(flat: Tensor, sizes: Sequence[int], members: int) -> list[Tensor]:
-    """One flat vector seen as a (members, units, inputs + 1) tensor for each layer."""
-    shapes = [(members, units, inputs + 1) for inputs, units in pairwise(sizes)]
-    pieces = flat.split([members * units * inputs for members, units, inputs in shapes])
-    return [piece.view(shape) for piece, shape in zip(pieces, shapes, strict=True)]
+def layer_views(flat: Tensor, sizes: Sequence[int], members: int, transposed: Container[int]) -> list[Tensor]:
+    """One flat vector seen as a (members, units, inputs + 1) tensor for each layer, however that lies in memory."""
+    shapes = [(units, inputs + 1) for inputs, units in pairwise(sizes)]
+    pieces = flat.split([members * units * inputs for units, inputs in shapes])
+    return [
+        piece.view(members, inputs, units).mT if layer in transposed else piece.view(members, units, inputs)
+        for layer, (piece, (units, inputs)) in enumerate(zip(pieces, shapes, strict=True))
+    ]
 
 
 class Pass:
@@ -51,48 +58,81 @@ class Pass:
         self._feeds = [torch.ones(members, layer.shape[1] + 1, rows) for layer in weights[:-1]]
         self.units = [feed[:, :-1] for feed in self._feeds]
         self._active = [torch.empty(units.shape) for units in self.units] if dropout else self.units
-        # bmm is several times slower into a strided tensor.
-        self._sums = [units if units.is_contiguous() else torch.empty(units.shape) for units in self._active]
         self._kept = [torch.empty(units.shape[1:]) for units in self.units] if dropout else []
         self.outputs = torch.empty(members, weights[-1].shape[1], rows)
+        # bmm is several times slower into a strided tensor.
+        self._sums = [each if each.is_contiguous() else torch.empty(each.shape) for each in self._active]
+        self._sums.append(self.outputs)
         self._slope_space: list[Tensor] = []
-        self._backward_views: dict[int, list[tuple[Tensor, ...]]] = {}
+        self._skipped = [0] * len(self.units)  # how many of each layer's first units are left out
+        self._backward_views: dict[tuple[int, ...], list[tuple[Tensor, ...]]] = {}
 
-    def forward(self, inputs: Tensor, random: torch.Generator | None = None) -> Tensor:
-        """From (members, inputs + 1, rows) to the output layer's sums."""
-        for layer, sums in enumerate(self._sums):
-            torch.bmm(self._weights[layer], inputs, out=sums)
-            self._activate(sums, self._active[layer])
+    def forward(self, inputs: Intake, random: torch.Generator | None = None) -> Tensor:
+        """The output layer's sums."""
+        inputs.forward(self._weights[0], self._sums[0])
+        for layer, active in enumerate(self._active):
+            self._activate(self._sums[layer], active)
             if self._dropout:
                 kept = self._kept[layer].uniform_(generator=random).ge_(self._dropout).div_(1 - self._dropout)
-                torch.mul(self._active[layer], kept, out=self.units[layer])
-            inputs = self._feeds[layer]
-        return torch.bmm(self._weights[-1], inputs, out=self.outputs)
+                torch.mul(active, kept, out=self.units[layer])
+            torch.bmm(*self._onward(layer), out=self._sums[layer + 1])
+        return self.outputs
 
-    def backward(self, inputs_by_row: Tensor, slope: Tensor, gradients: Sequence[Tensor]) -> None:
-        """Fill the gradients from the first rows of the last forward pass.
+    def _onward(self, layer: int) -> tuple[Tensor, Tensor]:
+        """The weights that leave a hidden layer, and what they multiply."""
+        return self._weights[layer + 1], self._feeds[layer]
 
-        `slope` is the loss's derivative by the outputs of those rows; `inputs_by_row` is (members, rows, inputs + 1).
+    def backward(self, inputs: Intake, slope: Tensor, gradients: Sequence[Tensor], add: bool = False) -> None:
+        """Write the gradients, or add to them, from the first rows of the last forward pass.
+
+        `slope` is the loss's derivative by the outputs of those rows.
         """
-        rows = slope.shape[2]
-        views = self._backward_views.get(rows) or self._prepare_backward(rows)
-        for layer in range(len(views) - 1, -1, -1):
-            feed_by_row, weights_back, active, slope_below = views[layer]
-            torch.bmm(slope, feed_by_row, out=gradients[layer + 1])
+        key = (slope.shape[2], *self._skipped)
+        views = self._backward_views.get(key) or self._prepare_backward(key, gradients)
+        for layer in range(len(views) - 2, -1, -1):
+            gradient, feed_by_row, weights_back, active, slope_below = views[layer + 1]
+            multiply(slope, feed_by_row, gradient, add)
             slope = torch.bmm(weights_back, slope, out=slope_below)
             if self._dropout:
                 slope.mul_(self._kept[layer])
             self._derive(slope, active)
-        torch.bmm(slope, inputs_by_row, out=gradients[0])
+        inputs.backward(slope, views[0][0], add)
 
-    def _prepare_backward(self, rows: int) -> list[tuple[Tensor, ...]]:
+    def _prepare_backward(self, key: tuple[int, ...], gradients: Sequence[Tensor]) -> list[tuple[Tensor, ...]]:
         # Two buffers take turns holding the slopes, which keeps them in the cache.
         widest = max((units.numel() for units in self.units), default=0)
         self._slope_space = self._slope_space or [torch.empty(widest), torch.empty(widest)]
-        views: list[tuple[Tensor, ...]] = []
-        for layer, feed in enumerate(self._feeds):
-            active = self._active[layer][:, :, :rows]
+        rows, *firsts = *key, 0
+        views: list[tuple[Tensor, ...]] = [(gradients[0][:, firsts[0] :],)]
+        for layer, (first, first_above) in enumerate(pairwise(firsts)):
+            active = self._active[layer][:, first:, :rows]
             slope = self._slope_space[layer % 2][: active.numel()].view(active.shape)
-            views.append((feed[:, :, :rows].mT, self._weights[layer + 1][:, :, :-1].mT, active, slope))
-        self._backward_views[rows] = views
+            gradient, weights = (each[layer + 1][:, first_above:, first:] for each in (gradients, self._weights))
+            views.append((gradient, self._feeds[layer][:, first:, :rows].mT, weights[:, :, :-1].mT, active, slope))
+        if len(self._backward_views) > _MOST_VIEWS:
+            self._backward_views.clear()
+        self._backward_views[key] = views
         return views
+
+
+class SkippingPass(Pass):
+    """For one ReLU network. Each layer's first units are left out, as far as they are zero in every row.
+
+    That is checked in every pass, so a unit that wakes up counts again at once. Their gradients are left untouched.
+    """
+
+    def __init__(self, weights: Sequence[Tensor], activation: str, rows: int) -> None:
+        super().__init__(weights, activation, rows)
+        self._values = [units.numpy()[0] for units in self.units]
+        self._onward_views: dict[tuple[int, int], tuple[Tensor, Tensor]] = {}
+
+    def _onward(self, layer: int) -> tuple[Tensor, Tensor]:
+        values, first = self._values[layer], self._skipped[layer]
+        if first and values[:first].max() != 0:
+            first = 0
+        while first + _UNITS_AT_A_TIME < len(values) and values[first : first + _UNITS_AT_A_TIME].max() == 0:
+            first += _UNITS_AT_A_TIME
+        self._skipped[layer] = first
+        if (layer, first) not in self._onward_views:
+            self._onward_views[layer, first] = self._weights[layer + 1][:, :, first:], self._feeds[layer][:, first:]
+        return self._onward_views[layer, first]

@@ -1,7 +1,6 @@
-"""The rows of every member of a stack, laid out for one forward pass, and their scores."""
+"""The rows of every member of a stack, side by side, and the blocks in which they pass through the network."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
@@ -9,16 +8,16 @@ from torch import Tensor
 
 from lab.models.model import Examples
 from lab.models.network.heads import Head
+from lab.models.network.intake import Dense, Intake, Sparse
+from lab.models.network.passes import Pass
 
 TRAINING, HELD_OUT, WATCHED = range(3)
 _WATCHED_SHARE = 0.15
 
 
-def with_ones(inputs: Any) -> Tensor:
-    """(rows, inputs + 1), ending in the unit that carries the bias."""
-    rows = torch.ones(inputs.shape[0], inputs.shape[1] + 1)
-    rows.numpy()[:, :-1] = inputs if isinstance(inputs, np.ndarray) else inputs.astype(np.float32).toarray()
-    return rows
+def intake_for(folds: Sequence[Examples]) -> type[Dense | Sparse]:
+    """Only small folds are ever stacked, and those are quick enough when dense."""
+    return Sparse if folds[0].sparse and len(folds) == 1 else Dense
 
 
 class Sheet:
@@ -29,43 +28,28 @@ class Sheet:
     """
 
     def __init__(self, folds: Sequence[Examples], head: Head, early_stopping: bool, seed: int) -> None:
-        self._head = head
         aside = [self._set_aside(fold, early_stopping, seed) for fold in folds]
         self.training_counts = [len(fold.targets) - len(rows) for fold, rows in zip(folds, aside, strict=True)]
         self.training_width = max(self.training_counts)
         self.width = self.training_width + max(len(f.held_targets) + len(a) for f, a in zip(folds, aside, strict=True))
-        self.inputs_by_row = torch.zeros(len(folds), self.width, folds[0].inputs.shape[1] + 1)
-        self.targets_by_row = torch.zeros(len(folds), self.width, head.encode(folds[0].targets[:1]).shape[1])
-        membership = torch.zeros(len(folds), 3, self.width)
+        self.targets = torch.zeros(len(folds), self.width, head.encode(folds[0].targets[:1]).shape[1])
+        self.membership = torch.zeros(len(folds), self.width, 3)
         self.part_targets: list[tuple[np.ndarray, np.ndarray]] = []
+        tables = []
         for member, (fold, rows) in enumerate(zip(folds, aside, strict=True)):
-            trained = np.delete(np.arange(len(fold.targets)), rows)
+            trained = np.delete(np.arange(len(fold.targets)), rows) if len(rows) else slice(None)
             self.part_targets.append((fold.targets[trained], fold.held_targets))
-            for part, start, inputs, targets in (
-                (TRAINING, 0, fold.inputs[trained], fold.targets[trained]),
-                (HELD_OUT, self.training_width, fold.held_inputs, fold.held_targets),
-                (WATCHED, self.training_width + len(fold.held_targets), fold.inputs[rows], fold.targets[rows]),
-            ):
-                span = slice(start, start + len(targets))
-                self.inputs_by_row[member, span] = with_ones(inputs)
-                self.targets_by_row[member, span] = torch.from_numpy(head.encode(targets))
-                membership[member, part, span] = 1
+            starts = (0, self.training_width, self.training_width + len(fold.held_targets))
+            tables.append([*zip(starts, (fold.inputs[trained], fold.held_inputs, fold.inputs[rows]), strict=True)])
+            for part, targets in enumerate((*self.part_targets[-1], fold.targets[rows])):
+                span = slice(starts[part], starts[part] + len(targets))
+                self.targets[member, span] = torch.from_numpy(head.encode(targets))
+                self.membership[member, span, part] = 1
             if fold.held_out_may_choose:
-                membership[member, WATCHED] = membership[member, HELD_OUT]
-        # A transposed copy makes narrow inputs several times faster, and wide ones only larger.
-        narrow = self.inputs_by_row.shape[2] <= 64
-        self.inputs = (
-            self.inputs_by_row.mT.clone(memory_format=torch.contiguous_format) if narrow else self.inputs_by_row.mT
-        )
-        self.targets = self.targets_by_row.mT.clone(memory_format=torch.contiguous_format)
-        self.is_training = membership[:, :1, : self.training_width]
-        self._membership_by_row = membership.mT
-        counts = membership.sum(2).numpy()[:, None]
-        self._counts = np.where(counts > 0, counts, np.nan).astype(float)
-        self._measures = torch.empty(len(folds), 2, self.width)
-        self._losses, self._scores = self._measures[:, :1], self._measures[:, 1:]
-        self._sums = torch.empty(len(folds), 2, 3)
-        self._sums_view = self._sums.numpy()
+                self.membership[member, :, WATCHED] = self.membership[member, :, HELD_OUT]
+        self.inputs = intake_for(folds).of(tables, self.width)
+        counts = self.membership.sum(1).numpy()[:, None]
+        self.counts = np.where(counts > 0, counts, np.nan).astype(float)  # (members, 1, the three parts)
 
     @staticmethod
     def _set_aside(fold: Examples, early_stopping: bool, seed: int) -> np.ndarray:
@@ -73,8 +57,40 @@ class Sheet:
         count = round(_WATCHED_SHARE * rows) if early_stopping and not fold.held_out_may_choose else 0
         return np.random.default_rng(seed).permutation(rows)[:count]
 
-    def means(self, outputs: Tensor) -> np.ndarray:
-        """(members, loss and score, the three parts). NaN for a part without rows."""
-        self._head.measure(outputs, self.targets, self._losses, self._scores)
-        torch.bmm(self._measures, self._membership_by_row, out=self._sums)
-        return self._sums_view / self._counts
+
+class Block:
+    """Some rows of a sheet, few enough to stay in the processor's cache on their way through the layers."""
+
+    def __init__(self, sheet: Sheet, span: slice, inputs: Intake, head: Head, passage: Pass) -> None:
+        self.span, self.inputs, self.passage, self._sheet, self._head = span, inputs, passage, sheet, head
+        self.targets = sheet.targets[:, span].mT.clone(memory_format=torch.contiguous_format)
+        self._membership = sheet.membership[:, span]
+        self._measures = torch.empty(len(self.targets), 2, self.targets.shape[2])
+        self._losses, self._scores = self._measures[:, :1], self._measures[:, 1:]
+        self._sums = torch.empty(len(self.targets), 2, 3)
+        self._sums_view = self._sums.numpy()
+        training = slice(max(0, sheet.training_width - span.start))
+        self._training = passage.outputs[:, :, training], self.targets[:, :, training]
+        counts = torch.tensor(sheet.training_counts)[:, None, None]
+        self._shares = self._membership.mT[:, TRAINING, None, training] / counts
+        self._slope = torch.empty(self._training[0].shape)
+        self.trains = span.start < sheet.training_width
+
+    def take(self, rows: np.ndarray) -> None:
+        """Hold those rows of a sheet of one instead. Each must be of the same part as the one that it replaces."""
+        self.inputs.take(self._sheet.inputs, rows)
+        self.targets.numpy()[0] = self._sheet.targets.numpy()[0].take(rows, axis=0).T
+
+    def measure(self) -> np.ndarray:
+        """Pass the rows forward. Returns sums, as (members, loss and score, the three parts)."""
+        self._head.measure(self.passage.forward(self.inputs), self.targets, self._losses, self._scores)
+        torch.bmm(self._measures, self._membership, out=self._sums)
+        return self._sums_view
+
+    def slope(self) -> Tensor:
+        """The mean training loss, derived by the outputs that `measure` has just given for the training rows."""
+        return self._head.slope(*self._training, self._slope).mul_(self._shares)
+
+
+def spans_of(rows: int, size: int) -> list[slice]:
+    return [slice(start, min(rows, start + size)) for start in range(0, rows, size)]

@@ -1,5 +1,6 @@
 """The one network trainer. A live run is a stack of one; cross-validation stacks its folds."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -15,9 +16,10 @@ from lab.models.model import Examples, Learner
 from lab.models.network.entry import Network, drawn_in_full
 from lab.models.network.epochs import Epochs, epochs_for
 from lab.models.network.heads import head_for
+from lab.models.network.intake import Sparse
 from lab.models.network.optimiser import Optimiser
 from lab.models.network.passes import Pass
-from lab.models.network.sheet import HELD_OUT, TRAINING, Sheet, with_ones
+from lab.models.network.sheet import HELD_OUT, TRAINING, Sheet, intake_for
 from lab.models.network.watch import Watch
 from lab.notices import Refusal
 
@@ -50,11 +52,17 @@ class Trainer(Learner):
                 "Use smaller layers or fewer rows."
             )
         self._head = head_for(network.loss_for(folds[0].task), self._classes)
-        self.optimiser = Optimiser(network, self._sizes, len(folds))
+        self._intake = intake_for(folds)
+        self.optimiser = Optimiser(network, self._sizes, len(folds), self._transposed_layers())
         self._watch = Watch(len(folds), network.patience if network.early_stopping else None)
         self.endings = self._watch.endings
         self._order: np.ndarray | None = None
         self._resumed = False
+
+    def _transposed_layers(self) -> list[int]:
+        """Sparse rows need each word's weights together. Elsewhere it speeds up the gradient over many rows."""
+        many_rows = len(self._folds) == 1 and self._network.batch == "all"
+        return [0] * (self._intake is Sparse) + [*range(1, len(self._network.layers))] * many_rows
 
     # A trainer that only predicts never lays out its rows.
     @cached_property
@@ -63,20 +71,43 @@ class Trainer(Learner):
 
     @cached_property
     def _epochs(self) -> Epochs:
-        return epochs_for(self._network, self._sheet, self._head, self.optimiser, classifies=bool(self._classes))
+        return epochs_for(self._network, self._sheet, self._head, self.optimiser)
 
     @_tuned()
     def advance(self, until: int, record: bool) -> np.ndarray:
-        if not self._resumed:
-            self._epochs.resume(self._order)
-            self._resumed = True
+        self._resume()
         means = [self._observe()] if self.step == 0 else []
+        if not (record or self._network.early_stopping or any(self.endings)):
+            means += [np.full((len(self._folds), 2, 3), np.nan)] * self._hurry(until - 1)
         while self.step < until and not all(self.endings):
             self._epochs.train(self.step)
             self.step += 1
             means.append(self._observe())
         self._order = self._epochs.order
         return self._curves(np.reshape(means, (len(means), len(self._folds), 2, 3)))
+
+    def _resume(self) -> None:
+        if not self._resumed:
+            self._epochs.resume(self._order)
+            self._resumed = True
+
+    def _hurry(self, until: int) -> int:
+        """Train without scores, and return how many epochs that was.
+
+        If a glance at the loss is alarming, it is all undone, so that scoring finds the very epoch that diverged.
+        """
+        start = self.step
+        if start >= until:
+            return 0
+        before = copy.deepcopy(self.state())
+        while self.step < until:
+            self._epochs.train(self.step)
+            self.step += 1
+            if self._watch.alarmed_by(self._epochs.glance()):
+                self._take(before)
+                self._resume()
+                break
+        return self.step - start
 
     def _observe(self) -> np.ndarray:
         means = self._epochs.score()
@@ -100,7 +131,7 @@ class Trainer(Learner):
     def _passed(self, member: int, inputs: Any) -> Pass:
         weights = [layer[member : member + 1] for layer in self.optimiser.weights]
         one_pass = Pass(weights, self._network.activation, inputs.shape[0])
-        one_pass.forward(with_ones(inputs).T[None])
+        one_pass.forward(self._intake.of([[(0, inputs)]], inputs.shape[0]))
         return one_pass
 
     def state(self) -> object:
@@ -108,6 +139,9 @@ class Trainer(Learner):
 
     @_tuned()
     def restore(self, state: Any) -> None:
+        self._take(state)
+
+    def _take(self, state: Any) -> None:
         self.step, arrays, self._order, self._watch = state
         self.endings, self._resumed = self._watch.endings, False
         for tensor, array in zip(self.optimiser.tensors, arrays, strict=True):

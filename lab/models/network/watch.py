@@ -10,6 +10,7 @@ from lab.models.network.sheet import TRAINING, WATCHED
 
 # A training loss this many times the first one is out of control, even if it is still a number.
 _EXPLOSION = 100
+_MARGIN = 10
 
 
 class Watch:
@@ -40,6 +41,11 @@ class Watch:
                 self.best_weights[member] = [layer[member].numpy().copy() for layer in weights]
             elif epoch - self._best_epochs[member] >= self._patience:
                 self.endings[member] = Ending("early", epoch)
+
+    def alarmed_by(self, estimates: np.ndarray) -> bool:
+        """Whether estimates of the members' training losses come anywhere near divergence."""
+        pairs = zip(estimates.tolist(), self._ceilings, strict=True)
+        return not all(_MARGIN * loss <= ceiling for loss, ceiling in pairs)
 
     def best_epoch(self, member: int) -> int | None:
         return self._best_epochs[member] if self.best_weights[member] else None

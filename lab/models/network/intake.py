@@ -1,0 +1,129 @@
+"""Input rows as the first layer takes them: dense for a stack, or sparse for one network on text.
+
+Each row ends in a 1, which carries the bias.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+_MOST_NUMBERS_KEPT_TWICE = 20_000_000
+_MOST_INPUTS_REORDERED = 64
+
+
+class Intake(ABC):
+    quick_to_reorder = False
+
+    @abstractmethod
+    def forward(self, weights: Tensor, sums: Tensor) -> None:
+        """Write the first layer's (members, units, rows) sums."""
+
+    @abstractmethod
+    def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> None:
+        """Write the first layer's gradient, or add to it, from the first rows: as many as `slope` has."""
+
+    @abstractmethod
+    def blocks(self, spans: Sequence[slice]) -> list[Self]:
+        """Those rows, to be passed again and again."""
+
+    @abstractmethod
+    def batches(self, orders: Sequence[np.ndarray], spans: Sequence[slice]) -> list[Self]:
+        """Each member's rows in its order, cut at the spans. The next call overwrites them."""
+
+    def take(self, whole: Self, rows: np.ndarray) -> None:
+        """For one of the `blocks` of `whole` that is `quick_to_reorder`: hold those rows instead."""
+        raise NotImplementedError
+
+
+class Dense(Intake):
+    def __init__(self, by_row: Tensor, by_input: Tensor | None = None) -> None:
+        """`by_row` is (members, rows, inputs + 1). A transposed copy, `by_input`, makes the forward pass faster."""
+        self._by_row, self._by_input = by_row, by_row.mT if by_input is None else by_input
+        self.quick_to_reorder = by_row.shape[2] <= _MOST_INPUTS_REORDERED
+        self._dealt: tuple[np.ndarray, list[Self]] | None = None
+
+    @classmethod
+    def of(cls, members: Sequence[Sequence[tuple[int, Any]]], rows: int) -> Self:
+        """Each member is a list of tables, with the row at which each starts. Rows in between are zeros."""
+        by_row = np.zeros((len(members), rows, members[0][0][1].shape[1] + 1), np.float32)
+        for member, tables in zip(by_row, members, strict=True):
+            for start, table in tables:
+                place = member[start : start + table.shape[0]]
+                place[:, :-1], place[:, -1] = table if isinstance(table, np.ndarray) else table.toarray(), 1
+        return cls(torch.from_numpy(by_row))
+
+    def forward(self, weights: Tensor, sums: Tensor) -> None:
+        torch.bmm(weights, self._by_input, out=sums)
+
+    def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> None:
+        rows = slope.shape[2]
+        multiply(slope, self._by_row if rows == self._by_row.shape[1] else self._by_row[:, :rows], gradient, add)
+
+    def blocks(self, spans: Sequence[slice]) -> list[Self]:
+        twice = self.quick_to_reorder or self._by_row.numel() <= _MOST_NUMBERS_KEPT_TWICE
+        pieces = (self._by_row[:, span] for span in spans)
+        return [type(self)(piece, piece.mT.contiguous() if twice else None) for piece in pieces]
+
+    def batches(self, orders: Sequence[np.ndarray], spans: Sequence[slice]) -> list[Self]:
+        if self._dealt is None:
+            space = torch.zeros(self._by_row[:, : spans[-1].stop].shape)
+            self._dealt = space.numpy(), [type(self)(space[:, span]) for span in spans]
+        reorder(self._by_row.numpy(), orders, self._dealt[0])
+        return self._dealt[1]
+
+    def take(self, whole: Self, rows: np.ndarray) -> None:
+        self._by_row = whole._by_row.index_select(1, torch.from_numpy(rows))
+        self._by_input = self._by_row.mT.contiguous()
+
+
+class Sparse(Intake):
+    """A text has few of all the words. The weights must lie word by word in memory."""
+
+    def __init__(self, table: Any) -> None:
+        self._table = table
+        self._by_word: dict[int, Any] = {}  # the first so many rows, transposed
+
+    @classmethod
+    def of(cls, members: Sequence[Sequence[tuple[int, Any]]], rows: int) -> Self:
+        from scipy import sparse
+
+        [tables] = members
+        words = sparse.vstack([table for _, table in tables], format="csr", dtype=np.float32)
+        return cls(sparse.hstack([words, sparse.csr_array(np.ones((rows, 1), np.float32))], format="csr"))
+
+    def forward(self, weights: Tensor, sums: Tensor) -> None:
+        sums[0].copy_(_times(self._table, weights[0].T).T)
+
+    def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> None:
+        rows = slope.shape[2]
+        if rows not in self._by_word:
+            self._by_word[rows] = (self._table if rows == self._table.shape[0] else self._table[:rows]).T.tocsr()
+        (gradient[0].add_ if add else gradient[0].copy_)(_times(self._by_word[rows], slope[0].T.contiguous()).T)
+
+    def blocks(self, spans: Sequence[slice]) -> list[Self]:
+        return [type(self)(self._table[span]) for span in spans]
+
+    def batches(self, orders: Sequence[np.ndarray], spans: Sequence[slice]) -> list[Self]:
+        return type(self)(self._table[orders[0]]).blocks(spans)
+
+
+def _times(table: Any, dense: Tensor) -> Tensor:
+    """A sparse table times a dense one, several times faster than SciPy does it."""
+    columns, starts, values = map(torch.from_numpy, (table.indices, table.indptr, table.data))
+    return torch.embedding_bag(dense, columns, starts, per_sample_weights=values, include_last_offset=True)[0]
+
+
+def multiply(left: Tensor, right: Tensor, out: Tensor, add: bool) -> None:
+    if add:
+        out.baddbmm_(left, right)
+    else:
+        torch.bmm(left, right, out=out)
+
+
+def reorder(members: np.ndarray, orders: Sequence[np.ndarray], out: np.ndarray) -> None:
+    for rows, order, place in zip(members, orders, out, strict=True):
+        rows.take(order, axis=0, out=place[: len(order)], mode="clip")  # "clip" spares numpy a copy
