@@ -70,8 +70,8 @@ def survey(
 
 
 def _range_in_cells(values: np.ndarray) -> np.ndarray:
-    corners = np.stack([values[:-1, :-1], values[:-1, 1:], values[1:, :-1], values[1:, 1:]])
-    return corners.max(axis=0) - corners.min(axis=0)
+    highest, lowest = np.maximum(values[:-1], values[1:]), np.minimum(values[:-1], values[1:])
+    return np.maximum(highest[:, :-1], highest[:, 1:]) - np.minimum(lowest[:, :-1], lowest[:, 1:])
 
 
 def _rough_cells(values: np.ndarray, cuts: tuple[float, ...], shading: bool) -> np.ndarray:
@@ -95,7 +95,8 @@ def _mark_stray_landmarks(rough: np.ndarray, field: Field, points: np.ndarray, l
 
 
 def _corners_of(cells: np.ndarray) -> np.ndarray:
-    padded = np.pad(cells, 1)
+    padded = np.zeros(np.add(cells.shape, 2), bool)
+    padded[1:-1, 1:-1] = cells
     return padded[:-1, :-1] | padded[:-1, 1:] | padded[1:, :-1] | padded[1:, 1:]
 
 

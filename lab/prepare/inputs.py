@@ -6,6 +6,7 @@ one-hot and strings text. With text, the vectors are sparse.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,30 +48,36 @@ class Encoder:
             self._fill, self._scale = np.zeros(0), Scale(0.0, 255.0)
         else:
             values = self._raw_amounts(training)
-            self._fill = np.nan_to_num(pd.DataFrame(values).median().to_numpy())
-            self._scale = Scale.of(np.where(np.isnan(values), self._fill, values)) if plan.scale else Scale()
+            self._fill = np.array([_median(column) for column in values.T])
+            self._scale = Scale.of(self._filled(values)) if plan.scale else Scale()
         # For each input: its feature, and its category or word.
         self.origins: list[tuple[str, str | None]] = [(name, None) for name in self._amounts]
         self.origins += [(name, level or "(missing)") for name, levels in self._levels.items() for level in levels]
-        self.origins += [(name, word) for name, each in self._vocabularies.items() for word in each.words]
+        self.origins += [(name, word) for name, each in self._vocabularies.items() for word in each.words.tolist()]
         if not self.origins:
             raise Refusal("The training rows hold no words or values to learn from.")
         if not texts and len(self.origins) * len(training) > MOST_NUMBERS:
             raise Refusal(f"These features make {len(self.origins):,} inputs, too many for {len(training):,} rows.")
-        self.names = [self._name(*origin, alone=len(dtypes) == 1) for origin in self.origins]
+        self._alone = len(dtypes) == 1
         self._products = None
         if self._amounts and (plan.degree > 1 or plan.engineered):
             amounts = self._scaled_amounts(training)
-            self._products = Products(amounts, self.names[: len(self._amounts)], plan.degree, plan.engineered)
-            self.names += self._products.names
+            names = [self._name(name, None) for name in self._amounts]
+            self._products = Products(amounts, names, plan.degree, plan.engineered)
 
-    def _name(self, feature: str, part: str | None, alone: bool) -> str:
+    @cached_property
+    def names(self) -> list[str]:
+        return [self._name(*origin) for origin in self.origins] + (self._products.names if self._products else [])
+
+    def _name(self, feature: str, part: str | None) -> str:
         feature = shortened(feature, 30)
         if part is None:
             return feature
-        return part if alone and self._vocabularies else f"{feature}: {shortened(part, 30)}"
+        return part if self._alone and self._vocabularies else f"{feature}: {shortened(part, 30)}"
 
     def _raw_amounts(self, features: pd.DataFrame) -> np.ndarray:
+        if not self._amounts:
+            return np.empty((len(features), 0))
         amounts = features if len(self._amounts) == features.shape[1] else features[self._amounts]
         if self._ranks:
             amounts = amounts.copy()
@@ -80,7 +87,9 @@ class Encoder:
 
     def filled_amounts(self, features: pd.DataFrame) -> np.ndarray:
         """Amounts and ranks before scaling. A gap gets the training rows' median."""
-        values = self._raw_amounts(features)
+        return self._filled(self._raw_amounts(features))
+
+    def _filled(self, values: np.ndarray) -> np.ndarray:
         return values if self._pixels else np.where(np.isnan(values), self._fill, values)
 
     def _scaled_amounts(self, features: pd.DataFrame) -> np.ndarray:
@@ -99,7 +108,8 @@ class Encoder:
             return np.hstack(blocks) if len(blocks) > 1 else amounts
         from scipy import sparse
 
-        return sparse.hstack([sparse.csr_array(block, dtype=float) for block in blocks], format="csr")
+        tables = [sparse.csr_array(block, dtype=float) for block in blocks if block.shape[1]]
+        return sparse.hstack(tables, format="csr") if len(tables) > 1 else tables[0]
 
     def question(self, column: int, threshold: float) -> str:
         """'Is this input at most the threshold?', in the feature's own terms."""
@@ -113,6 +123,11 @@ class Encoder:
         if feature in self._ranks:
             return f"{name} ≤ '{self._ranks[feature][int(value + 1e-6) - 1]}'"
         return f"{name} ≤ {value:,.{max(0, 2 - math.floor(math.log10(spread)))}f}"
+
+
+def _median(values: np.ndarray) -> float:
+    known = values[~np.isnan(values)]
+    return float(np.nan_to_num(np.median(known))) if len(known) else 0.0
 
 
 def common_levels(cells: pd.Series) -> pd.Index:

@@ -62,7 +62,8 @@ class Vocabulary:
     def __init__(self, texts: pd.Series, bag: Bag) -> None:
         counts, words = count_words(texts)
         spread = np.bincount(counts.indices, minlength=len(words))
-        kept = np.lexsort((words.argsort().argsort(), -spread))[: bag.words]
+        alphabetical = np.array(sorted(range(len(words)), key=words.tolist().__getitem__), int)
+        kept = alphabetical[np.argsort(-spread[alphabetical], kind="stable")[: bag.words]]
         self.words, self._counting = words[kept], bag.counting
         self._rarity = 1 + np.log((1 + len(texts)) / (1 + spread[kept]))
         self._training = texts, (counts, words)  # they are about to be encoded, and need not be counted twice

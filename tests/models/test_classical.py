@@ -1,10 +1,16 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import ensemble, svm
 from sklearn.tree import DecisionTreeClassifier
 
 from lab.evaluate.view import plane_of
+from lab.experiment.bench import examples_for
+from lab.experiment.material import material_for
 from lab.figures.insides import tree_diagram
+from lab.models.classical.kernels import decision_values
 from lab.models.insides import Bars
 from lab.notices import Refusal
 from tests.kit import bench_for, experiment, source_of, trained
@@ -73,3 +79,44 @@ def test_a_coefficient_is_in_the_targets_units():
     [bars] = trained(spec)[0].insides()
     assert isinstance(bars, Bars)
     assert bars.series["weight"][0] == pytest.approx(0.9 * spec.rows("training").features.x.std(ddof=0))
+
+
+ORACLES = {
+    "forest": (
+        {"trees": 7},
+        ensemble.RandomForestClassifier(7, max_depth=50, random_state=0),
+        ensemble.RandomForestRegressor(7, max_depth=50, random_state=0),
+    ),
+    "boosting": (
+        {"rounds": 4},
+        ensemble.GradientBoostingClassifier(n_estimators=4, random_state=0),
+        ensemble.GradientBoostingRegressor(n_estimators=4, random_state=0),
+    ),
+}
+
+
+def sliced(spec):
+    examples = examples_for(material_for(spec), 0, spec.model.input_plan)
+    learner = spec.model.learner([examples])
+    for step in sorted({1, spec.model.steps}):
+        learner.advance(step, True)
+    return learner, examples
+
+
+@pytest.mark.parametrize(("key", "data"), [*product(ORACLES, ("moons", "penguins", "hills")), ("forest", "spam")])
+def test_trees_in_slices_are_exactly_scikit_learns(key, data):
+    settings, classifier, regressor = ORACLES[key]
+    learner, examples = sliced(experiment(data, key, **settings))
+    oracle = (classifier if examples.classes else regressor).fit(examples.inputs, examples.targets)
+    expected = (oracle.predict_proba if examples.classes else oracle.predict)(examples.held_inputs)
+    np.testing.assert_array_equal(learner.answers(examples.held_inputs), expected)
+    np.testing.assert_allclose(learner.insides()[0].series["importance"], oracle.feature_importances_, atol=1e-14)
+
+
+@pytest.mark.parametrize(("kernel", "data"), [*product(("linear", "polynomial", "rbf"), ("moons", "digits", "hills"))])
+def test_an_svms_answers_by_matrix_products_are_libsvms(kernel, data):
+    learner, examples = sliced(experiment(data, "svm", kernel=kernel))
+    oracle = (svm.SVC if examples.classes else svm.SVR)(kernel=kernel.removesuffix("nomial"), coef0=1)
+    oracle.fit(examples.inputs, examples.targets)
+    expected = (oracle.decision_function if examples.classes else oracle.predict)(examples.held_inputs)
+    np.testing.assert_allclose(decision_values(learner.estimator, examples.held_inputs), expected, atol=1e-10)

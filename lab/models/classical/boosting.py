@@ -85,8 +85,13 @@ class _Rounds(Fitted[Boosting]):
         self.estimator.fit(self.examples.inputs, self.examples.targets)
 
     def stages(self, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        from scipy import sparse
+
         staged = self.estimator.staged_predict_proba if self.classifies else self.estimator.staged_predict
-        return islice(zip(staged(self.examples.inputs), staged(self.held_inputs), strict=True), start, None)
+        rows, parts = len(self.examples.targets), [self.examples.inputs, self.held_inputs]
+        both = sparse.vstack(parts) if self.examples.sparse else np.vstack(parts)
+        for answers in islice(staged(both), start, None):
+            yield answers[:rows], answers[rows:]
 
     def describe(self) -> list[Inside]:
         return [self.importance_bars()]

@@ -56,6 +56,7 @@ class Fitted(Learner, Generic[M]):
         return [self.examples.classes[label] for label in self._seen]
 
     def advance(self, until: int, record: bool) -> np.ndarray:
+        from sklearn import config_context
         from sklearn.exceptions import ConvergenceWarning
 
         start, self.step = self.step, until
@@ -64,7 +65,9 @@ class Fitted(Learner, Generic[M]):
             self.notices = [Notice("one-class", "warning", f"Every training row is '{self.seen_classes[0]}'.")]
             stages: Any = [(np.ones((len(self.examples.targets), 1)), np.ones((self.held_inputs.shape[0], 1)))] * until
         else:
-            with warnings.catch_warnings(record=True, action="always") as caught:
+            # The settings are checked already, and scikit-learn would check them again for every tree.
+            unchecked = config_context(skip_parameter_validation=True)
+            with unchecked, warnings.catch_warnings(record=True, action="always") as caught:
                 self.grow(until)
             if any(issubclass(warning.category, ConvergenceWarning) for warning in caught):
                 self.notices = [*self.notices, _UNFINISHED]
@@ -86,6 +89,8 @@ class Fitted(Learner, Generic[M]):
 
     def all_classes(self, probabilities: np.ndarray) -> np.ndarray:
         """With a column of zeros for each class that no training row has."""
+        if len(self._seen) == len(self.examples.classes):
+            return probabilities
         widened = np.zeros((len(probabilities), len(self.examples.classes)))
         widened[:, self._seen] = probabilities
         return widened
@@ -93,9 +98,9 @@ class Fitted(Learner, Generic[M]):
     def insides(self) -> list[Inside]:
         return [] if self.estimator is None else self.describe()
 
-    def importance_bars(self) -> Bars:
+    def importance_bars(self, importances: np.ndarray | None = None) -> Bars:
         caption = "How much of the sorting of the training rows each input did. This is no proof that it is a cause."
-        series = {"importance": self.estimator.feature_importances_}
+        series = {"importance": self.estimator.feature_importances_ if importances is None else importances}
         return Bars("Feature importance", caption, self.examples.encoder.names, series)
 
     def state(self) -> object:

@@ -59,24 +59,31 @@ class _Planting(Fitted[Forest]):
     _sums: tuple[Any, Any] = (0.0, 0.0)  # of the trees' answers so far, so that no tree answers twice
 
     def grow(self, until: int) -> None:
-        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+        """`estimator` lists the very trees of scikit-learn's forest, without its slow set-up for each."""
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-        model = self.model
-        if self.estimator is None:
-            options = {"max_depth": model.depth, "min_samples_leaf": model.smallest_leaf, "random_state": model.seed}
-            self.estimator = (
-                RandomForestClassifier(warm_start=True, **options)
-                if self.classifies
-                else RandomForestRegressor(warm_start=True, criterion=CRITERIA[model.loss], **options)
-            )
-        self.estimator.n_estimators = until
-        self.estimator.fit(self.examples.inputs, self.examples.targets)
+        model, inputs, targets = self.model, self.examples.inputs.astype(np.float32), self.examples.targets
+        inputs = inputs.tocsc() if self.examples.sparse else inputs
+        random = np.random.RandomState(model.seed)
+        seeds = random.randint(np.iinfo(np.int32).max, size=until)
+        options = {"max_depth": model.depth, "min_samples_leaf": model.smallest_leaf, "random_state": random}
+        planter = (
+            DecisionTreeClassifier(max_features="sqrt", **options)
+            if self.classifies
+            else DecisionTreeRegressor(criterion=CRITERIA[model.loss], **options)
+        )
+        self.estimator = self.estimator or []
+        for seed in seeds[len(self.estimator) :]:
+            random.seed(seed)
+            draws = np.bincount(random.randint(0, len(targets), len(targets)), minlength=len(targets))
+            random.seed(seed)
+            self.estimator.append(planter.fit(inputs, targets, draws.astype(float), check_input=False).tree_)
 
     def _each_tree(self, inputs: Any, start: int = 0) -> Iterator[np.ndarray]:
         """The forest's own `predict` spends longer on checks and dispatch than on a picture's worth of points."""
         narrow = inputs.astype(np.float32)
-        for tree in self.estimator.estimators_[start:]:
-            answers = tree.tree_.predict(narrow)
+        for tree in self.estimator[start:]:
+            answers = tree.predict(narrow)
             yield answers if self.classifies else answers[:, 0]
 
     def answers(self, inputs: Any) -> np.ndarray:
@@ -89,4 +96,5 @@ class _Planting(Fitted[Forest]):
             yield self._sums[0] / count, self._sums[1] / count
 
     def describe(self) -> list[Inside]:
-        return [self.importance_bars()]
+        summed = sum(tree.compute_feature_importances() for tree in self.estimator)
+        return [self.importance_bars(summed / (np.sum(summed) or 1))]

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import field_validator
 
 from lab.models.classical.fitted import Fitted
+from lab.models.classical.kernels import decision_values
 from lab.models.coefficients import coefficient_bars
 from lab.models.insides import Fact, Inside, Marks
 from lab.models.model import Examples, Learner, Model, Shape, scaling_setting
@@ -143,7 +144,7 @@ class _Street(Fitted[Svm]):
         options = {
             "kernel": "poly" if model.kernel == "polynomial" else model.kernel,
             "C": model.c,
-            "gamma": model.gamma if model.kernel == "rbf" and model.gamma != "auto" else "scale",
+            "gamma": model.gamma if model.kernel == "rbf" and model.gamma != "auto" else self._usual_gamma(),
             "degree": model.degree,
             "coef0": 1,  # so that a polynomial has its lower powers too
         }
@@ -162,6 +163,13 @@ class _Street(Fitted[Svm]):
                 + (", or raise gamma." if model.kernel == "rbf" else "."),
                 _SOFTEN,
             )
+
+    def _usual_gamma(self) -> float | str:
+        """What scikit-learn calls "scale", as a number where `decision_values` needs one."""
+        if self.examples.sparse:
+            return "scale"
+        variance = np.asarray(self.examples.inputs, float, order="C").var()
+        return 1 / (self.examples.inputs.shape[1] * variance) if variance else 1.0
 
     def _check_separable(self) -> None:
         from sklearn.preprocessing import PolynomialFeatures
@@ -188,9 +196,9 @@ class _Street(Fitted[Svm]):
         """Decision values, squashed only so that they can shade the picture. They are no probabilities."""
         from scipy.special import softmax
 
+        values = decision_values(self.estimator, inputs)
         if not self.classifies:
-            return self.estimator.predict(inputs)
-        values = self.estimator.decision_function(inputs)
+            return values
         return softmax(values if values.ndim == 2 else np.column_stack([np.zeros_like(values), values]), axis=1)
 
     def _support_rows(self) -> np.ndarray:

@@ -94,11 +94,14 @@ class _Levels(Fitted[Tree]):
             ancestors[tree.children_left[parents]] = ancestors[tree.children_right[parents]] = ancestors[parents]
         return tree.value[ancestors, 0] if self.classifies else tree.value[ancestors, 0, 0]
 
+    def _leaves(self, inputs: Any) -> np.ndarray:
+        return self.estimator.tree_.apply(inputs.astype(np.float32))
+
     def answers(self, inputs: Any) -> np.ndarray:
-        return self._values_at(self.step)[self.estimator.apply(inputs)]
+        return self._values_at(self.step)[self._leaves(inputs)]
 
     def stages(self, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        training, held = self.estimator.apply(self.examples.inputs), self.estimator.apply(self.held_inputs)
+        training, held = self._leaves(self.examples.inputs), self._leaves(self.held_inputs)
         for depth in range(start + 1, self.step + 1):
             values = self._values_at(depth)
             yield values[training], values[held]

@@ -13,6 +13,7 @@ from torch import Tensor
 
 _MOST_NUMBERS_KEPT_TWICE = 20_000_000
 _MOST_INPUTS_REORDERED = 64
+_Compressed = tuple[np.ndarray, np.ndarray, np.ndarray]  # the entries' columns, each row's first entry, the values
 
 
 class Intake(ABC):
@@ -83,9 +84,13 @@ class Dense(Intake):
 class Sparse(Intake):
     """A text has few of all the words. The weights must lie word by word in memory."""
 
-    def __init__(self, table: Any) -> None:
-        self._table = table
-        self._by_word: dict[int, Any] = {}  # the first so many rows, transposed
+    def __init__(self, table: Any, span: slice = slice(None)) -> None:
+        """Those rows of a CSR table. SciPy takes longer to cut out a batch than the network takes to learn from it."""
+        first, last, _ = span.indices(table.shape[0])
+        starts = table.indptr[first : last + 1]
+        entries = slice(starts[0], starts[-1])
+        self._table, self._by_row = table, (table.indices[entries], starts - starts[0], table.data[entries])
+        self._by_word: dict[int, _Compressed] = {}  # the first so many rows, transposed
 
     @classmethod
     def of(cls, members: Sequence[Sequence[tuple[int, Any]]], rows: int) -> Self:
@@ -96,24 +101,31 @@ class Sparse(Intake):
         return cls(sparse.hstack([words, sparse.csr_array(np.ones((rows, 1), np.float32))], format="csr"))
 
     def forward(self, weights: Tensor, sums: Tensor) -> None:
-        sums[0].copy_(_times(self._table, weights[0].T).T)
+        sums[0].copy_(_times(self._by_row, weights[0].T).T)
 
     def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> None:
         rows = slope.shape[2]
         if rows not in self._by_word:
-            self._by_word[rows] = (self._table if rows == self._table.shape[0] else self._table[:rows]).T.tocsr()
+            self._by_word[rows] = self._transposed(rows)
         (gradient[0].add_ if add else gradient[0].copy_)(_times(self._by_word[rows], slope[0].T.contiguous()).T)
 
+    def _transposed(self, rows: int) -> _Compressed:
+        words, starts, values = self._by_row
+        words = words[: starts[rows]]
+        order = np.argsort(words.astype(np.min_scalar_type(self._table.shape[1])), kind="stable")  # a radix sort
+        owners = np.arange(rows).repeat(np.diff(starts[: rows + 1]))
+        return owners[order], np.bincount(words + 1, minlength=self._table.shape[1] + 1).cumsum(), values[order]
+
     def blocks(self, spans: Sequence[slice]) -> list[Self]:
-        return [type(self)(self._table[span]) for span in spans]
+        return [type(self)(self._table, span) for span in spans]
 
     def batches(self, orders: Sequence[np.ndarray], spans: Sequence[slice]) -> list[Self]:
         return type(self)(self._table[orders[0]]).blocks(spans)
 
 
-def _times(table: Any, dense: Tensor) -> Tensor:
+def _times(table: _Compressed, dense: Tensor) -> Tensor:
     """A sparse table times a dense one, several times faster than SciPy does it."""
-    columns, starts, values = map(torch.from_numpy, (table.indices, table.indptr, table.data))
+    columns, starts, values = map(torch.from_numpy, table)
     return torch.embedding_bag(dense, columns, starts, per_sample_weights=values, include_last_offset=True)[0]
 
 
