@@ -3,8 +3,10 @@
 Both sides start with the rows in memory, and with nothing encoded or fitted beyond what the job is given.
 """
 
+import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property, partial
 from threading import Event
 from typing import Any
@@ -21,6 +23,7 @@ from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.material import material_for
 from lab.experiment.spec import Spec
 from lab.experiment.trainee import Trainee
+from lab.instruments.complexity import Complexity, Sweep
 from lab.jobs.runner import Runner
 from lab.live.painter import STILL_NODES
 from lab.models.catalog import MODELS
@@ -30,7 +33,17 @@ from lab.workspace.run import Run
 Times = tuple[float, float]  # the lab's seconds, then the plain ones
 _NEVER = Event()
 _FOLDS = FoldPlan(folds=3)
-_REPEAT_SECONDS, _MOST_REPEATS = 0.25, 5
+_REPEAT_SECONDS, _MOST_REPEATS = 0.12, 5
+_SWEPT: dict[str, tuple[str, tuple[float, ...]]] = {
+    "network": ("width", (6, 14, 30)),
+    "linear": ("strength", (0.3, 3, 30)),
+    "svm": ("c", (0.1, 0.3, 1)),
+    "neighbours": ("k", (3, 7, 15)),
+    "tree": ("depth", (2, 5, 9)),
+    "forest": ("trees", (5, 10, 20)),
+    "boosting": ("rounds", (4, 8, 12)),
+    "bayes": ("smoothing", (0.01, 0.1, 1)),
+}
 
 
 def _forget() -> None:
@@ -120,9 +133,43 @@ class Jobs:
         self._send(_FOLDS)
         return _best(ours, [partial(cross_validate, each, **self._folded) for each in self._pipelines], self._forget)
 
+    def sweep(self) -> Times:
+        """Three values of one setting, each cross-validated with its training score, as `validation_curve` does."""
+        spec, (knob, values) = self._spec, _SWEPT[self._spec.model.key]
+        plane = replace(plane_of(spec.dataset), has_field=False)
+
+        def ours() -> None:
+            sweep = Sweep(Complexity(knob=knob, full_model=True), spec, _FOLDS, plane, values)
+            for stack in sweep.stacks():
+                sweep.run(stack, self._runner, _NEVER)
+
+        def theirs(way: int) -> None:
+            for value in values:
+                model = dict(spec.model.turned(knob, value))
+                pipeline = plain.pipelines(spec.model.key, model, self._classes, self._parts[0][0])[way]
+                cross_validate(pipeline, return_train_score=True, **self._folded)
+
+        self._send(_FOLDS)
+        return _best(ours, [partial(theirs, way) for way in range(len(self._pipelines))], self._forget)
+
     @cached_property
     def _folded(self) -> dict[str, Any]:
         material = material_for(self._spec, _FOLDS)
         cuts = [(fold.train, fold.held_out) for fold in material.folds]
         scoring = "accuracy" if self._classes else "r2"
         return {"X": material.rows.features, "y": material.rows.targets, "cv": cuts, "scoring": scoring}
+
+
+def plain_picture(spec: Spec) -> float:
+    """The seconds to fit, score and predict as many points as the lab's finished picture has, the fastest way."""
+    key, model, classes, parts = plain_task(spec)
+    plane = plane_of(spec.dataset)
+    side = math.isqrt(plane.affordable(STILL_NODES))
+    points = plane.grid(*(5 * side, 1) if plane.is_curve else (side, side)).reshape(-1, 2)
+
+    def work(pipeline: Any) -> None:
+        plain.fit_and_score(pipeline, parts, classes)
+        if plane.has_field:
+            pipeline.predict(plane.features_at(points))
+
+    return min(seconds(partial(work, each)) for each in plain.pipelines(key, model, classes, parts[0][0]))

@@ -89,11 +89,16 @@ def estimator(key: str, model: dict[str, Any], classes: int, features: pd.DataFr
     side, text = 0 if classes else 1, is_text(features)
     match key:
         case "linear":
-            return linear_model.LogisticRegression(max_iter=1000) if classes else linear_model.Ridge()
+            strength = model["strength"]
+            return (
+                linear_model.LogisticRegression(C=1 / strength, max_iter=1000)
+                if classes
+                else linear_model.Ridge(strength)
+            )
         case "svm" if text:
-            return svm.LinearSVC(loss="hinge", tol=0.1, max_iter=10_000, random_state=0)
+            return svm.LinearSVC(C=model["c"], loss="hinge", tol=0.1, max_iter=10_000, random_state=0)
         case "svm":
-            return (svm.SVC, svm.SVR)[side]()
+            return (svm.SVC, svm.SVR)[side](C=model["c"])
         case "neighbours":
             return (neighbors.KNeighborsClassifier, neighbors.KNeighborsRegressor)[side](model["k"])
         case "tree":

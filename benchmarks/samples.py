@@ -13,7 +13,7 @@ from lab.experiment.spec import Spec
 from lab.prepare.split import SplitPlan
 from lab.reading.upload import Upload
 
-# A large sample has ten times the rows of a usual built-in data set of its kind.
+# A large sample has at least ten times the rows of a usual built-in data set of its kind.
 ROWS = {
     "shapes": {"small": 330, "large": 5000},
     "curves": {"small": 170, "large": 3000},
@@ -21,8 +21,14 @@ ROWS = {
     "text": {"small": 900, "large": 50_000},
     "pictures": {"small": 230, "large": 4000},
 }
-_SHORT = {"forest": {"trees": 20}, "boosting": {"rounds": 12}, "network": {"layers": (48, 20), "batch": 50}}
-_ROWS_SEEN_BY_A_NETWORK = 25_000
+# The other kinds are files. For these: the data set, and the setting that counts its rows.
+GENERATED = {"shapes": ("checkerboard", "points"), "curves": ("step", "points"), "pictures": ("fruit", "pictures")}
+SHORT: dict[str, dict[str, object]] = {
+    "forest": {"trees": 20, "depth": 14},
+    "boosting": {"rounds": 12},
+    "network": {"layers": "48,20", "batch": 50},
+}
+_ROWS_SEEN_BY_A_NETWORK = 8000
 
 
 def _table(rows: int) -> pd.DataFrame:
@@ -46,20 +52,16 @@ def _messages(rows: int) -> pd.DataFrame:
 @cache
 def source(kind: str, size: str) -> Source:
     rows = ROWS[kind][size]
-    if kind in ("table", "text"):
-        frame = (_table if kind == "table" else _messages)(rows)
-        return source_for(Upload(f"{kind}.csv", frame.to_csv(index=False).encode()))
-    if kind == "pictures":
-        return SOURCES["fruit"]().changed(pictures=rows)
-    return SOURCES["checkerboard" if kind == "shapes" else "step"]().changed(points=rows)
-
-
-def shortened(data: Source, key: str, rows: int) -> Spec:
-    """With few trees and epochs."""
-    model = starting_model(data, key).changed(**_SHORT.get(key, {}))
-    epochs = min(40, max(2, _ROWS_SEEN_BY_A_NETWORK // rows))
-    return Spec(data, SplitPlan(), model.with_steps(epochs) if key == "network" else model)
+    if kind in GENERATED:
+        key, setting = GENERATED[kind]
+        return SOURCES[key]().changed(**{setting: rows})
+    frame = (_table if kind == "table" else _messages)(rows)
+    return source_for(Upload(f"{kind}.csv", frame.to_csv(index=False).encode()))
 
 
 def sample(kind: str, size: str, key: str) -> Spec:
-    return shortened(source(kind, size), key, ROWS[kind][size])
+    """With few trees and epochs."""
+    data = source(kind, size)
+    model = starting_model(data, key).changed(**SHORT.get(key, {}))
+    epochs = max(2, _ROWS_SEEN_BY_A_NETWORK // ROWS[kind][size])
+    return Spec(data, SplitPlan(), model.with_steps(epochs) if key == "network" else model)

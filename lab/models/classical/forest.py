@@ -96,5 +96,5 @@ class _Planting(Fitted[Forest]):
             yield self._sums[0] / count, self._sums[1] / count
 
     def describe(self) -> list[Inside]:
-        summed = sum(tree.compute_feature_importances() for tree in self.estimator)
-        return [self.importance_bars(summed / (np.sum(summed) or 1))]
+        summed = np.sum([tree.compute_feature_importances() for tree in self.estimator], axis=0)
+        return [self.importance_bars(summed / (summed.sum() or 1))]
