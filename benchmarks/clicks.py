@@ -1,21 +1,22 @@
 """In Chromium: from picking a model, or pressing Train for a network, to its finished picture."""
 
 from collections.abc import Iterator, Sequence
-from urllib.parse import urlencode
 
 from playwright.sync_api import sync_playwright
 
 from benchmarks.jobs import Times, plain_picture
-from benchmarks.samples import GENERATED, ROWS
 from lab.data.catalog import SOURCES
+from lab.data.dataset import Source
 from lab.experiment.presets import starting_model
 from lab.experiment.spec import Spec
-from lab.models.catalog import MODELS
 from lab.prepare.split import SplitPlan
 from tests.browser.harness import Learner, launch, serving
 
-# A link cannot hold a file, so built-in tables and messages stand in.
-_BUILT_IN = {("table", "small"): "penguins", ("table", "large"): "olympians", ("text", "small"): "spam"}
+# The gallery's data sets stand in for the samples. None of its shapes, curves or messages is large.
+_BUILT_IN = {
+    "small": {"shapes": "checkerboard", "curves": "step", "table": "penguins", "text": "spam", "pictures": "fruit"},
+    "large": {"table": "olympians", "pictures": "fashion"},
+}
 _WATCH = """() => {
   const run = () => document.querySelector('.live')?.dataset.picture?.split(':')[0], before = run();
   window.took = null;
@@ -36,24 +37,29 @@ def _finish(learner: Learner, spec: Spec) -> float:
     return learner.page.wait_for_function("window.took").json_value() / 1000
 
 
+def _choose(learner: Learner, data: Source) -> None:
+    learner.go("Data")
+    learner.page.get_by_text(data.shelf, exact=True).first.click()
+    learner.settle()
+    learner.page.locator(f".st-key-source-{data.key} button").click()
+    learner.settle()
+    learner.go("Train")
+
+
 def clicks(kinds: Sequence[str], size: str, keys: Sequence[str]) -> Iterator[tuple[str, str, Times]]:
     """Each model has its starting settings. The plain code fits, scores and predicts a grid, and draws nothing."""
     with serving() as server, sync_playwright() as playwright:
         browser = launch(playwright)
-        for kind in kinds:
-            name, setting = GENERATED.get(kind) or (_BUILT_IN.get((kind, size)), None)
-            if name is None:
-                continue
-            settings = {setting: ROWS[kind][size]} if setting else {}
-            data, first = SOURCES[name]().changed(**settings), "tree" if keys[0] != "tree" else "linear"
-            link = {"v": 1, "data": name, **{f"data.{n}": value for n, value in settings.items()}}
+        for kind in (kind for kind in kinds if kind in _BUILT_IN[size]):
+            data = SOURCES[_BUILT_IN[size][kind]]()
             learner = Learner(browser.new_page(viewport={"width": 1366, "height": 768}))
-            learner.page.goto(f"{server.url}/?{urlencode(link | {'model': first, 'model.seed': 1})}")
-            learner.sees("Inside the model")
+            learner.page.goto(server.url)
+            learner.press("Step")
+            learner.sees_picture(1, 1)  # so the workers are warm
+            _choose(learner, data)
             for key in keys:
                 spec = Spec(data, SplitPlan(), starting_model(data, key))
-                spec = spec.having(model=spec.model.changed(seed=1)) if key == first else spec
-                if spec.dataset.task in MODELS[key].tasks:
+                if spec.dataset.task in spec.model.tasks:
                     learner.settle()
                     theirs = plain_picture(spec)
                     yield kind, key, (_finish(learner, spec), theirs)

@@ -1,5 +1,6 @@
 """The network trainer against the textbook PyTorch loop and scikit-learn, on one thread and in float32."""
 
+import time
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -61,7 +62,7 @@ def textbook(spec: Spec, turn: int, flush: bool) -> Callable[[], None]:
 
 
 def race(spec: Spec, turn: int, turns: int, unscored: bool = False, flushed: bool = False) -> dict[str, float]:
-    """Milliseconds an epoch."""
+    """Milliseconds of processor time an epoch."""
 
     def lab(record: bool) -> Callable[[], object]:
         bench = bench_for(spec)
@@ -76,7 +77,8 @@ def race(spec: Spec, turn: int, turns: int, unscored: bool = False, flushed: boo
     contenders |= {"unscored": lab(record=False)} if unscored else {}
     contenders |= {"the loop with denormals flushed": textbook(spec, turn, flush=True)} if flushed else {}
     with warnings.catch_warnings(action="ignore"):
-        return {name: 1000 * sum(times) / (turn * turns) for name, times in in_turns(contenders, turns).items()}
+        times = in_turns(contenders, turns, time.process_time)
+    return {name: 1000 * sum(each) / (turn * turns) for name, each in times.items()}
 
 
 def recipe() -> None:
