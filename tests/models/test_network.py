@@ -2,6 +2,7 @@
 
 import itertools
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -151,6 +152,17 @@ def test_skipping_mastered_rows_and_dead_units_leaves_the_gradient_as_autograd_h
     trainer.restore(pickle.loads(pickle.dumps(trainer.state())))
     trainer.advance(120, True)
     assert gradient_error(spec, trainer, examples) < 1e-4
+
+
+def test_held_out_rows_that_wake_dead_units_are_scored_rightly_and_change_no_weight():
+    usual, examples = start(spec := large(600))
+    examples = replace(examples, held_inputs=30 * examples.held_inputs)
+    strange = spec.model.learner([examples])
+    usual.advance(60, True)
+    loss = strange.advance(60, True)[0, -1, HELD_LOSS]
+    assert np.array_equal(flat(strange.optimiser.weights), flat(usual.optimiser.weights))
+    expected = Twin(spec, strange, examples).loss(examples.held_inputs, examples.held_targets)
+    assert loss == pytest.approx(expected.item(), rel=1e-5)
 
 
 def test_sorting_the_units_changes_no_step():

@@ -1,7 +1,6 @@
 """The ways to take a stack through one epoch."""
 
 import math
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -31,18 +30,19 @@ class Epochs:
 
     order: np.ndarray | None = None
 
-    def __init__(
-        self, network: Network, sheet: Sheet, head: Head, optimiser: Optimiser, kind: Callable[..., Pass] = Pass
-    ) -> None:
+    def __init__(self, network: Network, sheet: Sheet, head: Head, optimiser: Optimiser) -> None:
         self._network, self._sheet, self._head, self._optimiser = network, sheet, head, optimiser
         units = sum(len(layer) * layer.shape[1] for layer in optimiser.weights)
         blocks = math.ceil(sheet.width / max(_FEWEST_BLOCK_ROWS, _BLOCK_NUMBERS // units))
         spans = spans_of(sheet.width, 16 * math.ceil(sheet.width / blocks / 16))
-        passage = cache(lambda rows: kind(optimiser.weights, network.activation, rows))
+        passage = cache(self._passage)
         self._blocks = [
-            Block(sheet, span, inputs, head, passage(span.stop - span.start))
+            Block(sheet, span, inputs, head, passage(span.stop - span.start, sheet.training_rows_in(span)))
             for span, inputs in zip(spans, sheet.inputs.blocks(spans), strict=True)
         ]
+
+    def _passage(self, rows: int, training_rows: int) -> Pass:
+        return Pass(self._optimiser.weights, self._network.activation, rows)
 
     def score(self) -> np.ndarray:
         """Means, as (members, loss and score, the three parts), without dropout. NaN for a part without rows."""
@@ -67,7 +67,7 @@ class FullBatch(Epochs):
         return self._sweep(self._blocks)
 
     def glance(self) -> np.ndarray:
-        return self._sweep([block for block in self._blocks if block.trains])[:, 0, TRAINING]
+        return self._sweep([block for block in self._blocks if block.training_rows])[:, 0, TRAINING]
 
     def resume(self, order: np.ndarray | None) -> None:
         self.glance()
@@ -79,7 +79,7 @@ class FullBatch(Epochs):
         sums: np.ndarray | float = 0.0
         for block in blocks:
             sums = sums + block.measure()
-            if block.trains:
+            if block.training_rows:
                 self._backward(block, block.slope())
         return sums / self._sheet.counts
 
@@ -96,9 +96,14 @@ class UsingZeros(FullBatch):
 
     def __init__(self, network: Network, sheet: Sheet, head: Head, optimiser: Optimiser) -> None:
         self._units_die = network.activation == "relu"
-        super().__init__(network, sheet, head, optimiser, SkippingPass if self._units_die else Pass)
+        super().__init__(network, sheet, head, optimiser)
         self._sorts_rows = sheet.inputs.quick_to_reorder and head.can_master_rows
         self._sizes = np.zeros(sheet.training_width, np.float32)  # of each training row's slope
+
+    def _passage(self, rows: int, training_rows: int) -> Pass:
+        if not self._units_die:
+            return super()._passage(rows, training_rows)
+        return SkippingPass(self._optimiser.weights, self._network.activation, rows, training_rows)
 
     def resume(self, order: np.ndarray | None) -> None:
         if order is not self.order:
@@ -134,7 +139,8 @@ class UsingZeros(FullBatch):
         activities = []
         for block in self._blocks:
             block.passage.forward(block.inputs)
-            activities.append([np.count_nonzero(units.numpy()[0], axis=1) for units in block.passage.units])
+            training = (units.numpy()[0, :, : block.training_rows] for units in block.passage.units)
+            activities.append([np.count_nonzero(values, axis=1) for values in training])
         for layer, counts in enumerate(zip(*activities, strict=True)):
             if len(counts[0]) >= _NARROWEST_SORTED_LAYER:
                 self._optimiser.reorder_units(layer, np.argsort(np.sum(counts, axis=0), kind="stable"))

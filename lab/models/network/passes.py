@@ -75,12 +75,11 @@ class Pass:
             if self._dropout:
                 kept = self._kept[layer].uniform_(generator=random).ge_(self._dropout).div_(1 - self._dropout)
                 torch.mul(active, kept, out=self.units[layer])
-            torch.bmm(*self._onward(layer), out=self._sums[layer + 1])
+            self._pass_on(layer)
         return self.outputs
 
-    def _onward(self, layer: int) -> tuple[Tensor, Tensor]:
-        """The weights that leave a hidden layer, and what they multiply."""
-        return self._weights[layer + 1], self._feeds[layer]
+    def _pass_on(self, layer: int) -> None:
+        torch.bmm(self._weights[layer + 1], self._feeds[layer], out=self._sums[layer + 1])
 
     def backward(self, inputs: Intake, slope: Tensor, gradients: Sequence[Tensor], add: bool = False) -> None:
         """Write the gradients, or add to them, from the first rows of the last forward pass.
@@ -116,23 +115,33 @@ class Pass:
 
 
 class SkippingPass(Pass):
-    """For one ReLU network. Each layer's first units are left out, as far as they are zero in every row.
+    """For one ReLU network. Each layer's first units are left out, as far as they are zero in every training row.
 
     That is checked in every pass, so a unit that wakes up counts again at once. Their gradients are left untouched.
+    Held-out rows have no say, or they would change how the training rows' sums are rounded.
     """
 
-    def __init__(self, weights: Sequence[Tensor], activation: str, rows: int) -> None:
+    def __init__(self, weights: Sequence[Tensor], activation: str, rows: int, training_rows: int) -> None:
         super().__init__(weights, activation, rows)
+        self._deciding = training_rows or rows
         self._values = [units.numpy()[0] for units in self.units]
-        self._onward_views: dict[tuple[int, int], tuple[Tensor, Tensor]] = {}
+        self._live_views: dict[tuple[int, int], tuple[Tensor, Tensor]] = {}
 
-    def _onward(self, layer: int) -> tuple[Tensor, Tensor]:
-        values, first = self._values[layer], self._skipped[layer]
-        if first and values[:first].max() != 0:
-            first = 0
-        while first + _UNITS_AT_A_TIME < len(values) and values[first : first + _UNITS_AT_A_TIME].max() == 0:
+    def _pass_on(self, layer: int) -> None:
+        weights, feed, sums = self._weights[layer + 1], self._feeds[layer], self._sums[layer + 1]
+        first, silent_in_all = self._find_silent(layer)
+        if (layer, first) not in self._live_views:
+            self._live_views[layer, first] = weights[:, :, first:], feed[:, first:]
+        torch.bmm(*self._live_views[layer, first], out=sums)
+        if not silent_in_all:
+            sums[:, :, self._deciding :].baddbmm_(weights[:, :, :first], feed[:, :first, self._deciding :])
+
+    def _find_silent(self, layer: int) -> tuple[int, bool]:
+        """How many units to leave out, and whether they are zero in the held-out rows too."""
+        values, guess = self._values[layer], self._skipped[layer]
+        deciding, guess_holds = values[:, : self._deciding], not guess or values[:guess].max() == 0
+        first = guess if guess_holds or deciding[:guess].max() == 0 else 0
+        while first + _UNITS_AT_A_TIME < len(values) and deciding[first : first + _UNITS_AT_A_TIME].max() == 0:
             first += _UNITS_AT_A_TIME
         self._skipped[layer] = first
-        if (layer, first) not in self._onward_views:
-            self._onward_views[layer, first] = self._weights[layer + 1][:, :, first:], self._feeds[layer][:, first:]
-        return self._onward_views[layer, first]
+        return first, guess_holds if first == guess else not values[:first].any()

@@ -51,6 +51,9 @@ class Sheet:
         counts = self.membership.sum(1).numpy()[:, None]
         self.counts = np.where(counts > 0, counts, np.nan).astype(float)  # (members, 1, the three parts)
 
+    def training_rows_in(self, span: slice) -> int:
+        return len(range(self.training_width)[span])
+
     @staticmethod
     def _set_aside(fold: Examples, early_stopping: bool, seed: int) -> np.ndarray:
         rows = len(fold.targets)
@@ -69,12 +72,12 @@ class Block:
         self._losses, self._scores = self._measures[:, :1], self._measures[:, 1:]
         self._sums = torch.empty(len(self.targets), 2, 3)
         self._sums_view = self._sums.numpy()
-        training = slice(max(0, sheet.training_width - span.start))
+        self.training_rows = sheet.training_rows_in(span)
+        training = slice(self.training_rows)
         self._training = passage.outputs[:, :, training], self.targets[:, :, training]
         counts = torch.tensor(sheet.training_counts)[:, None, None]
         self._shares = self._membership.mT[:, TRAINING, None, training] / counts
         self._slope = torch.empty(self._training[0].shape)
-        self.trains = span.start < sheet.training_width
 
     def take(self, rows: np.ndarray) -> None:
         """Hold those rows of a sheet of one instead. Each must be of the same part as the one that it replaces."""
