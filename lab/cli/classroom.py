@@ -27,7 +27,7 @@ def open_classroom(here: str, port: int, everywhere: bool, public_url: str | Non
         raise Refusal(f"The public address {public_url!r} is not a whole site, such as https://lab.example.org.")
     found = own_addresses() if everywhere else [here]
     addresses = [public_url.rstrip("/")] if public_url else [f"http://{each}:{port}" for each in found or [here]]
-    host(room := Room(Records(records_path()), POOL, addresses))
+    host(room := Room(Records(records_path()), POOL.share(), addresses))
     teacher_path = f"/teacher?key={room.teacher_key}"
 
     print()

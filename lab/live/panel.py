@@ -74,6 +74,12 @@ def dials(spec: Spec) -> list[dict[str, Any]]:
     return offered
 
 
+def free_dials(workspace: Workspace) -> list[dict[str, Any]]:
+    """Without those that a link or a lesson holds still."""
+    held = (workspace.hides, workspace.locks.holds)
+    return [dial for dial in dials(workspace.spec) if not any(holds("model", dial["name"]) for holds in held)]
+
+
 def status(workspace: Workspace, run: Run | None, step: int, pictured: int | None) -> dict[str, Any]:
     """`run` is the drawn one, `step` its shown step, and `pictured` the step that the picture has reached."""
     current, model = workspace.current, (run.spec if run else workspace.spec).model

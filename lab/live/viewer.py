@@ -102,7 +102,7 @@ class Viewer:
             self._curve_rows = status["last"] + 1
         if status["best"] is not None and status["best"] > status["last"]:
             status["best"] = status["last"]
-        parts = {"status": status, "layout": panel.layout(spec), "dials": panel.dials(workspace.spec)}
+        parts = {"status": status, "layout": panel.layout(spec), "dials": panel.free_dials(workspace)}
         message |= {name: part for name, part in parts.items() if self._is_news(name, part)}
         return pack(message) if message else None
 

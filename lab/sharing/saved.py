@@ -161,7 +161,7 @@ def open_saved(lab: Workspace, file: Upload) -> int:
 
 def _source(data: _Data, content: bytes) -> Source:
     if issubclass(entry := OWN_SOURCES[data.kind], FromFile):
-        return entry(file=Upload(data.name, content))
+        return entry.model_validate({"file": Upload(data.name, content)})
     pictures = np.frombuffer(content, np.uint8).reshape(len(data.labels), _SHOT_BYTES)
     return Shots(shots=tuple(zip(data.labels, map(bytes, pictures), strict=True)))
 

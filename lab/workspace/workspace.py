@@ -10,10 +10,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from lab.data.catalog import load
+from lab.data.catalog import SOURCES, load
 from lab.data.dataset import Source
 from lab.data.drawing import Drawing
-from lab.data.own import FromFile
+from lab.data.own import OWN_SOURCES, FromFile
 from lab.evaluate.plane import Plane
 from lab.evaluate.view import View, plane_of
 from lab.experiment.cross_validation import CrossValidation
@@ -157,6 +157,8 @@ class Workspace:
                 "Use a smaller one, or start afresh in a private window of your browser."
             )
         old, model, split = self.spec.data, self.spec.model, self.spec.split
+        if old.key not in SOURCES | OWN_SOURCES and data.key != old.key:  # a class challenge, which has no test rows
+            split = RECIPE.split
         if split.by != "random" and split.column not in load(data).keys(split.by):
             split = split.changed(by="random", column="")
         if model == starting_model(old, model.key) and data.identity != old.identity:

@@ -1,4 +1,4 @@
-"""The demo and the class plan of docs/teaching.md, and work that is saved and handed in."""
+"""A teacher's demo, and a learner's work from a lesson to the report."""
 
 import re
 
@@ -29,7 +29,7 @@ def test_the_demo_from_a_link_to_an_adopted_depth_and_a_locked_link(learner, ser
     pupil = Learner(browser.new_context().new_page())
     pupil.page.goto(page.locator("code").inner_text())
     pupil.sees_picture(1, 4)
-    assert pupil.slider("Depth").count() == 0 or pupil.slider("Depth").is_disabled()
+    assert pupil.slider("Depth").count() == 0
     pupil.page.context.close()
 
 

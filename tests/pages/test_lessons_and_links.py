@@ -1,3 +1,5 @@
+from urllib.parse import parse_qsl, urlsplit
+
 import pytest
 
 from lab.experiment.presets import RECIPE
@@ -36,12 +38,9 @@ def test_a_teachers_folder_is_listed_with_its_mistakes(visit, tmp_path, monkeypa
     assert "Ours" in text and "bad.md, line 4: There is no model called 'oracle'" in text
 
 
-def test_the_address_follows_the_experiment_and_opens_it_elsewhere(visit, entry):
+def test_a_link_opens_its_experiment_with_controls_hidden_and_locked(visit, entry):
     visit.lab.edit(experiment("xor", "tree", depth=3))
-    query = {
-        name: values if isinstance(values, str) else values[-1]
-        for name, values in visit.open("data").app.query_params.items()
-    }
+    query = dict(parse_qsl(urlsplit(visit.open("share").app.code[0].value).query))
     other = Visit(entry, query | {"hide": "model.smallest_leaf,model.kind", "lock": "model.seed"}).settle()
     assert other.lab.spec == visit.lab.spec and not other.app.selectbox and not other.app.select_slider
     assert other.app.number_input[0].disabled
