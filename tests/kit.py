@@ -3,6 +3,8 @@
 import time
 from threading import Event
 
+import pytest
+
 from lab.data.catalog import SOURCES
 from lab.data.dataset import Dataset, Rows
 from lab.data.shapes import Moons
@@ -17,6 +19,10 @@ from lab.jobs.runner import Inline
 from lab.models.catalog import MODELS
 from lab.prepare.folds import FoldPlan
 from lab.prepare.split import SplitPlan
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def experiment(data="moons", model="network", split="64/16/20", data_settings=None, **model_settings):

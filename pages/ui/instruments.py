@@ -23,11 +23,13 @@ def show_instrument(instrument: Instrument, sentence: bool = True) -> Inquiry:
     lab = workspace()
     with st.spinner("Getting ready…"):
         study = judging.inquiry(lab, instrument)
-    inquiry = study.parts[0]
+    inquiry, spec = study.parts[0], lab.spec
     if not inquiry.outcomes:
         study.wait(_SECONDS_FOR_A_FIRST_RESULT)
 
     def draw() -> None:
+        if lab.spec != spec:  # a click in here reruns only this part, and has adopted a setting
+            st.rerun()
         with st.container():
             if inquiry.complete and sentence:
                 st.markdown(f"**{plain(inquiry.sentence)}**")

@@ -3,7 +3,7 @@ import pytest
 from app import PAGES
 from lab.experiment.presets import RECIPE
 from lab.figures.wording import shown
-from tests.kit import bench_for, until
+from tests.kit import bench_for, slow, until
 
 
 def test_the_recipe_from_the_first_click_to_the_test_set(learner, server):
@@ -96,7 +96,9 @@ def test_folds_fill_in_and_models_are_compared(learner, server):
     until(lambda: learner.page.locator(".tiles img").count() == 8)
 
 
-@pytest.mark.parametrize("title", PAGES)
+@pytest.mark.parametrize(
+    "title", [title if title in ("Train", "Overfitting", "Share") else slow(title) for title in PAGES]
+)
 def test_a_deep_link_works_as_the_first_visit_and_fits_a_phone(learner, server, title):
     learner.page.set_viewport_size({"width": 390, "height": 800})
     learner.page.goto(f"{server.url}/{title.lower()}")

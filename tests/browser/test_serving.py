@@ -17,7 +17,7 @@ from websockets.sync.client import connect
 from lab.live.presence import MOST_SOCKETS, MOST_UPLOADED_BYTES
 from lab.paths import APP_ROOT
 from tests.browser.harness import serving
-from tests.kit import until
+from tests.kit import slow, until
 
 COOKIE = {"Cookie": f"holdout_lab={'a' * 32}"}
 # Loaded by every Python process of the server. It stops and reports any look-up or connection beyond loopback.
@@ -44,7 +44,7 @@ def install_wheel(folder):
     return next(path for path in Path(folder).glob("*/holdout-lab*") if path.is_file())
 
 
-@pytest.mark.parametrize("way", ["streamlit run", "installed command"])
+@pytest.mark.parametrize("way", [slow("streamlit run"), "installed command"])
 def test_each_way_to_start_serves_the_whole_app_and_stays_at_home(learner, tmp_path, way):
     site, elsewhere = tmp_path / "site", tmp_path / "elsewhere"
     site.mkdir()

@@ -5,11 +5,12 @@ import pytest
 
 from lab.experiment.presets import PRESETS
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE
-from tests.kit import trained
+from tests.kit import slow, trained
 
 SPECS = {preset.title: preset.spec for preset in PRESETS}
 
 
+@pytest.mark.slow  # the Singapore lesson holds its first 2,000 epochs to the same
 def test_the_recipe_learns_the_coast_and_grows_too_sure():
     spec = SPECS["Singapore recipe"]
     bench, done = trained(spec)
@@ -23,7 +24,7 @@ def test_too_simple_stays_near_the_baseline_even_in_training():
     assert trained(SPECS["Too simple"])[1].curves[0, :, TRAIN_SCORE].max() < 0.7
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [0, slow(1), slow(2)])
 def test_with_noisy_labels_accuracy_visibly_falls(seed):
     spec = SPECS["Noisy labels"]
     curves = trained(spec.having(model=spec.model.changed(seed=seed)))[1].curves[0]

@@ -31,6 +31,7 @@ def test_each_verdict_is_provoked_by_a_real_model(code, spec):
     assert examined(spec)[1].code == code
 
 
+@pytest.mark.slow
 def test_verdicts_agree_with_the_truth_on_a_sample_of_the_benchmarks_cases():
     outcomes = judged(every=5)
     assert len(outcomes) >= 18 and np.mean([right for _, _, right in outcomes]) >= 0.85

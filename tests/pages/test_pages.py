@@ -7,9 +7,10 @@ from app import PAGES
 from lab.data.catalog import SOURCES
 from lab.models.catalog import MODELS
 from pages.ui.messages import plain
-from tests.kit import experiment
+from tests.kit import experiment, slow
 
 FILES = [title.lower().replace("-", "_") for title in PAGES]
+ONE_OF_EACH_KIND = ("country", "blobs", "drawing", "sine", "hills", "penguins", "cars", "spam", "fruit")
 NEIGHBOURS = experiment("moons", "neighbours", scaling=False, data_settings={"noise": 0.3})
 
 
@@ -18,7 +19,7 @@ def test_every_page_works_from_defaults_and_names_the_experiment(visit, page):
     assert "Singapore · 960 training, 240 validation, 300 test rows" in visit.open(page).text
 
 
-@pytest.mark.parametrize("key", SOURCES)
+@pytest.mark.parametrize("key", [key if key in ONE_OF_EACH_KIND else slow(key) for key in SOURCES])
 def test_every_data_set_can_be_picked_split_and_judged(visit, key):
     visit.open("data").set("Kind of data", SOURCES[key].shelf).press(SOURCES[key].title)
     assert SOURCES[key].question in visit.text
