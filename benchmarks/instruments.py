@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 from benchmarks.timing import against, in_turns
 from lab.evaluate.view import plane_of
+from lab.experiment.trainee import forget_answers
 from lab.instruments.catalog import INSTRUMENTS
 from lab.instruments.complexity import Complexity, Sweep
 from lab.instruments.variance import BiasVariance
@@ -65,7 +66,7 @@ def twenty_networks() -> None:
     )
     network = MLPClassifier((8, 8), batch_size=960, max_iter=500, n_iter_no_change=500, alpha=0, random_state=0)
     contenders = {
-        "lab": lambda: measured(BiasVariance(), spec),
+        "lab": lambda: (forget_answers(), measured(BiasVariance(), spec)),
         "theirs": lambda: [network.fit(*each) for each in samples],
     }
     with warnings.catch_warnings(action="ignore"):
