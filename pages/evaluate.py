@@ -54,7 +54,7 @@ def judge(run: Run) -> None:
         st.caption("The model has seen these rows, so they flatter it.")
     if part != "test":
         with st.spinner("Asking the model…"):
-            outputs = run.answer(step, part, "predict", spec.rows(part).features)
+            outputs = run.outputs(step, part)
         judged = Judged(run, step, part, outputs, chosen_decision(spec))
     elif opening is None:
         offer_test(run, step)

@@ -71,7 +71,7 @@ class Report:
         """For each part that may be scored. The test rows' come from their opening, and from nowhere else."""
         run, rows = self.run, self.run.spec.rows
         parts = [part for part in ("training", "validation") if len(rows(part))]
-        outputs = {part: run.answer(self.step, part, "predict", rows(part).features) for part in parts}
+        outputs = {part: run.outputs(self.step, part) for part in parts}
         opening = self.workspace.seal.opening(run, self.step)
         return outputs | ({"test": opening.outputs} if opening else {})
 

@@ -67,7 +67,7 @@ def _run(lab: Workspace) -> Findings | None:
     if run.failure:
         return found
     spec, step, part = run.spec, run.model_step, "validation" if len(run.spec.parts.validation) else "training"
-    outputs, targets, training = judging.result_of(run, step).outputs, spec.rows(part).targets, spec.rows("training")
+    outputs, targets, training = run.outputs, spec.rows(part).targets, spec.rows("training")
     scores = score(outputs(step, part), targets, spec.loss, Decision(spec.dataset.positive))
     found |= {name: math.nan if value is None else value for name, value in scores.items()}
     if not spec.dataset.classes:

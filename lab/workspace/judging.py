@@ -1,7 +1,5 @@
 """Putting the experiment in hand under the instruments, the diagnosis and the truth."""
 
-from typing import Any
-
 from lab.evaluate.field import Field
 from lab.evaluate.plane import Plane
 from lab.experiment.cross_validation import CrossValidation
@@ -18,11 +16,8 @@ TRUTH_NODES = 100_000
 
 
 def result_of(run: Run, step: int) -> Result:
-    def outputs(step: int, part: str) -> Any:
-        return run.answer(step, part, "predict", run.spec.rows(part).features)
-
     diverged = run.ending is not None and run.ending.reason == "diverged" and run.kept is None
-    return Result(run.spec, step, run.curves, diverged, outputs)
+    return Result(run.spec, step, run.curves, diverged, run.outputs)
 
 
 def inquiry(lab: Workspace, instrument: Instrument) -> Study[Inquiry]:
@@ -54,7 +49,7 @@ def finished_folds(lab: Workspace, run: Run) -> CrossValidation | None:
 
 
 def against_truth(run: Run, step: int, plane: Plane) -> Findings:
-    spec, outputs = run.spec, result_of(run, step).outputs
+    spec, outputs = run.spec, run.outputs
     fresh, training = fresh_rows(spec.data), spec.rows("training")
     assert fresh
     found = {

@@ -216,6 +216,9 @@ class Run:
             self._answers = dict([*self._answers.items()][-11:]) | {key: answer}
         return answer
 
+    def outputs(self, step: int, part: str) -> np.ndarray:
+        return self.answer(step, part, "predict", self.spec.rows(part).features)
+
     def report(self, failure: Notice) -> None:
         with self._lock:
             self._halt()

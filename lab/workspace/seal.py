@@ -37,7 +37,7 @@ class Seal:
 
     def open(self, run: Run, step: int, decision: Decision) -> Opening:
         """Looking again at the same model's score is no new opening."""
-        outputs = run.answer(step, "test", "predict", run.spec.rows("test").features)
+        outputs = run.outputs(step, "test")
         if not (opening := self.opening(run, step)):
             opening = Opening(self.count(run.spec) + 1, run.number, step, run.spec, decision, outputs)
             self.openings.append(opening)

@@ -80,7 +80,7 @@ def _judged(run: Run, part: str) -> None:
     if part == "test" and opening:
         judged = Judged(run, step, part, opening.outputs, opening.decision)
     else:
-        judged = Judged(run, step, part, judging.result_of(run, step).outputs(step, part), chosen_decision(run.spec))
+        judged = Judged(run, step, part, run.outputs(step, part), chosen_decision(run.spec))
     (show_decisions if run.spec.dataset.classes else show_amounts)(judged)
 
 

@@ -100,7 +100,7 @@ def _estimates(run: Run, step: int, found: Findings) -> list[Estimate]:
 
     estimates: list[Estimate] = [("Training", "training", found["training"], None)]
     if "validation" in found:
-        estimates.append(of("validation", judging.result_of(run, step).outputs(step, "validation")))
+        estimates.append(of("validation", run.outputs(step, "validation")))
     folds = judging.finished_folds(lab, run)
     if folds and step == run.model_step and (mean := folds.summary()[headline_metric(spec)]["mean"]) is not None:
         estimates.append(("Cross-validation", "validation", mean, None))
@@ -137,7 +137,7 @@ def _map(run: Run, step: int, found: Findings) -> None:
         caption = f"The deepest red is a miss of {misses.max():.2g} against the true height."
     if "mislabelled" in found:
         rows = mislabelled(data, training)
-        learned = judging.result_of(run, step).outputs(step, "training")[rows].argmax(axis=1) == training.targets[rows]
+        learned = run.outputs(step, "training")[rows].argmax(axis=1) == training.targets[rows]
         drawing.marks(
             plane.place(training.take(rows[~learned])), "wrong label, ignored", symbol="circle-open", color=ink()
         )
