@@ -16,6 +16,7 @@ from lab.evaluate.metrics import (
 )
 from lab.evaluate.paired import paired_difference
 from lab.figures.losses import loss_of
+from lab.notices import percent
 
 
 @given(st.integers(2, 5), st.integers(1, 40), st.integers(0, 999))
@@ -94,3 +95,10 @@ def test_the_overlap_correction_on_paper():
 def test_a_miss_of_ten_costs_ten_and_a_hundred():
     assert [loss_of(np.array([60.0]), loss)[0] for loss in ("l1", "l2")] == [10, 100]
     assert loss_of(np.array([0.5]), "cross-entropy")[0] == pytest.approx(np.log(2))
+
+
+def test_a_share_reads_the_same_in_either_precision_and_halves_round_up():
+    for rows in (80, 240, 400, 2000):
+        for right in range(rows + 1):
+            tenths = (2000 * right + rows) // (2 * rows)
+            assert percent(right / rows) == percent(np.float32(right / rows)) == f"{tenths // 10}.{tenths % 10}%"

@@ -18,7 +18,7 @@ export function lastOnAxis(layout, status) {
 export function valueText(value, percent) {
   if (!Number.isFinite(value)) return "–";
   return percent
-    ? `${+(100 * value).toFixed(1)}%`
+    ? `${Math.round(Math.round(1e6 * value) / 1000) / 10}%`
     : (+value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
 }
 

@@ -18,6 +18,7 @@ from lab.instruments.lottery import Draws
 from lab.instruments.more_data import LearningCurve
 from lab.instruments.variance import Refits
 from lab.instruments.world import SHIFTS, OtherHalf, Shifted
+from lab.notices import percent
 
 HEIGHT = 330
 _LOWEST_R2 = -1  # one wild fit would otherwise flatten all the others
@@ -207,7 +208,7 @@ def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifi
         )
         drawing.add_scatter(
             **{"x": [score], "y": [literal(name)], "mode": "markers+text", "hoverinfo": "skip", "error_x": reach},
-            **{"text": f"{score:.1%}" if classifies else f"{score:.2f}", "textposition": "top center"},
+            **{"text": percent(score) if classifies else f"{score:.2f}", "textposition": "top center"},
             **{"marker": {"color": PARTS[part], "size": 13}, "cliponaxis": False},
         )
         if part == "truth":

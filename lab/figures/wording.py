@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lab.experiment.spec import Spec
-from lab.notices import shortened
+from lab.notices import percent, shortened
 
 METRICS = {
     "accuracy": "Accuracy",
@@ -33,7 +33,7 @@ def shown(metric: str, value: float | None) -> str:
     if value is None or not math.isfinite(value):
         return "undefined"
     if metric in SHARES:
-        return f"{value:.1%}"
+        return percent(value)
     return f"{value:z.3f}".replace("-", "−") if metric == "r2" and value > -100 else number(value)
 
 

@@ -14,6 +14,7 @@ from lab.experiment.material import Material
 from lab.experiment.spec import Spec
 from lab.instruments.trial import Outcome, Trial
 from lab.jobs.runner import Runner
+from lab.notices import percent
 from lab.prepare.folds import Fold, FoldPlan
 from lab.settings import Settings, digest, setting
 
@@ -119,7 +120,7 @@ class Inquiry(ABC):
 def said(score: float, classifies: bool) -> str:
     if not np.isfinite(score):
         return "no score"
-    return f"{score:.1%}" if classifies else f"R² {score:z,.2f}".replace("-", "−")
+    return percent(score) if classifies else f"R² {score:z,.2f}".replace("-", "−")
 
 
 def mean_of(scores: Sequence[float] | np.ndarray) -> float:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from lab.figures.wording import number
+from lab.notices import percent
 
 FIGURE = re.compile(r"\{(\w+)(%?)\}")
 _SIGNS: dict[type, Callable[[Any, Any], Any]] = {
@@ -39,6 +40,6 @@ def filled(text: str, findings: Mapping[str, float]) -> str:
         value = findings.get(match[1], math.nan)
         if not math.isfinite(value):
             return "undefined"
-        return f"{value:.1%}" if match[2] else f"{value:,}" if isinstance(value, int) else number(value)
+        return percent(value) if match[2] else f"{value:,}" if isinstance(value, int) else number(value)
 
     return FIGURE.sub(figure, text)

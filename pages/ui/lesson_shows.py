@@ -9,6 +9,7 @@ from lab.figures.colours import PARTS
 from lab.figures.maps import Map
 from lab.lessons import own_rule
 from lab.live.panel import page_state
+from lab.notices import percent
 from lab.workspace import judging
 from lab.workspace.run import Run
 from pages.ui.asking import ask_about_row, ask_about_spot
@@ -56,7 +57,7 @@ def _rule() -> None:
         box.append(column.select_slider(f"Inside, by {name}", stops, (stops[20], stops[30]), "{:.3f}".format))
     (left, right), (bottom, top) = box
     accuracy = own_rule.accuracy_of(spec, (left, bottom, right, top))
-    cards([("training", "Your rule gets right", f"{accuracy:.1%}", "")])
+    cards([("training", "Your rule gets right", percent(accuracy), "")])
     drawing = Map(spec.dataset, plane, ink(), 380)
     drawing.rows(spec.rows("training"))
     drawing.figure.add_shape(

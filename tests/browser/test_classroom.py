@@ -10,6 +10,7 @@ from websockets.exceptions import InvalidStatus
 
 from lab.classroom.entrance import FREE_GUESSES
 from lab.classroom.records import Records
+from lab.notices import percent
 from tests.browser.harness import Learner
 from tests.browser.test_serving import SENTRY
 from tests.classroom.client import Visitor, classroom
@@ -96,7 +97,7 @@ def a_lesson_goes_from_joining_to_the_export(server, teacher, learner):
     with teacher.page.expect_download() as download:
         teacher.press("Download the submissions")
     [stored] = csv.DictReader(download.value.path().read_text(encoding="utf-8-sig").splitlines())
-    assert f"{float(stored['test']):.1%}" == learner.page.locator('.you [data-cell="test"]').text_content()
+    assert percent(float(stored["test"])) == learner.page.locator('.you [data-cell="test"]').text_content()
     return download.value.url.removeprefix(server.url)
 
 

@@ -3,6 +3,7 @@ import pytest
 from app import PAGES
 from lab.experiment.presets import RECIPE
 from lab.figures.wording import shown
+from lab.notices import percent
 from tests.kit import bench_for, slow, until
 
 
@@ -37,9 +38,8 @@ def test_the_recipe_from_the_first_click_to_the_test_set(learner, server):
     assert 0 < kept < paused_at
     learner.sees_picture(1, kept)
     _, loss, _, accuracy = bench_for(RECIPE).advance(kept, True).curves[0, -1]
-    assert f"{accuracy:.1%}" in page.inner_text(".live-scores") and shown("loss", loss) in page.inner_text(
-        ".live-scores"
-    )
+    scores = page.inner_text(".live-scores")
+    assert f"Validation accuracy{percent(accuracy)}" in scores and shown("loss", loss) in scores
     learner.press(f"Keep epoch {kept}")
 
     learner.go("Evaluate")

@@ -13,7 +13,7 @@ from lab.evaluate.metrics import Decision
 from lab.export.film import Film
 from lab.export.report import Report
 from lab.jobs.runner import Inline
-from lab.notices import Notice
+from lab.notices import Notice, percent
 from lab.workspace.workspace import Workspace
 from tests.kit import experiment, trained, until
 
@@ -42,7 +42,7 @@ def test_the_report_has_test_scores_only_for_the_model_that_opened_them():
     lab = finished(spec := experiment("moons", "tree", depth=3))
     bench = trained(spec)[0]
     parts = map(spec.rows, ("training", "validation", "test"))
-    expected = [f"{np.mean(bench.predict(rows.features).argmax(axis=1) == rows.targets):.1%}" for rows in parts]
+    expected = [percent(np.mean(bench.predict(rows.features).argmax(axis=1) == rows.targets)) for rows in parts]
     assert line_of(report_of(lab), "Accuracy") == [*expected[:2], "50.0%"]
     lab.seal.open(lab.run, 3, Decision())
     assert line_of(page := report_of(lab), "Accuracy")[:3] == expected and "first opening" in page

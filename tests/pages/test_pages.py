@@ -6,6 +6,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from app import PAGES
 from lab.data.catalog import SOURCES
 from lab.models.catalog import MODELS
+from lab.notices import percent
 from pages.ui.messages import plain
 from tests.kit import experiment, slow
 
@@ -45,9 +46,9 @@ def test_evaluate_shows_scikit_learns_numbers_at_any_threshold(visit):
     visit.lab.edit(NEIGHBOURS)
     for threshold in (0.5, 0.1):
         text, said = visit.open("evaluate").set("Threshold", threshold).text, claimed > threshold
-        assert f"Accuracy {metrics.accuracy_score(held.targets, said):.1%} likely" in text
-        assert f"Precision {metrics.precision_score(held.targets, said):.1%} for 'B'" in text
-        assert f"Recall {metrics.recall_score(held.targets, said):.1%} for 'B'" in text
+        assert f"Accuracy {percent(metrics.accuracy_score(held.targets, said))} likely" in text
+        assert f"Precision {percent(metrics.precision_score(held.targets, said))} for 'B'" in text
+        assert f"Recall {percent(metrics.recall_score(held.targets, said))} for 'B'" in text
     assert f"Area under it: {metrics.roc_auc_score(held.targets, claimed):.3f}" in text
 
 
@@ -90,7 +91,10 @@ def test_cross_validation_shows_scikit_learns_mean_and_goes_stale(visit):
     scores = model_selection.cross_val_score(KNeighborsClassifier(), rows.features, rows.targets, cv=folds)
     visit.lab.edit(NEIGHBOURS)
     text = visit.open("cross_validate").press("Run 5 folds").text
-    assert f"Mean accuracy {scores.mean():.1%}" in text and f"Standard deviation {np.std(scores, ddof=1):.1%}" in text
+    assert (
+        f"Mean accuracy {percent(scores.mean())}" in text
+        and f"Standard deviation {percent(np.std(scores, ddof=1))}" in text
+    )
     assert "stale. Changed since: Folds: 5 → 3" in visit.set("Folds", 3).text
 
 
