@@ -75,7 +75,7 @@ def test_gradients_match_autograd(activation, task, dropout):
     trainer.advance(1, True)
     if dropout:
         order = shuffle_of(spec, 0, len(examples.targets))
-        kept = [torch.tensor(mask.numpy().T) for mask in trainer._epochs._batches[0][0]._kept]
+        kept = [torch.tensor(mask.numpy().T) for mask in trainer._epochs._passages(len(order))._kept]
         assert np.mean(kept[0].numpy() == 0) == pytest.approx(dropout, abs=0.06)
     (twin.loss(examples.inputs[order], examples.targets[order], kept) + twin.penalty()).backward()
     step = before - flat(trainer.optimiser.weights)
@@ -141,9 +141,7 @@ def test_skipping_mastered_rows_and_dead_units_leaves_the_gradient_as_autograd_h
     trainer, examples = start(spec := large(points))
     trainer.advance(120, True)
     passage = trainer._epochs._blocks[0].passage
-    assert trainer._epochs.order is not None and sum(passage._skipped) > 20, (
-        "nothing was skipped, so nothing was tested"
-    )
+    assert trainer._epochs.order is not None and sum(passage.skipped) > 20, "nothing was skipped, so nothing was tested"
     assert gradient_error(spec, trainer, examples) < 1e-4
 
     with torch.inference_mode():

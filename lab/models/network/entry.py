@@ -185,7 +185,10 @@ class Network(Model):
         return 1 if self.batch == "all" else math.ceil(rows / self.batch)
 
     def rate_after(self, epoch: int) -> float:
-        return next((rate for until, rate in self.earlier_rates if epoch < until), self.learning_rate)
+        for until, rate in self.earlier_rates:
+            if epoch < until:
+                return rate
+        return self.learning_rate
 
     def stack_key(self, rows: int, inputs: int) -> tuple[int, int]:
         sizes = self.layer_sizes(inputs, 2)

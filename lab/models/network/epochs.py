@@ -1,11 +1,10 @@
 """The ways to take a stack through one epoch."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache, partial, reduce
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from lab.models.network.entry import Network
 from lab.models.network.heads import Head
@@ -13,6 +12,7 @@ from lab.models.network.intake import reorder
 from lab.models.network.optimiser import Optimiser
 from lab.models.network.passes import Pass, SkippingPass
 from lab.models.network.sheet import TRAINING, Block, Sheet, spans_of
+from lab.models.network.steps import Step, run
 
 # A block has about this many activations, which fit the cache, but enough rows to keep matrix products efficient.
 _BLOCK_NUMBERS, _FEWEST_BLOCK_ROWS = 160_000, 1280
@@ -22,6 +22,8 @@ _NEGLIGIBLE = 2.0**-24
 _WORTH_SKIPPING_WEIGHTS, _WORTH_SKIPPING_ROWS = 10_000, 200
 _NARROWEST_SORTED_LAYER = 32
 _GLIMPSED_ROWS = 128
+_MOST_WAYS_BACK = 200
+_MOST_ROWS_REMEMBERED = 1000
 _ROW_SORTING_PERIOD, _UNIT_SORTING_PERIOD, _FIRST_UNIT_SORTING = 4, 100, 10
 
 
@@ -46,7 +48,7 @@ class Epochs:
 
     def score(self) -> np.ndarray:
         """Means, as (members, loss and score, the three parts), without dropout. NaN for a part without rows."""
-        return sum(block.measure() for block in self._blocks) / self._sheet.counts
+        return reduce(np.add, map(Block.measure, self._blocks)) / self._sheet.counts
 
     def glance(self) -> np.ndarray:
         """Each member's training loss or an estimate of it, for less work than `score`."""
@@ -62,6 +64,10 @@ class Epochs:
 
 class FullBatch(Epochs):
     """The forward pass that scores an epoch also gives the gradient for the next one."""
+
+    def __init__(self, network: Network, sheet: Sheet, head: Head, optimiser: Optimiser) -> None:
+        super().__init__(network, sheet, head, optimiser)
+        self._ways_back: dict[tuple[object, ...], list[Step]] = {}
 
     def score(self) -> np.ndarray:
         return self._sweep(self._blocks)
@@ -80,11 +86,21 @@ class FullBatch(Epochs):
         for block in blocks:
             sums = sums + block.measure()
             if block.training_rows:
-                self._backward(block, block.slope())
+                run(block.sloping)
+                self._backward(block)
         return sums / self._sheet.counts
 
-    def _backward(self, block: Block, slope: Tensor) -> None:
-        block.passage.backward(block.inputs, slope, self._optimiser.gradients, add=block.span.start > 0)
+    def _backward(self, block: Block) -> None:
+        self._go_back(block, block.training_rows, add=block.span.start > 0)
+
+    def _go_back(self, block: Block, rows: int, add: bool) -> None:
+        key = block, rows, *block.passage.skipped
+        if key not in self._ways_back:
+            if len(self._ways_back) > len(self._blocks) + _MOST_WAYS_BACK:
+                self._ways_back.clear()
+            slope = block.slope[:, :, :rows]
+            self._ways_back[key] = block.passage.backward(block.inputs, slope, self._optimiser.gradients, add)
+        run(self._ways_back[key])
 
 
 class UsingZeros(FullBatch):
@@ -119,16 +135,16 @@ class UsingZeros(FullBatch):
         if self._units_die and epoch % _UNIT_SORTING_PERIOD == _FIRST_UNIT_SORTING:
             self._sort_units()
 
-    def _backward(self, block: Block, slope: Tensor) -> None:
+    def _backward(self, block: Block) -> None:
         if not block.span.start:
             self._optimiser.clear_gradients()
+        rows = block.training_rows
         if self._sorts_rows:
-            sizes = abs(slope.numpy()[0]).max(axis=0, out=self._sizes[block.span])
+            sizes = abs(block.slope.numpy()[0]).max(axis=0, out=self._sizes[block.span])
             counting = np.flatnonzero(~(sizes < self._sizes[: block.span.stop].max() * _NEGLIGIBLE))
-            if not len(counting):
-                return
-            slope = slope[:, :, : (counting[-1] // 16 + 1) * 16]
-        block.passage.backward(block.inputs, slope, self._optimiser.gradients, add=True)
+            rows = (counting[-1] // 16 + 1) * 16 if len(counting) else 0
+        if rows:
+            self._go_back(block, rows, add=True)
 
     def _arrange(self, order: np.ndarray | None) -> None:
         self.order, rows = order, np.arange(self._sheet.width) if order is None else order
@@ -138,7 +154,7 @@ class UsingZeros(FullBatch):
     def _sort_units(self) -> None:
         activities = []
         for block in self._blocks:
-            block.passage.forward(block.inputs)
+            block.measure()
             training = (units.numpy()[0, :, : block.training_rows] for units in block.passage.units)
             activities.append([np.count_nonzero(values, axis=1) for values in training])
         for layer, counts in enumerate(zip(*activities, strict=True)):
@@ -150,19 +166,24 @@ class MiniBatches(Epochs):
     def __init__(self, network: Network, sheet: Sheet, head: Head, optimiser: Optimiser) -> None:
         super().__init__(network, sheet, head, optimiser)
         rows = sheet.training_width
-        self._batch_spans = spans_of(rows, rows if network.batch == "all" else network.batch)
-        self._targets = torch.zeros(sheet.targets[:, :rows].shape)
-        self._random = torch.Generator()
-        passage = cache(lambda width: Pass(optimiser.weights, network.activation, width, network.dropout))
-        slope = cache(lambda width: torch.empty(passage(width).outputs.shape))
+        spans = spans_of(rows, rows if network.batch == "all" else network.batch)
+        targets, self._random = torch.zeros(sheet.targets[:, :rows].shape), torch.Generator()
+        self._targets = sheet.targets.numpy(), targets.numpy()
+        self._passages = cache(lambda width: Pass(optimiser.weights, network.activation, width, network.dropout))
         first = slice(0, min(_GLIMPSED_ROWS, *sheet.training_counts))
         glimpse = Pass(optimiser.weights, network.activation, first.stop)
         self._glimpse = Block(sheet, first, sheet.inputs.blocks([first])[0], head, glimpse)
-        self._batches = []
-        for span in self._batch_spans:
-            present, width = sheet.membership.mT[:, TRAINING, None, span], span.stop - span.start
-            shares = present / present.sum(2, keepdim=True)
-            self._batches.append((passage(width), slope(width), self._targets[:, span].mT, shares))
+        self._batches: list[list[Step]] = []
+        for span, inputs in zip(spans, sheet.inputs.batches(spans), strict=True):
+            present, way = sheet.membership.mT[:, TRAINING, None, span], self._passages(span.stop - span.start)
+            self._batches.append(
+                [
+                    *way.forward(inputs, self._random),
+                    partial(head.slope, way.outputs, targets[:, span].mT),
+                    partial(way.outputs.mul_, present / present.sum(2, keepdim=True)),
+                    *way.backward(inputs, way.outputs, optimiser.gradients),
+                ]
+            )
 
     def glance(self) -> np.ndarray:
         """On the first few training rows."""
@@ -170,21 +191,29 @@ class MiniBatches(Epochs):
 
     def train(self, epoch: int) -> None:
         orders = self._shuffle(epoch)
-        reorder(self._sheet.targets.numpy(), orders, self._targets.numpy())
-        batches = zip(self._sheet.inputs.batches(orders, self._batch_spans), self._batches, strict=True)
+        reorder(self._targets[0], orders, self._targets[1])
+        self._sheet.inputs.shuffle(orders)
         rate, earlier = self._network.rate_after(epoch), epoch * len(self._batches)
-        for count, (inputs, (passage, slope, targets, shares)) in enumerate(batches, earlier + 1):
-            self._head.slope(passage.forward(inputs, self._random), targets, slope).mul_(shares)
-            passage.backward(inputs, slope, self._optimiser.gradients)
+        for count, steps in enumerate(self._batches, earlier + 1):
+            run(steps)
             self._optimiser.nudge(rate, count)
 
     def _shuffle(self, epoch: int) -> list[np.ndarray]:
-        """Seeded by the epoch, so that a replay needs no random state, and a member shuffles as it would alone."""
-        sheet, random = self._sheet, np.random.default_rng([self._network.seed, epoch + 1])
-        self._random.manual_seed(int(random.integers(2**62)))
-        keys = random.random(sheet.training_width)
-        orders = {count: np.argsort(keys[:count]) for count in set(sheet.training_counts)}
-        return [orders[count] for count in sheet.training_counts]
+        shuffle = _remembered_shuffle if self._sheet.training_width <= _MOST_ROWS_REMEMBERED else _shuffle
+        shuffles = {rows: shuffle(self._network.seed, epoch, rows) for rows in set(self._sheet.training_counts)}
+        if self._network.dropout:
+            self._random.manual_seed(shuffles[self._sheet.training_width][0])
+        return [shuffles[rows][1] for rows in self._sheet.training_counts]
+
+
+def _shuffle(seed: int, epoch: int, rows: int) -> tuple[int, np.ndarray]:
+    """A seed for dropout, and the rows' order. Seeded by the epoch, so that a replay needs no random state."""
+    random = np.random.default_rng([seed, epoch + 1])
+    return int(random.integers(2**62)), random.random(rows).argsort()
+
+
+# A class's or a sweep's small networks mostly shuffle alike, and seeding costs as much as two nudges.
+_remembered_shuffle = lru_cache(maxsize=1024)(_shuffle)
 
 
 def epochs_for(network: Network, sheet: Sheet, head: Head, optimiser: Optimiser) -> Epochs:

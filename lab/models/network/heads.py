@@ -9,6 +9,7 @@ from torch import Tensor
 from lab.models.losses import Loss
 
 _ZERO = torch.zeros(())
+_SIGNS = np.array([[-1.0], [1.0]])
 
 
 class Head(ABC):
@@ -19,8 +20,8 @@ class Head(ABC):
         """(rows, outputs)."""
 
     @abstractmethod
-    def slope(self, outputs: Tensor, targets: Tensor, out: Tensor) -> Tensor:
-        """Each row's loss, derived by its outputs."""
+    def slope(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        """Overwrite the outputs with each row's loss, derived by them."""
 
     @abstractmethod
     def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> None:
@@ -37,8 +38,8 @@ class TwoClasses(Head):
     def encode(self, targets: np.ndarray) -> np.ndarray:
         return 1.0 - 2 * targets[:, None]
 
-    def slope(self, outputs: Tensor, targets: Tensor, out: Tensor) -> Tensor:
-        return torch.mul(outputs, targets, out=out).sigmoid_().mul_(targets)
+    def slope(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        return outputs.mul_(targets).sigmoid_().mul_(targets)
 
     def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> None:
         wrongness = torch.mul(outputs, targets, out=scores)
@@ -46,7 +47,8 @@ class TwoClasses(Head):
         wrongness.lt_(_ZERO)
 
     def decode(self, outputs: Tensor) -> np.ndarray:
-        return torch.nn.functional.logsigmoid(torch.cat([-outputs, outputs]).double()).T.numpy()
+        sums = outputs.numpy().astype(float)
+        return (np.minimum(_SIGNS * sums, 0) - np.log1p(np.exp(-abs(sums)))).T
 
 
 class ManyClasses(Head):
@@ -58,8 +60,8 @@ class ManyClasses(Head):
     def encode(self, targets: np.ndarray) -> np.ndarray:
         return np.eye(self._classes)[targets]
 
-    def slope(self, outputs: Tensor, targets: Tensor, out: Tensor) -> Tensor:
-        return torch.sub(outputs.softmax(1), targets, out=out)
+    def slope(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        return torch.sub(outputs.softmax(1), targets, out=outputs)
 
     def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> None:
         logs = outputs.log_softmax(1)
@@ -80,8 +82,8 @@ class Amount(Head):
     def encode(self, targets: np.ndarray) -> np.ndarray:
         return targets[:, None]
 
-    def slope(self, outputs: Tensor, targets: Tensor, out: Tensor) -> Tensor:
-        miss = torch.sub(outputs, targets, out=out)
+    def slope(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        miss = outputs.sub_(targets)
         return miss.add_(miss) if self._squared else miss.sign_()
 
     def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> None:

@@ -5,11 +5,14 @@ Each row ends in a 1, which carries the bias.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor
+
+from lab.models.network.steps import Step, product
 
 _MOST_NUMBERS_KEPT_TWICE = 20_000_000
 _MOST_INPUTS_REORDERED = 64
@@ -20,20 +23,24 @@ class Intake(ABC):
     quick_to_reorder = False
 
     @abstractmethod
-    def forward(self, weights: Tensor, sums: Tensor) -> None:
-        """Write the first layer's (members, units, rows) sums."""
+    def forward(self, weights: Tensor, sums: Tensor) -> Step:
+        """Writes the first layer's (members, units, rows) sums."""
 
     @abstractmethod
-    def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> None:
-        """Write the first layer's gradient, or add to it, from the first rows: as many as `slope` has."""
+    def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> Step:
+        """Writes the first layer's gradient, or adds to it, from the first rows: as many as `slope` has."""
 
     @abstractmethod
     def blocks(self, spans: Sequence[slice]) -> list[Self]:
         """Those rows, to be passed again and again."""
 
     @abstractmethod
-    def batches(self, orders: Sequence[np.ndarray], spans: Sequence[slice]) -> list[Self]:
-        """Each member's rows in its order, cut at the spans. The next call overwrites them."""
+    def batches(self, spans: Sequence[slice]) -> list[Self]:
+        """Places for that many rows each, which `shuffle` fills."""
+
+    @abstractmethod
+    def shuffle(self, orders: Sequence[np.ndarray]) -> None:
+        """Deal each member's rows to the `batches`, in its order."""
 
     def take(self, whole: Self, rows: np.ndarray) -> None:
         """For one of the `blocks` of `whole` that is `quick_to_reorder`: hold those rows instead."""
@@ -45,7 +52,6 @@ class Dense(Intake):
         """`by_row` is (members, rows, inputs + 1). A transposed copy, `by_input`, makes the forward pass faster."""
         self._by_row, self._by_input = by_row, by_row.mT if by_input is None else by_input
         self.quick_to_reorder = by_row.shape[2] <= _MOST_INPUTS_REORDERED
-        self._dealt: tuple[np.ndarray, list[Self]] | None = None
 
     @classmethod
     def of(cls, members: Sequence[Sequence[tuple[int, Any]]], rows: int) -> Self:
@@ -57,34 +63,37 @@ class Dense(Intake):
                 place[:, :-1], place[:, -1] = table if isinstance(table, np.ndarray) else table.toarray(), 1
         return cls(torch.from_numpy(by_row))
 
-    def forward(self, weights: Tensor, sums: Tensor) -> None:
-        torch.bmm(weights, self._by_input, out=sums)
+    def forward(self, weights: Tensor, sums: Tensor) -> Step:
+        return product(weights, self._by_input, sums)
 
-    def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> None:
-        rows = slope.shape[2]
-        multiply(slope, self._by_row if rows == self._by_row.shape[1] else self._by_row[:, :rows], gradient, add)
+    def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> Step:
+        return product(slope, self._by_row[:, : slope.shape[2]], gradient, add)
 
     def blocks(self, spans: Sequence[slice]) -> list[Self]:
         twice = self.quick_to_reorder or self._by_row.numel() <= _MOST_NUMBERS_KEPT_TWICE
-        pieces = (self._by_row[:, span] for span in spans)
+        pieces = (self._by_row[:, span].clone() if self.quick_to_reorder else self._by_row[:, span] for span in spans)
         return [type(self)(piece, piece.mT.contiguous() if twice else None) for piece in pieces]
 
-    def batches(self, orders: Sequence[np.ndarray], spans: Sequence[slice]) -> list[Self]:
-        if self._dealt is None:
-            space = torch.zeros(self._by_row[:, : spans[-1].stop].shape)
-            self._dealt = space.numpy(), [type(self)(space[:, span]) for span in spans]
-        reorder(self._by_row.numpy(), orders, self._dealt[0])
-        return self._dealt[1]
+    def batches(self, spans: Sequence[slice]) -> list[Self]:
+        space = torch.zeros(self._by_row[:, : spans[-1].stop].shape)
+        self._rows, self._dealt = self._by_row.numpy(), space.numpy()
+        return [type(self)(space[:, span]) for span in spans]
+
+    def shuffle(self, orders: Sequence[np.ndarray]) -> None:
+        reorder(self._rows, orders, self._dealt)
 
     def take(self, whole: Self, rows: np.ndarray) -> None:
-        self._by_row = whole._by_row.index_select(1, torch.from_numpy(rows))
-        self._by_input = self._by_row.mT.contiguous()
+        reorder(whole._by_row.numpy(), [rows], self._by_row.numpy())
+        self._by_input.copy_(self._by_row.mT)
 
 
 class Sparse(Intake):
     """A text has few of all the words. The weights must lie word by word in memory."""
 
     def __init__(self, table: Any, span: slice = slice(None)) -> None:
+        self._hold(table, span)
+
+    def _hold(self, table: Any, span: slice) -> None:
         """Those rows of a CSR table. SciPy takes longer to cut out a batch than the network takes to learn from it."""
         first, last, _ = span.indices(table.shape[0])
         starts = table.indptr[first : last + 1]
@@ -100,10 +109,13 @@ class Sparse(Intake):
         words = sparse.vstack([table for _, table in tables], format="csr", dtype=np.float32)
         return cls(sparse.hstack([words, sparse.csr_array(np.ones((rows, 1), np.float32))], format="csr"))
 
-    def forward(self, weights: Tensor, sums: Tensor) -> None:
-        sums[0].copy_(_times(self._by_row, weights[0].T).T)
+    def forward(self, weights: Tensor, sums: Tensor) -> Step:
+        return lambda: sums[0].copy_(_times(self._by_row, weights[0].T).T)
 
-    def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> None:
+    def backward(self, slope: Tensor, gradient: Tensor, add: bool) -> Step:
+        return partial(self._backward, slope, gradient, add)
+
+    def _backward(self, slope: Tensor, gradient: Tensor, add: bool) -> None:
         rows = slope.shape[2]
         if rows not in self._by_word:
             self._by_word[rows] = self._transposed(rows)
@@ -119,21 +131,20 @@ class Sparse(Intake):
     def blocks(self, spans: Sequence[slice]) -> list[Self]:
         return [type(self)(self._table, span) for span in spans]
 
-    def batches(self, orders: Sequence[np.ndarray], spans: Sequence[slice]) -> list[Self]:
-        return type(self)(self._table[orders[0]]).blocks(spans)
+    def batches(self, spans: Sequence[slice]) -> list[Self]:
+        self._batches = dict(zip(self.blocks(spans), spans, strict=True))
+        return list(self._batches)
+
+    def shuffle(self, orders: Sequence[np.ndarray]) -> None:
+        table = self._table[orders[0]]
+        for batch, span in self._batches.items():
+            batch._hold(table, span)
 
 
 def _times(table: _Compressed, dense: Tensor) -> Tensor:
     """A sparse table times a dense one, several times faster than SciPy does it."""
     columns, starts, values = map(torch.from_numpy, table)
     return torch.embedding_bag(dense, columns, starts, per_sample_weights=values, include_last_offset=True)[0]
-
-
-def multiply(left: Tensor, right: Tensor, out: Tensor, add: bool) -> None:
-    if add:
-        out.baddbmm_(left, right)
-    else:
-        torch.bmm(left, right, out=out)
 
 
 def reorder(members: np.ndarray, orders: Sequence[np.ndarray], out: np.ndarray) -> None:

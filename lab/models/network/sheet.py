@@ -1,15 +1,16 @@
 """The rows of every member of a stack, side by side, and the blocks in which they pass through the network."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from lab.models.model import Examples
 from lab.models.network.heads import Head
 from lab.models.network.intake import Dense, Intake, Sparse
 from lab.models.network.passes import Pass
+from lab.models.network.steps import Step, product, run
 
 TRAINING, HELD_OUT, WATCHED = range(3)
 _WATCHED_SHARE = 0.15
@@ -65,19 +66,24 @@ class Block:
     """Some rows of a sheet, few enough to stay in the processor's cache on their way through the layers."""
 
     def __init__(self, sheet: Sheet, span: slice, inputs: Intake, head: Head, passage: Pass) -> None:
-        self.span, self.inputs, self.passage, self._sheet, self._head = span, inputs, passage, sheet, head
+        self.span, self.inputs, self.passage, self._sheet = span, inputs, passage, sheet
         self.targets = sheet.targets[:, span].mT.clone(memory_format=torch.contiguous_format)
-        self._membership = sheet.membership[:, span]
-        self._measures = torch.empty(len(self.targets), 2, self.targets.shape[2])
-        self._losses, self._scores = self._measures[:, :1], self._measures[:, 1:]
-        self._sums = torch.empty(len(self.targets), 2, 3)
-        self._sums_view = self._sums.numpy()
+        membership, members = sheet.membership[:, span], len(self.targets)
+        measures, sums = torch.empty(members, 2, self.targets.shape[2]), torch.empty(members, 2, 3)
+        self._sums = sums.numpy()
+        self._measuring = [
+            *passage.forward(inputs),
+            partial(head.measure, passage.outputs, self.targets, measures[:, :1], measures[:, 1:]),
+            product(measures, membership, sums),
+        ]
         self.training_rows = sheet.training_rows_in(span)
-        training = slice(self.training_rows)
-        self._training = passage.outputs[:, :, training], self.targets[:, :, training]
-        counts = torch.tensor(sheet.training_counts)[:, None, None]
-        self._shares = self._membership.mT[:, TRAINING, None, training] / counts
-        self._slope = torch.empty(self._training[0].shape)
+        outputs, targets = (each[:, :, : self.training_rows] for each in (passage.outputs, self.targets))
+        shares = (
+            membership.mT[:, TRAINING, None, : self.training_rows] / torch.tensor(sheet.training_counts)[:, None, None]
+        )
+        # After `measure`, these turn the training rows' outputs into the mean loss's derivative by them.
+        self.sloping: list[Step] = [partial(head.slope, outputs, targets), partial(outputs.mul_, shares)]
+        self.slope = outputs
 
     def take(self, rows: np.ndarray) -> None:
         """Hold those rows of a sheet of one instead. Each must be of the same part as the one that it replaces."""
@@ -86,13 +92,8 @@ class Block:
 
     def measure(self) -> np.ndarray:
         """Pass the rows forward. Returns sums, as (members, loss and score, the three parts)."""
-        self._head.measure(self.passage.forward(self.inputs), self.targets, self._losses, self._scores)
-        torch.bmm(self._measures, self._membership, out=self._sums)
-        return self._sums_view
-
-    def slope(self) -> Tensor:
-        """The mean training loss, derived by the outputs that `measure` has just given for the training rows."""
-        return self._head.slope(*self._training, self._slope).mul_(self._shares)
+        run(self._measuring)
+        return self._sums
 
 
 def spans_of(rows: int, size: int) -> list[slice]:

@@ -20,6 +20,7 @@ from lab.models.network.intake import Sparse
 from lab.models.network.optimiser import Optimiser
 from lab.models.network.passes import Pass
 from lab.models.network.sheet import HELD_OUT, TRAINING, Sheet, intake_for
+from lab.models.network.steps import run
 from lab.models.network.watch import Watch
 from lab.notices import Refusal
 
@@ -33,7 +34,7 @@ def _tuned() -> Iterator[None]:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     try:
-        with torch.inference_mode():
+        with torch.inference_mode(), np.errstate(all="ignore"):
             yield
     finally:
         torch.set_flush_denormal(False)
@@ -131,7 +132,7 @@ class Trainer(Learner):
     def _passed(self, member: int, inputs: Any) -> Pass:
         weights = [layer[member : member + 1] for layer in self.optimiser.weights]
         one_pass = Pass(weights, self._network.activation, inputs.shape[0])
-        one_pass.forward(self._intake.of([[(0, inputs)]], inputs.shape[0]))
+        run(one_pass.forward(self._intake.of([[(0, inputs)]], inputs.shape[0])))
         return one_pass
 
     def state(self) -> object:
