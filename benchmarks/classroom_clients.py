@@ -25,6 +25,11 @@ def network(layers: str, more: str = ENDLESS) -> str:
     return f"v=1&data=moons&model=network&model.layers={layers}&{more}"
 
 
+def _opened(frame: bytes) -> tuple[dict[str, Any], bytes]:
+    end = 4 + int.from_bytes(frame[:4], "little")
+    return json.loads(frame[4:end]), frame[end:]
+
+
 class Client:
     def __init__(self, server: Server) -> None:
         self._address, self._cookie = f"ws://127.0.0.1:{server.port}", f"{COOKIE}={secrets.token_hex(16)}"
@@ -32,7 +37,7 @@ class Client:
         self._news = asyncio.Event()
         self._listening: asyncio.Task[None] | None = None
         self.view: dict[str, Any] = {}
-        self.curves = np.empty((0, 4), np.float32)
+        self._curves = bytearray()
         self.widgets: dict[str, Any] = {}
         self.alerts = ""
         self.errors: list[str] = []
@@ -78,17 +83,15 @@ class Client:
         with suppress(ConnectionClosed):
             async for data in socket:
                 await socket.send('{"do":"ack"}')
-                length = int.from_bytes(data[:4], "little")
-                frame = json.loads(data[4 : 4 + length])
+                frame, body = _opened(data)
                 self.received += len(data)
                 if picture := frame.get("picture"):
                     self.pictures += picture["step"] != (self.view.get("picture") or {}).get("step")
-                if (curves := frame.get("curves")) and self.view.get("status", {}).get("step", 0) < 5000:
-                    rows = np.frombuffer(
-                        data, np.float32, curves["rows"]["length"], 4 + length + curves["rows"]["offset"]
-                    )
-                    self.curves = np.vstack([self.curves[: curves["start"]], rows.reshape(-1, 4)])
-                self.view |= frame
+                    picture["drawn"] = body[picture["drawn"]["offset"] :]
+                if curves := frame.get("curves"):
+                    first = curves["rows"]["offset"]
+                    self._curves[16 * curves["start"] :] = body[first : first + 4 * curves["rows"]["length"]]
+                self.view |= frame | {"status": self.view.get("status", {}) | frame.get("status", {})}
                 self._news.set()
 
     async def command(self, do: str, **details: object) -> None:
@@ -104,6 +107,14 @@ class Client:
         await self.run_page(query)
         await self.watch()
         await self.command("train")
+
+    @property
+    def curves(self) -> np.ndarray:
+        return np.frombuffer(bytes(self._curves), np.float32).reshape(-1, 4)
+
+    @property
+    def probed(self) -> bool:
+        return bool(_opened(self.view["picture"]["drawn"])[0]["probe"])
 
     @property
     def step(self) -> int:

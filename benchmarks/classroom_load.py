@@ -19,7 +19,7 @@ from benchmarks.live import WATCH
 from lab.models.network.entry import MOST_LAYERS, MOST_UNITS
 from tests.browser.harness import Server, launch, serving
 
-LEARNERS, SECONDS = 30, 15
+LEARNERS, SECONDS = 30, 20
 BATCHES = os.environ.get("BATCH", "32,64,128,all").split(",")
 SMALL = [
     network(f"{first},{second}", f"{ENDLESS}&model.batch={batch}&data.seed={seed}")
@@ -30,9 +30,9 @@ LARGEST = network(",".join([str(MOST_UNITS)] * MOST_LAYERS))
 
 async def click_picture(client: Client) -> None:
     """The slowest control of the live view, because its answer comes from a worker."""
-    at = None if client.view["picture"]["probe"] else [random.random(), random.random()]
+    at = None if client.probed else [random.random(), random.random()]
     await client.command("probe", at=at)
-    await client.until(lambda: bool(client.view["picture"]["probe"]) == bool(at))
+    await client.until(lambda: client.probed == bool(at))
 
 
 async def pause(client: Client) -> None:
@@ -64,14 +64,16 @@ async def measure(server: Server, clients: list[Client], page: Page) -> None:
         while not watching.done():
             memory.append(await asyncio.to_thread(gigabytes, server))
             cpu_seconds(server, used)
-            await asyncio.sleep(1.5)
+            await asyncio.sleep(5)  # reading the memory maps is costly
 
     def counts() -> np.ndarray:
         return np.array([(client.pictures, client.step, client.received) for client in clients])
 
     before, cpu, started = counts(), cpu_seconds(server, used), time.perf_counter()
     watching = asyncio.create_task(page.evaluate(WATCH, SECONDS))
-    await asyncio.gather(watching, use_controls(), weigh())
+    weighing = asyncio.create_task(weigh())
+    await asyncio.gather(watching, use_controls())
+    weighing.cancel()
     seconds = time.perf_counter() - started
     (pictures, epochs, received), cores = (counts() - before).T / seconds, (cpu_seconds(server, used) - cpu) / seconds
     for what, rates, seen, target in zip(

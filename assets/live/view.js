@@ -30,10 +30,11 @@ function mount(root) {
   });
 
   function take(frame) {
-    const { curves, ...parts } = frame;
+    if (frame.picture) Object.assign(frame.picture, frame.picture.drawn);
+    const { curves, status, ...parts } = frame;
     if (curves === null || curves?.start === 0) view.curves = new Float32Array();
     if (curves) view.curves = withRows(view.curves, curves);
-    Object.assign(view, parts);
+    Object.assign(view, parts, { status: { ...view.status, ...status } });
     // In training, only some pictures bring the network's insides.
     if (view.picture?.weights || view.picture?.run !== view.insides?.run) view.insides = view.picture;
     if (frame.dials) showDials(root, view.dials, link.send);

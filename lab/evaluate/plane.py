@@ -10,7 +10,15 @@ import pandas as pd
 from lab.data.dataset import Box, Rows
 
 _MOST_NUMBERS_IN_A_FIELD = 8_000_000
-_evenly = lru_cache(maxsize=512)(np.linspace)
+
+
+@lru_cache(maxsize=100)
+def _grid(box: Box, width: int, height: int) -> np.ndarray:
+    """Each coordinate lies together in memory, as contouring wants it."""
+    across, up = np.linspace(box[0], box[2], width), np.linspace(box[1], box[3], height)
+    grid = np.moveaxis(np.array(np.meshgrid(across, up)), 0, 2)
+    grid.flags.writeable = False
+    return grid
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,10 +78,7 @@ class Plane:
 
     def grid(self, width: int, height: int) -> np.ndarray:
         """(height, width, 2) positions from edge to edge, bottom row first."""
-        left, bottom, right, top = self.box
-        grid = np.empty((height, width, 2))
-        grid[..., 0], grid[..., 1] = _evenly(left, right, width), _evenly(bottom, top, height)[:, None]
-        return grid
+        return _grid(self.box, width, height)
 
     def shares(self, points: np.ndarray) -> np.ndarray:
         """Positions as shares of the box, from its bottom left."""

@@ -2,7 +2,7 @@
 
 import pickle
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -26,6 +26,7 @@ NEURON_SIDE = 14
 RESIDUALS_DRAWN = 200
 _LANDMARKS = 3000
 _NUMBERS_KEPT = 100_000
+_NO_MARKS = Marks()
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,9 @@ class Bench:
             raise Refusal(f"{model.title} only predicts classes, and this target is an amount. Pick another model.")
         self._learner = model.learner(self._examples)
         self._settled = False
-        self._grid: tuple[Plane, int, Any] | None = None  # every moving picture asks about the same points
+        # Every moving picture asks about the same points.
+        self._grid: tuple[Plane, int, Callable[[], np.ndarray]] | None = None
+        self._neuron_grid: tuple[Plane, Any] | None = None
         self.material, self.model, self.folds = material, model, folds
 
     @property
@@ -99,9 +102,17 @@ class Bench:
         self._learner.restore(pickle.loads(state))
         self._settled = False
 
-    def advance(self, until: int, record: bool) -> Slice:
-        started = time.perf_counter()
-        curves = self._learner.advance(until, record)
+    def advance(self, until: int, record: bool, stops: Sequence[int] = (), rest: Callable[[], object] = tuple) -> Slice:
+        """`rest` is called at each of the earlier `stops` and at the end."""
+        pieces, seconds = [], 0.0
+        for stop in (*stops, until):
+            started = time.perf_counter()
+            pieces.append(self._learner.advance(stop, record))
+            seconds += time.perf_counter() - started
+            rest()
+            if all(self._learner.endings):
+                break
+        curves = np.concatenate(pieces, axis=1)
         power = 1 if self._model.loss_for(self._examples[0].task) == "l1" else 2
         for curve, examples in zip(curves, self._examples, strict=True):
             curve[:, [TRAIN_LOSS, HELD_LOSS]] *= examples.target_scale.spread**power
@@ -110,13 +121,14 @@ class Bench:
         checkpoint = Checkpoint(learner.step, pickle.dumps(learner.state(), pickle.HIGHEST_PROTOCOL))
         best = [learner.best_step(member) for member in range(len(curves))]
         saving = time.perf_counter() - trained
-        return Slice(checkpoint, curves, list(learner.endings), best, learner.notices, trained - started, saving)
+        return Slice(checkpoint, curves, list(learner.endings), best, learner.notices, seconds, saving)
 
     def predict(self, features: pd.DataFrame, member: int = 0) -> np.ndarray:
-        return self._outputs(member, self._examples[member].encoder.encode(features))
+        inputs = self._examples[member].encoder.encode(features)
+        return self._in_own_units(member, self._learner.predict(member, inputs))
 
-    def _outputs(self, member: int, inputs: Any) -> np.ndarray:
-        examples, outputs = self._examples[member], self._learner.predict(member, inputs)
+    def _in_own_units(self, member: int, outputs: np.ndarray) -> np.ndarray:
+        examples = self._examples[member]
         return outputs if examples.classes else examples.target_scale.undo(outputs)
 
     def field(self, plane: Plane, nodes: int, cut: float = 0.5, member: int = 0) -> Field | None:
@@ -131,8 +143,9 @@ class Bench:
             if nodes > FEW_NODES or member or len(points) * self._examples[0].inputs.shape[1] > _NUMBERS_KEPT:
                 return self.predict(plane.features_at(points), member)
             if not (self._grid and self._grid[0] is plane and self._grid[1] == nodes):
-                self._grid = plane, nodes, self._examples[0].encoder.encode(plane.features_at(points))
-            return self._outputs(0, self._grid[2])
+                inputs = self._examples[0].encoder.encode(plane.features_at(points))
+                self._grid = plane, nodes, self._learner.answering(inputs)
+            return self._in_own_units(0, self._grid[2]())
 
         return survey(predict, plane, plane.affordable(nodes), cuts, landmarks)
 
@@ -142,14 +155,18 @@ class Bench:
         grid, fitted, mistakes = None, np.array([]), np.array([], int)
         sizes = self._model.layer_sizes(examples.inputs.shape[1], len(examples.classes))
         if neurons and plane.has_field and drawn_in_full(sizes):
-            grid = encode(plane.features_at(plane.grid(NEURON_SIDE, NEURON_SIDE).reshape(-1, 2)))
+            if not (self._neuron_grid and self._neuron_grid[0] is plane):
+                points = plane.grid(NEURON_SIDE, NEURON_SIDE).reshape(-1, 2)
+                self._neuron_grid = plane, encode(plane.features_at(points))
+            grid = self._neuron_grid[1]
         if not examples.classes and not plane.remark:
             fitted = examples.target_scale.undo(self._learner.predict(0, examples.inputs[:RESIDUALS_DRAWN]))
         if examples.classes and not plane.has_field and len(targets := examples.held_targets[:_LANDMARKS]):
             mistakes = np.flatnonzero(
                 self._learner.predict(0, examples.held_inputs[:_LANDMARKS]).argmax(axis=1) != targets
             )
-        marks = self._learner.marks(grid, None if clicked is None else encode(clicked))
+        wanted = neurons or not sizes
+        marks = self._learner.marks(grid, None if clicked is None else encode(clicked)) if wanted else _NO_MARKS
         return Sight(
             self.field(plane, nodes), mistakes, marks, fitted, None if clicked is None else self.predict(clicked)[0]
         )
@@ -175,8 +192,8 @@ class Bench:
     def own_outputs(self, member: int, held_out: bool) -> np.ndarray:
         """For a fold's held-out rows or its training rows."""
         examples = self._examples[member]
-        outputs = self._learner.predict(member, examples.held_inputs if held_out else examples.inputs)
-        return outputs if examples.classes else examples.target_scale.undo(outputs)
+        inputs = examples.held_inputs if held_out else examples.inputs
+        return self._in_own_units(member, self._learner.predict(member, inputs))
 
     def scores_along(self, values: Sequence[float]) -> np.ndarray:
         return self._learner.scores_along(values)

@@ -28,6 +28,9 @@ class Spec:
     split: SplitPlan
     model: Model
 
+    def __hash__(self) -> int:
+        return hash(self.key)  # hashing the settings themselves is slow, and every frame looks a spec up
+
     @property
     def dealt(self) -> Deal:
         return deal(self.data, self.split)

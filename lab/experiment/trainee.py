@@ -3,8 +3,7 @@
 import hashlib
 import math
 import pickle
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from operator import methodcaller
@@ -12,7 +11,7 @@ from threading import Event
 from typing import Any
 
 from lab.experiment.bench import Bench, Checkpoint, Slice
-from lab.experiment.legs import Leg, Stride, Tempo, joined
+from lab.experiment.legs import Leg, Look, Stride, Tempo, joined
 from lab.experiment.material import Material
 from lab.experiment.worker import Job, Missing
 from lab.jobs.pool import Share
@@ -50,7 +49,7 @@ class Trainee:
         self.runner.wait_while_away(stop)
         if method == "advance" and len(checkpoint.state) > _ALWAYS_SENT_BYTES:  # too large to be worth a copy
             return self._send(checkpoint, stop, action, training=True)
-        key = self._key, checkpoint.step, hashlib.sha256(b"".join(packed(action))).digest()
+        key = self.key, checkpoint.step, hashlib.sha256(b"".join(packed(action))).digest()
         send = partial(self._send, checkpoint, stop, action, training=method == "advance")
         return pickle.loads(_ANSWERS.once(key, lambda: b"".join(packed(send())), stop))
 
@@ -74,13 +73,14 @@ class Trainee:
         tempo: Tempo,
         record: bool = True,
         most_steps: Callable[[], int] | None = None,
-        afterwards: Callable[[], Callable[[Bench], object] | None] = lambda: None,
+        looks: Callable[[int], Sequence[Look]] = lambda steps: (),
     ) -> Iterator[Leg]:
-        """Slices, each of which may also carry out what `afterwards` asks for, on the model that it ends with."""
-        tempo.step_seconds = self.model.effort(*self.material.rows.features.shape) / self.model.steps
+        """Slices, each of which may also look at the model on the way. `looks` is told how many steps it has."""
+        tempo.expect(self.model.effort(*self.material.rows.features.shape) / self.model.steps)
         while start.step < until:
             limit = min(until, start.step + (most_steps() if most_steps else until))
-            stride = Stride(min(limit, start.step + tempo.steps), record, afterwards())
+            steps = min(limit - start.step, tempo.steps)
+            stride = Stride(start.step + steps, record, looks(steps))
             if isinstance(self.runner, Share):
                 self.runner.wait_while_away(stop)
                 leg = self._shared_leg(start, stride, limit, stop, tempo)
@@ -89,14 +89,14 @@ class Trainee:
             yield leg
             if all(leg.done.endings):
                 return
-            tempo.learn(leg, leg.step - start.step)
+            tempo.learn(leg.done, leg.step - start.step)
             start = leg.done.checkpoint
 
     def _shared_leg(self, start: Checkpoint, stride: Stride, limit: int, stop: Event, tempo: Tempo) -> Leg:
         """Whoever comes first decides where a slice ends, and later ones follow in those steps."""
 
         def key(step: int) -> tuple[str, bool, int]:
-            return self._key, stride.record, step
+            return self.key, stride.record, step
 
         junction = next((step for step in range(start.step + 1, stride.until) if key(step) in _LEGS), math.inf)
         train = partial(self._new_leg, start, replace(stride, until=int(min(stride.until, junction))), stop, tempo)
@@ -111,9 +111,8 @@ class Trainee:
         return joined(legs)
 
     def _new_leg(self, start: Checkpoint, stride: Stride, stop: Event, tempo: Tempo) -> Leg:
-        asked, steps = time.perf_counter(), stride.until - start.step
-        leg: Leg = self._send(start, stop, stride, training=True, seconds=steps * tempo.step_seconds)
-        return replace(leg, asked=stride.afterwards, elapsed=time.perf_counter() - asked)
+        seconds = (stride.until - start.step) * tempo.step_seconds
+        return stride.leg(*self._send(start, stop, stride, training=True, seconds=seconds))
 
     def _send(
         self,
@@ -124,13 +123,16 @@ class Trainee:
         seconds: float = 0,
     ) -> Any:
         state = checkpoint.state if len(checkpoint.state) <= _ALWAYS_SENT_BYTES else None
-        job = Job(self.material.key, self.model, self.folds, checkpoint.step, action, state=state, seconds=seconds)
-        while isinstance(answer := self.runner.call(job, (self._key, training), stop), Missing):
+        job = Job(
+            self.material.key, self.model, self.folds, checkpoint.step, action, None, state, seconds, not training
+        )
+        while isinstance(answer := self.runner.call(job, (self.key, training), stop), Missing):
             job = replace(
                 job, state=checkpoint.state, material=self.material if answer.what == "material" else job.material
             )
         return answer
 
     @cached_property
-    def _key(self) -> str:
+    def key(self) -> str:
+        """The same for all who train alike."""
         return f"{self.material.key} {digest(self.model)} {self.folds}"

@@ -48,6 +48,7 @@ class Job(Generic[T]):
     material: Material | None = None
     state: bytes | None = None
     seconds: float = 0  # how long it is expected to take, if that is known
+    urgent: bool = False
 
     def __call__(self) -> T | Missing:
         if (material := _materials.get(self.material_key)) is None:

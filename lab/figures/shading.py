@@ -34,12 +34,13 @@ def shades(field: Field, span: tuple[float, float]) -> np.ndarray:
     if values.shape[2] == 1:
         return amount_shades(values[::-1, :, 0], span)
     if values.shape[2] == 2:
-        cut = field.cuts[0]
-        sureness = np.maximum((values[..., 1] - cut) / max(1 - cut, 1e-9), (cut - values[..., 1]) / max(cut, 1e-9))
+        lead, cut = values[..., 1] - field.cuts[0], field.cuts[0]
+        sureness = np.maximum(lead / max(1 - cut, 1e-9), lead / -max(cut, 1e-9))
+        colours = (lead > 0) * np.float32(SHADES)
     else:
         ranked = np.sort(values, axis=2)
-        sureness = ranked[..., -1] - ranked[..., -2]
-    numbers = field.labels % len(CLASSES) * SHADES + (sureness.clip(0, 1) * (SHADES - 1)).round()
+        sureness, colours = ranked[..., -1] - ranked[..., -2], field.labels % len(CLASSES) * SHADES
+    numbers = colours + np.rint(np.minimum(sureness, 1) * (SHADES - 1))
     return numbers[::-1].astype(np.uint8)
 
 
@@ -51,7 +52,7 @@ def joined(lines: list[np.ndarray]) -> np.ndarray:
 
 def lines(field: Field) -> Lines:
     height, width, depth = field.values.shape
-    across, up = np.moveaxis(field.plane.grid(width, height), 2, 0)
+    across, up = field.plane.grid(width, height).transpose(2, 0, 1)
     if field.plane.is_curve:
         return {"fit": [np.column_stack([across[0], field.values[0, :, 0]])]}
 

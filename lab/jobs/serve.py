@@ -57,6 +57,9 @@ def serve_many(modules: tuple[str, ...]) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server ends its workers
+    psutil.Process().nice(
+        getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or min(19, os.nice(0) + 5)
+    )  # clicks come first
     if sys.argv[1] == "many":
         serve_many(tuple(sys.argv[3:]))
     else:

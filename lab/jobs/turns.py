@@ -25,7 +25,7 @@ GRACE_SECONDS = 1.5  # for a cancelled job to finish, because its worker remembe
 IDLE_SECONDS = 10  # after which a spare worker is ended
 _RESTART_SECONDS = 10  # what a cluster's worker takes to start again, so waiting that long is no worse
 _TRIES = 3
-_FIRST_TURN_SECONDS, _TURN_SECONDS = 0.1, 0.02  # most jobs end within the first
+_FIRST_TURN_SECONDS, _TURN_SECONDS = 0.2, 0.02  # most jobs end within the first
 _HEAD_START = 0.05  # seconds, for a learner who has not been asking: a click goes before training
 _WORTH_STAYING = 0.004  # seconds by which a job may jump the queue for the worker that has its model
 _NOTICEABLE_WAIT = 1.0
@@ -44,6 +44,7 @@ class _Ticket:
     near: Hashable
     stop: threading.Event
     long: bool
+    urgent: bool  # until it has had its first turn
     answer: Future[Any] = field(default_factory=Future)
     lane: "_Lane | None" = None
     since: float = field(default_factory=time.monotonic)  # when it last began to wait or to run
@@ -51,6 +52,10 @@ class _Ticket:
     seconds: float = 0.0  # on the present worker
     given_up: float = 0.0  # when
     tries: int = 0
+
+    @property
+    def lasting(self) -> bool:
+        return self.seconds > (_TURN_SECONDS if self.long else _FIRST_TURN_SECONDS)
 
 
 @dataclass(eq=False)
@@ -96,8 +101,9 @@ class Turns:
         self.crew.close()
 
     def call(self, account: Account, job: Callable[[], Any], near: Hashable, stop: threading.Event) -> Any:
-        """A job may say how many `seconds` it expects to take."""
-        ticket = _Ticket(account, job, near, stop, long=getattr(job, "seconds", 0) > LONG_SECONDS)
+        """A job may say how many `seconds` it expects to take, and that it is `urgent`, as the answer to a click is."""
+        long, urgent = getattr(job, "seconds", 0) > LONG_SECONDS, getattr(job, "urgent", False)
+        ticket = _Ticket(account, job, near, stop, long, urgent)
         with self._lock:
             if self._closed or stop.is_set():
                 raise Cancelled
@@ -140,6 +146,7 @@ class Turns:
             self._waiting.remove(ticket)
             self._running.append(ticket)
             ticket.since = ticket.charged = time.monotonic()
+            ticket.urgent = False
             if ticket.lane:
                 ticket.lane.worker.suspend(False)
             else:
@@ -152,12 +159,14 @@ class Turns:
         ready = [ticket for ticket in self._admissible() if idle or ticket.lane]
 
         def merit(ticket: _Ticket) -> float:
-            return ticket.account.used - (_WORTH_STAYING if self._homes.get(ticket.near) in idle else 0)
+            at_home = self._homes.get(ticket.near) in idle
+            return ticket.account.used - _WORTH_STAYING * at_home - _HEAD_START * ticket.urgent
 
         if not ready:
             return None
-        best = min(ready, key=merit).account
-        return next(ticket for ticket in ready if ticket.account is best)  # a learner's own jobs go round in order
+        best = min(ready, key=merit)
+        # A learner's own jobs go round in order.
+        return best if best.urgent else next(ticket for ticket in ready if ticket.account is best.account)
 
     def _admissible(self) -> list[_Ticket]:
         room = len(self._long_jobs()) < self._most_long
@@ -297,7 +306,7 @@ class Turns:
             elif ticket.seconds > MOST_SECONDS:
                 text = f"This was stopped after {MOST_SECONDS / 60:g} minutes on a single step."
                 self._drop(ticket, Refusal(f"{text} Use fewer rows or a simpler model."))
-            elif ticket.lane and ticket.seconds > _FIRST_TURN_SECONDS and ticket.lane.worker.memory > MOST_BYTES:
+            elif ticket.lane and ticket.lasting and ticket.lane.worker.memory > MOST_BYTES:
                 self._drop(ticket, _too_large())
 
     def _free_a_worker(self) -> None:
@@ -307,7 +316,7 @@ class Turns:
         if not needy or self._hiring or len(held) < len(self._lanes):
             return
         if len(self._lanes) < self.crew.width + self.crew.spares:
-            if any(ticket.seconds > _FIRST_TURN_SECONDS for ticket in held):
+            if any(ticket.lasting for ticket in held):
                 self._hire()
         elif len(long := self._long_jobs()) > self._most_long:
             patience = 0 if self.crew.spares else _RESTART_SECONDS
@@ -317,7 +326,7 @@ class Turns:
     def _make_way(self) -> None:
         """Suspend the jobs that have had their turn, if a more deserving one can take the place."""
         for ticket in sorted(self._running, key=lambda ticket: -ticket.account.used) if self.crew.spares else ():
-            had_turn = ticket.seconds > _FIRST_TURN_SECONDS and time.monotonic() - ticket.since > _TURN_SECONDS
+            had_turn = ticket.lasting and time.monotonic() - ticket.since > _TURN_SECONDS
             if had_turn and ticket.lane and (rival := self._next()) and rival.account.used <= ticket.account.used:
                 self._withdraw(ticket)
                 ticket.lane.worker.suspend(True)

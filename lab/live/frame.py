@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 _ALIGNMENT = 4  # typed arrays in the browser must start on a multiple of their item's size
+_ARRAYS = {"B": "uint8", "f": "float32"}
 
 
 def _padded(data: bytes, filler: bytes) -> bytes:
@@ -13,13 +14,17 @@ def _padded(data: bytes, filler: bytes) -> bytes:
 
 
 def pack(message: dict[str, Any]) -> bytes:
-    """Arrays anywhere in the message, of uint8 or float32, arrive as typed arrays."""
+    """Arrays anywhere in the message, of uint8 or float32, arrive as typed arrays. Bytes are a frame within it."""
     body = bytearray()
 
-    def point_to(array: np.ndarray) -> dict[str, object]:
-        pointer = {"array": array.dtype.name, "offset": len(body), "length": array.size}
-        body.extend(_padded(array.tobytes(), b"\0"))
+    def point_to(part: np.ndarray | bytes) -> dict[str, object]:
+        if isinstance(part, bytes):
+            pointer: dict[str, object] = {"array": "frame", "offset": len(body)}
+        else:
+            pointer = {"array": _ARRAYS[part.dtype.char], "offset": len(body), "length": part.size}
+            part = part.tobytes()
+        body.extend(_padded(part, b"\0"))
         return pointer
 
-    header = _padded(json.dumps(message, default=point_to, allow_nan=False).encode(), b" ")
-    return len(header).to_bytes(4, "little") + header + body
+    header = _padded(json.dumps(message, default=point_to, allow_nan=False, check_circular=False).encode(), b" ")
+    return b"".join((len(header).to_bytes(4, "little"), header, body))

@@ -1,29 +1,32 @@
 """Keeps one viewer's picture up with its run.
 
 A thread asks for pictures beside the training. Where they are cheap, or no worker is free for them anyway, they ride
-along with the slices, which saves a round trip each.
+along with the slices, which saves a round trip each. In a crowd a slice brings several, to be shown in turn.
 """
 
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from lab.evaluate.field import FEW_NODES
 from lab.evaluate.plane import Plane
-from lab.experiment.legs import Leg
+from lab.experiment.legs import Glimpse
 from lab.live.picture import Portrait, sealed
+from lab.workspace import crowd
 from lab.workspace.background import attempt
 from lab.workspace.run import Run
 
-CROWDED_NODES, MOVING_NODES, STILL_NODES = 1500, FEW_NODES, 25_000
+CROWDED_NODES, MOVING_NODES, STILL_NODES = 900, FEW_NODES, 25_000
 _QUICK_SECONDS = 0.04  # a picture that takes longer waits in proportion, which leaves most of the time to training
 _CHEAP_SECONDS = 0.005
 # The neurons' own pictures are half the bytes, and a hundred wide lines cost the browser more than the rest of a frame.
-_NEURON_SECONDS, _CROWDED_NEURON_SECONDS = 0.2, 0.6
+_NEURON_SECONDS, _CROWDED_NEURON_SECONDS = 0.2, 1.0
+_MOST_IN_LINE = 6
+_SECONDS_FOR_A_SLICES_PICTURES = 0.016
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Subject:
 class Painting:
     subject: Subject
     step: int  # short of the subject's while a replay catches up
-    picture: dict[str, Any] | None
+    picture: bytes | None
 
 
 class Painter:
@@ -53,6 +56,9 @@ class Painter:
         self._riding: Run | None = None
         self._cost: tuple[Run | None, float] = None, math.inf
         self._neurons_at = 0.0
+        self._line: deque[Painting] = deque(maxlen=_MOST_IN_LINE)
+        self._gap = self._due = self._seen_at = 0.0
+        self._lock = threading.Lock()
         threading.Thread(target=self._work, daemon=True).start()
 
     def close(self) -> None:
@@ -65,43 +71,64 @@ class Painter:
             self._riding = None
             self._wanted.set()
 
-    def collected(self) -> None:
+    def collect(self) -> Painting | None:
+        """The painting to show now."""
+        with self._lock:
+            now = time.monotonic()
+            while self._line and (now >= self._due or not self._line[0].subject.run.running):
+                self.latest, self._due = self._line.popleft(), max(self._due, now - self._gap / 2) + self._gap
         self._uncollected = 0
         if not self._collected.is_set():
             self._collected.set()
+        return self.latest
 
-    def wish(self, run: Run) -> Portrait | None:
+    @property
+    def next_due(self) -> float | None:
+        """The seconds until `collect` has another, if one is in line."""
+        return self._due - time.monotonic() if self._line else None
+
+    def wish(self, run: Run, most: int) -> list[Portrait]:
         """What the next slice should bring along."""
         subject, crowded = self._subject(), run.crowded
-        cheap = self._cost[0] is run and self._cost[1] < _CHEAP_SECONDS
-        self._riding = run if subject and subject.run is run and (crowded or cheap) else None
-        return self._portrait(subject, True, crowded) if subject and self._riding and self._uncollected < 2 else None
+        cost = self._cost[1] if self._cost[0] is run else math.inf
+        self._riding = run if subject and subject.run is run and (crowded or cost < _CHEAP_SECONDS) else None
+        if not (subject and self._riding and self._uncollected < 2):
+            return []
+        first, more = self._portrait(subject, True, crowded), min(most, _SECONDS_FOR_A_SLICES_PICTURES / cost) - 1
+        return [first, *[replace(first, neurons=False)] * int(more)]
 
-    def see(self, run: Run, leg: Leg) -> None:
+    def see(self, run: Run, glimpses: Sequence[Glimpse]) -> None:
         """The run wakes its viewers next."""
         if self._riding is not run or self._uncollected >= 2 or not (subject := self._subject()):
             return
-        # The slice may have been trained for someone who looks at it differently.
-        if isinstance(leg.asked, Portrait) and leg.asked.shows(sealed(subject.plane), subject.probe):
-            self._show(replace(subject, moving=True), leg.step, leg.glimpse)
-        else:
+        # The slice may have been trained for someone who looks at it differently, or who saw more of it.
+        plane, subject = sealed(subject.plane), replace(subject, moving=True)
+        fitting = [g for g in glimpses if isinstance(g.asked, Portrait) and g.asked.shows(plane, subject.probe)]
+        if not fitting:
             self._wanted.set()
+            return
+        since, self._seen_at = time.monotonic() - self._seen_at, time.monotonic()
+        fitting = fitting[-max(1, round(1.5 * since / crowd.picture_seconds())) :]
+        with self._lock:
+            shown = self.latest.step if self.latest and self.latest.subject.run is run else 0
+            self._line.extend(self._painting(subject, g.step, g.answer) for g in fitting if g.step > shown)
+            self._gap = min(since, 1) / max(1, len(self._line)) if len(fitting) > 1 else 0
+            self._due = min(self._due, self._seen_at + self._gap)
+        self._uncollected += 1
 
     def _portrait(self, subject: Subject, moving: bool, crowded: bool) -> Portrait:
         if not moving:
             return Portrait(sealed(subject.plane), subject.probe, STILL_NODES, neurons=True)
         due = time.monotonic() - self._neurons_at > (_CROWDED_NEURON_SECONDS if crowded else _NEURON_SECONDS)
+        self._neurons_at = time.monotonic() if due else self._neurons_at
         nodes = CROWDED_NODES if crowded else MOVING_NODES
         return Portrait(sealed(subject.plane), subject.probe, nodes, neurons=due or not subject.moving)
 
-    def _show(self, subject: Subject, step: int, drawn: tuple[dict[str, Any], float] | None) -> None:
+    def _painting(self, subject: Subject, step: int, drawn: tuple[bytes, float] | None) -> Painting:
         if drawn and subject.moving:
             before = self._cost[1] if self._cost[0] is subject.run else math.inf
             self._cost = subject.run, min(drawn[1], 1.05 * before)  # a picture can be held up, but never hurried
-        if drawn and "weights" in drawn[0]:
-            self._neurons_at = time.monotonic()
-        self._uncollected += 1
-        self.latest = Painting(subject, step, drawn and drawn[0])
+        return Painting(subject, step, drawn[0] if drawn else None)
 
     def _work(self) -> None:
         while self._wanted.wait() and self._collected.wait() and not self._stop.is_set():
@@ -123,10 +150,17 @@ class Painter:
         if checkpoint.step or not run.spec.model.refits_at_once:
             portrait = self._portrait(subject, subject.moving or checkpoint.step < subject.step, run.crowded)
             drawn = run.trainee.ask(checkpoint, self._stop, portrait)
-        if subject.moving and self.latest is not before:  # a slice has brought a later one
-            return
-        self._collected.clear()
-        self._show(subject, checkpoint.step, drawn)
+        with self._lock:
+            newest = self._line[-1] if self._line else self.latest
+            overtaken = (
+                newest and newest.step > checkpoint.step and replace(newest.subject, step=subject.step) == subject
+            )
+            if subject.moving and overtaken:
+                return
+            self._line.clear()
+            self._collected.clear()
+            self.latest = self._painting(subject, checkpoint.step, drawn)
+        self._uncollected += 1
         self._painted()
         if checkpoint.step < subject.step:
             self._wanted.set()

@@ -1,8 +1,7 @@
 """The live view's words and controls."""
 
+import math
 from typing import Any
-
-import numpy as np
 
 from lab.caches import while_alive
 from lab.data.drawing import Drawing
@@ -13,6 +12,8 @@ from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE, lo
 from lab.models.network.entry import count_parameters, drawn_in_full
 from lab.workspace.run import Run
 from lab.workspace.workspace import PACES, Workspace
+
+_SPEEDS = {name: f"{pace:g} a second" if math.isfinite(pace) else "Full" for name, pace in PACES.items()}
 
 
 def page_state(workspace: Workspace) -> str:
@@ -83,21 +84,18 @@ def free_dials(workspace: Workspace) -> list[dict[str, Any]]:
 def status(workspace: Workspace, run: Run | None, step: int, pictured: int | None) -> dict[str, Any]:
     """`run` is the drawn one, `step` its shown step, and `pictured` the step that the picture has reached."""
     current, model = workspace.current, (run.spec if run else workspace.spec).model
-    running, trained = bool(workspace.run and workspace.run.running), bool(run and run.step)
+    running = bool(workspace.run and workspace.run.running)
     finished = bool(current and current.finished)
-    stepwise = workspace.spec.model.steps > 1 or not workspace.spec.model.refits_at_once
+    stepwise = _is_stepwise(workspace.spec)
     train = "Train" if not finished else "Train further" if workspace.can_go_further else "Train again"
     can_step = stepwise and (not finished or workspace.can_go_further or bool(current and step < current.step))
     return {
         "page": page_state(workspace),
-        "label": f"{model.step_name} {step}" if stepwise or model.steps > 1 else "Fitted" if step else "Not fitted",
+        **progress(run, step, last=max(step, run.step) if run and not running else step, spec=workspace.spec),
         "of": f"of {model.steps}" if model.steps > 1 else "",
         "note": _note(workspace, run, step, pictured),
         "run": run and run.number,
         "stale": bool(run and run is not current),
-        "step": step,
-        "last": max(step, run.step) if run and not running else step,
-        "best": run.best_step if run else None,
         "kept": run.kept if run else None,
         "train": {"label": train, "enabled": not (current and current.running)},
         "pause": running,
@@ -107,10 +105,26 @@ def status(workspace: Workspace, run: Run | None, step: int, pictured: int | Non
         if run and not running and step not in (0, run.model_step)
         else "",
         "speed": workspace.speed,
-        "speeds": {name: f"{pace:g} a second" if np.isfinite(pace) else "Full" for name, pace in PACES.items()},
+        "speeds": _SPEEDS,
         "stepwise": stepwise,
-        "scores": _scores(run.spec, run.curves[step]) if run and trained else _scores(workspace.spec, None),
     }
+
+
+def progress(run: Run | None, step: int, last: int, spec: Spec) -> dict[str, Any]:
+    """The part of the status that moves with the step. `spec` is the one in hand."""
+    model, best = (run.spec if run else spec).model, run and run.best_step
+    counted = _is_stepwise(spec) or model.steps > 1
+    return {
+        "label": f"{model.step_name} {step}" if counted else "Fitted" if step else "Not fitted",
+        "step": step,
+        "last": last,
+        "best": best and min(best, last),
+        "scores": _scores(run.spec, run.curves[step].tolist()) if run and run.step else _scores(spec, None),
+    }
+
+
+def _is_stepwise(spec: Spec) -> bool:
+    return spec.model.steps > 1 or not spec.model.refits_at_once
 
 
 def _note(workspace: Workspace, run: Run | None, step: int, pictured: int | None) -> str:
@@ -139,18 +153,27 @@ def _note(workspace: Workspace, run: Run | None, step: int, pictured: int | None
     return f"{'Done' if run.finished else 'Paused'}. Drag along the curves to go back."
 
 
-def _scores(spec: Spec, point: np.ndarray | None) -> list[dict[str, str]]:
-    metric, (guess, baseline) = headline_metric(spec), _baseline(spec)
+@while_alive
+def _blank_cards(spec: Spec) -> tuple[str, bool, list[tuple[int, dict[str, str]]], dict[str, str]]:
+    """The metric, whether there is a loss, each part's rows and card, and the baseline's card."""
+    metric, (guess, baseline), parts = headline_metric(spec), _baseline(spec), []
+    for part in ("training", "validation"):
+        rows, name = len(spec.parts.parts[part]), f"{part.capitalize()} {METRICS[metric].replace('Acc', 'acc')}"
+        parts.append(
+            (rows, {"part": part, "name": name, "value": "–", "detail": "" if rows else "no rows in this split"})
+        )
+    truth = {"part": "truth", "name": "Baseline", "value": shown(metric, baseline), "detail": guess}
+    return metric, bool(spec.loss), parts, truth
+
+
+def _scores(spec: Spec, point: list[float] | None) -> list[dict[str, str]]:
+    metric, has_loss, parts, baseline = _blank_cards(spec)
     cards = []
-    for part, loss, score in (("training", TRAIN_LOSS, TRAIN_SCORE), ("validation", HELD_LOSS, HELD_SCORE)):
-        rows = len(spec.parts.parts[part])
-        value, details = "–", [] if rows else ["no rows in this split"]
-        if rows and point is not None and np.isfinite(point).any():
-            value = shown(metric, float(point[score]))
-            if part == "validation" and metric == "accuracy" and np.isfinite(point[score]):
-                details.append("likely {:.0%} to {:.0%}".format(*wilson_interval(float(point[score]), rows)))
-            if spec.loss:
-                details.append(f"loss {shown('loss', float(point[loss]))}")
-        name = f"{part.capitalize()} {METRICS[metric].replace('Acc', 'acc')}"
-        cards.append({"part": part, "name": name, "value": value, "detail": ", ".join(details)})
-    return [*cards, {"part": "truth", "name": "Baseline", "value": shown(metric, baseline), "detail": guess}]
+    for (rows, card), loss, score in zip(parts, (TRAIN_LOSS, HELD_LOSS), (TRAIN_SCORE, HELD_SCORE), strict=True):
+        if rows and point and any(map(math.isfinite, point)):
+            details = [f"loss {shown('loss', point[loss])}"] if has_loss else []
+            if score == HELD_SCORE and metric == "accuracy" and math.isfinite(point[score]):
+                details.insert(0, "likely {:.0%} to {:.0%}".format(*wilson_interval(point[score], rows)))
+            card = card | {"value": shown(metric, point[score]), "detail": ", ".join(details)}
+        cards.append(card)
+    return [*cards, baseline]

@@ -13,9 +13,11 @@ from lab.evaluate.plane import Plane
 from lab.experiment.bench import Bench, Sight
 from lab.figures import shading
 from lab.figures.wording import number
+from lab.live.frame import pack
 from lab.live.scene import MOST_POINTS, strokes
 from lab.notices import shortened
 
+_NO_POINTS = np.empty(0, np.float32)
 _sealed: dict[int, bytes] = {}
 _unsealed = lru_cache(maxsize=128)(pickle.loads)
 
@@ -30,7 +32,7 @@ def sealed(plane: Plane) -> bytes:
 
 @dataclass(frozen=True)
 class Portrait:
-    """A job for a bench. It gives the picture, and the seconds that it took."""
+    """A job for a bench. It gives the picture as a frame, and the seconds that it took."""
 
     plane: bytes
     probe: tuple[float, float] | None
@@ -40,7 +42,7 @@ class Portrait:
     def shows(self, plane: bytes, probe: tuple[float, float] | None) -> bool:
         return (self.plane, self.probe) == (plane, probe)
 
-    def __call__(self, bench: Bench) -> tuple[dict[str, Any], float]:
+    def __call__(self, bench: Bench) -> tuple[bytes, float]:
         started, plane = time.perf_counter(), _unsealed(self.plane)
         probe = None if self.probe is None else plane.at_shares(np.array(self.probe))
         sight = bench.look(plane, self.nodes, probe, self.neurons)
@@ -48,7 +50,7 @@ class Portrait:
         if self.neurons:
             drawn["weights"] = [np.nan_to_num(layer).astype(np.float32) for layer in sight.marks.weights]
             drawn["responses"] = _responses(sight.marks.responses)
-        return drawn, time.perf_counter() - started
+        return pack(drawn), time.perf_counter() - started
 
 
 def _picture(bench: Bench, plane: Plane, sight: Sight, probe: np.ndarray | None) -> dict[str, Any]:
@@ -71,12 +73,13 @@ def _picture(bench: Bench, plane: Plane, sight: Sight, probe: np.ndarray | None)
         lines["neighbour"] = [np.array([probe, point]) for point in placed(marks.neighbour_rows)]
     styles = {"fit": "━ model", "boundary": "━ model", "margin": "╍ margin", "residual": "│ miss"}
     ringed = {"◯ support vector": marks.support_rows, "◯ neighbour": marks.neighbour_rows}
+    rings = [rows for rows in ringed.values() if len(rows)]
     span = (0.0, 1.0) if material.classes else shading.amount_range(targets)
     return {
         "shades": None if plane.is_curve else shading.shades(field, span),
         "width": field.values.shape[1],
         "lines": {style: strokes(each, plane) for style, each in lines.items() if each},
-        "rings": plane.shares(placed(np.concatenate(list(ringed.values())))).astype(np.float32),
+        "rings": plane.shares(placed(np.concatenate(rings))).astype(np.float32) if rings else _NO_POINTS,
         "probe": None if probe is None else plane.shares(probe).astype(np.float32),
         "probed": "" if probe is None else _prediction(bench, plane, probe, sight.probed),
         "legend": [text for style, text in styles.items() if lines.get(style)]

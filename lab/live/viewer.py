@@ -26,6 +26,8 @@ class Viewer:
         self._probe: tuple[float, float] | None = None
         self._refusal = ""
         self._told: dict[str, Any] = {}
+        self._status: dict[str, Any] = {}
+        self._calm = False  # nothing has happened since the last frame
         self._curve_rows = 0
         self._pictured_at = 0.0
         self._watched: Run | None = None
@@ -50,6 +52,11 @@ class Viewer:
         run, painting = self._drawn_run(), self._painter.latest
         return bool(run and (run.running or (run.step and (not painting or painting.step != run.shown_step))))
 
+    @property
+    def next_due(self) -> float | None:
+        """The seconds until there is another frame that `wake` will not announce."""
+        return self._painter.next_due
+
     def obey(self, command: Command) -> None:
         workspace, run, self._refusal = self._workspace, self._drawn_run(), ""
         try:
@@ -71,11 +78,17 @@ class Viewer:
                     self._probe = command.at
         except Refusal as refusal:
             self._refusal = str(refusal)
+        self._calm = False
         self._painter.want(urgently=True)
         self._wake()
 
     def next_frame(self) -> bytes | None:
-        workspace, run, painting = self._workspace, self._drawn_run(), self._painter.latest
+        calm, self._calm = self._calm, True
+        workspace, run, painting = self._workspace, self._drawn_run(), self._painter.collect()
+        shown = self._told.get("picture")
+        in_line = painting and shown and shown is not painting and shown.subject is painting.subject
+        if calm and in_line and painting and run is painting.subject.run and run.running:
+            return self._next_in_line(run, painting)
         spec, plane = run.spec if run else workspace.spec, workspace.plane(workspace.spec)
         message: dict[str, Any] = {}
         if self.needs_new_scene:  # holding them keeps them in the caches
@@ -90,24 +103,43 @@ class Viewer:
             painting = painting if painting and on_this_plane and painting.subject.run is run else None
         if self._is_news("picture", painting):
             message["picture"], self._pictured_at = self._picture_of(painting), time.monotonic()
-        self._painter.collected()
         pictured = painting.step if painting and painting.subject.run is run else None
         step = run.shown_step if run else 0
         if run and run.running and time.monotonic() - self._pictured_at < _LONGEST_WAIT_FOR_A_PICTURE:
             step = max(pictured or 0, self._curve_rows - 1)  # so that the curves and the boundary move together
         status = panel.status(workspace, run, step, pictured)
         status["note"] = self._refusal or self._queue_note(run) or status["note"]
+        parts = {"layout": panel.layout(spec), "dials": panel.free_dials(workspace)}
+        message |= {name: part for name, part in parts.items() if self._is_news(name, part)}
+        return self._packed(message, run, status)
+
+    def _next_in_line(self, run: Run, painting: Painting) -> bytes | None:
+        """Between two slices, only the step changes."""
+        self._told["picture"], self._pictured_at = painting, time.monotonic()
+        step = max(painting.step, self._curve_rows - 1)
+        return self._packed(
+            {"picture": self._picture_of(painting)},
+            run,
+            panel.progress(run, step, last=step, spec=self._workspace.spec),
+        )
+
+    def _packed(self, message: dict[str, Any], run: Run | None, status: dict[str, Any]) -> bytes | None:
+        """With the curves' new rows, and what is new in the status."""
         if run and run.step and self._curve_rows <= status["last"]:
             message["curves"] = {"start": self._curve_rows, "rows": run.curves[self._curve_rows : status["last"] + 1]}
             self._curve_rows = status["last"] + 1
-        if status["best"] is not None and status["best"] > status["last"]:
-            status["best"] = status["last"]
-        parts = {"status": status, "layout": panel.layout(spec), "dials": panel.free_dials(workspace)}
-        message |= {name: part for name, part in parts.items() if self._is_news(name, part)}
+        if news := {name: part for name, part in status.items() if self._status.get(name, ...) != part}:
+            message["status"] = news
+            self._status |= news
         return pack(message) if message else None
 
     def _queue_note(self, run: Run | None) -> str:
-        if run and self.awaits_worker and (place := run.place_in_queue):
+        if (
+            run
+            and time.monotonic() - self._pictured_at > _LONGEST_WAIT_FOR_A_PICTURE
+            and self.awaits_worker
+            and (place := run.place_in_queue)
+        ):
             return f"The lab is busy. You are number {place} in the queue…"
         return ""
 
@@ -122,7 +154,7 @@ class Viewer:
     def _picture_of(painting: Painting | None) -> dict[str, Any] | None:
         if not (painting and painting.picture):
             return None
-        return painting.picture | {"run": painting.subject.run.number, "step": painting.step}
+        return {"drawn": painting.picture, "run": painting.subject.run.number, "step": painting.step}
 
     def _is_news(self, name: str, value: object) -> bool:
         news = name not in self._told or self._told[name] != value
@@ -143,6 +175,7 @@ class Viewer:
     def _changed(self) -> None:
         if (run := self._workspace.run) is not self._watched:
             self._watch(run)
+        self._calm = False
         self._painter.want()
         self._wake()
 

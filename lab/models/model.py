@@ -1,8 +1,9 @@
 """The contract between a catalog entry and the code that trains it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -85,6 +86,10 @@ class Learner(ABC):
     @abstractmethod
     def predict(self, member: int, inputs: Any) -> np.ndarray:
         """Outputs, as `losses` defines them."""
+
+    def answering(self, inputs: Any) -> Callable[[], np.ndarray]:
+        """`predict` for the first member, on inputs that will be asked about at step after step."""
+        return partial(self.predict, 0, inputs)
 
     @abstractmethod
     def state(self) -> object:

@@ -2,16 +2,16 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from threading import Event, RLock
 from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
-from lab.experiment.bench import Bench, Checkpoint, Slice
+from lab.experiment.bench import Checkpoint, Slice
 from lab.experiment.endings import ending_notices, final_step
-from lab.experiment.legs import Leg, Tempo
+from lab.experiment.legs import Glimpse, Look, Tempo
 from lab.experiment.material import material_for
 from lab.experiment.spec import Spec
 from lab.experiment.trainee import Trainee
@@ -20,6 +20,7 @@ from lab.jobs.runner import Runner
 from lab.models.losses import HELD_LOSS, HELD_SCORE
 from lab.models.model import Ending
 from lab.notices import Notice
+from lab.workspace import crowd
 from lab.workspace.background import in_background
 from lab.workspace.checkpoints import Checkpoints
 
@@ -27,17 +28,15 @@ _SLICE_SECONDS = 0.016  # short enough for a new picture at every other screen r
 _UNWATCHED_SLICE_SECONDS = 0.2
 _REPLAY_SECONDS = 0.15
 _LONGEST_HOLD = 0.3  # seconds; a slice that took longer may have been waiting for its turn
-_PICTURE_SECONDS = 0.08  # in a crowd, slices shrink so that each learner still has one this often
-_SLICES_A_SECOND = 400  # of all runs together. More would keep the server from answering clicks
-_training: set[Event] = set()
+_PICTURES_IN_A_SLICE = 4  # in a crowd, where a round trip for each would cost more than the picture
 
 
 class Onlooker(Protocol):
-    """Has something to ask of the model after each slice. Both methods are called by the thread that trains."""
+    """Has something to ask of the model as it trains. Both methods are called by the thread that trains."""
 
-    def wish(self, run: "Run") -> Callable[[Bench], object] | None: ...
+    def wish(self, run: "Run", most: int) -> Sequence[Look]: ...
 
-    def see(self, run: "Run", leg: Leg) -> None: ...
+    def see(self, run: "Run", glimpses: Sequence[Glimpse]) -> None: ...
 
 
 class Run:
@@ -59,6 +58,7 @@ class Run:
         self.early_best: int | None = None
         self._learner_notices: list[Notice] = []
         self._answers: dict[tuple[object, ...], Any] = {}
+        self._best: tuple[int, int | None] = 0, None  # among how many steps, and which
         self._interrupted = False
         self.onlookers: set[Onlooker] = set()
 
@@ -68,7 +68,7 @@ class Run:
 
     @property
     def crowded(self) -> bool:
-        return isinstance(self._runner, Share) and self._runner.crowded
+        return crowd.size() > self._runner.width or (isinstance(self._runner, Share) and self._runner.crowded)
 
     @property
     def place_in_queue(self) -> int | None:
@@ -90,9 +90,13 @@ class Run:
     @property
     def best_step(self) -> int | None:
         """The step with the lowest validation loss, or the highest score for a model without a loss."""
-        values = self.curves[:, HELD_LOSS] if self.spec.loss else -self.curves[:, HELD_SCORE]
-        lowest = np.fmin.reduce(values)  # every frame asks, and nanargmin would copy them all
-        return int((values == lowest).argmax()) if self.step > 1 and math.isfinite(lowest) else None
+        curves = self.curves
+        if self._best[0] != len(curves):  # every frame asks
+            values = curves[:, HELD_LOSS] if self.spec.loss else -curves[:, HELD_SCORE]
+            lowest = np.fmin.reduce(values)
+            best = int((values == lowest).argmax()) if len(curves) > 2 and math.isfinite(lowest) else None
+            self._best = len(curves), best
+        return self._best[1]
 
     @property
     def model_step(self) -> int:
@@ -234,42 +238,46 @@ class Run:
         self._stop, self._interrupted = None, False
 
     def _train(self, stop: Event) -> None:
-        _training.add(stop)
-        try:
+        with crowd.taking_part(self.trainee.key):
             self._follow_legs(stop)
-        finally:
-            _training.discard(stop)
 
     def _follow_legs(self, stop: Event) -> None:
         start, due = self.checkpoint(self.step, stop), time.monotonic()
         watched = not self.spec.model.refits_at_once or self.pace < math.inf
-        tempo = Tempo(_SLICE_SECONDS, _PICTURE_SECONDS) if watched else Tempo(_UNWATCHED_SLICE_SECONDS)
-        legs = self.trainee.legs(start, self._target, stop, tempo, True, self._most_steps_in_a_slice, self._wish)
+        tempo = Tempo(_SLICE_SECONDS if watched else _UNWATCHED_SLICE_SECONDS)
+        most_steps = self._most_steps_in_a_slice if watched else None
+        legs = self.trainee.legs(start, self._target, stop, tempo, True, most_steps, self._wish)
         del start  # it may be large
         for leg in legs:
             with self._lock:
                 if stop.is_set():
                     return
                 # What someone else has trained is shown at the pace at which it was, or there is nothing to watch.
-                lasts = max((leg.step - self.step) / self.pace, min(leg.done.seconds, _LONGEST_HOLD) * watched)
+                lasts = max((leg.step - self.step) / self._pace, min(leg.done.seconds, _LONGEST_HOLD)) * watched
                 due = max(due + lasts, time.monotonic())
                 self._take(leg.done)
                 if self.ending or self.step >= self._target:
                     self._halt()
                     self.viewed = self.step if self.kept is not None else None
             for onlooker in tuple(self.onlookers) if self.running else ():
-                onlooker.see(self, leg)
+                onlooker.see(self, leg.glimpses)
             self._changed()
-            if watched:
-                tempo.seconds = max(_SLICE_SECONDS, len(_training) / _SLICES_A_SECOND)
+            if watched:  # many who share one run would otherwise each be told of every short slice
+                tempo.seconds = crowd.picture_seconds() if crowd.size() > self._runner.width else _SLICE_SECONDS
             if stop.wait(due - time.monotonic()):
                 return
 
-    def _wish(self) -> Callable[[Bench], object] | None:
-        return next(filter(None, [onlooker.wish(self) for onlooker in tuple(self.onlookers)]), None)
+    @property
+    def _pace(self) -> float:
+        return min(self.pace, crowd.pace(self._runner.width))
+
+    def _wish(self, steps: int) -> Sequence[Look]:
+        most = max(1, min(steps, round(steps / self._pace / crowd.picture_seconds())))
+        return next(filter(None, [onlooker.wish(self, most) for onlooker in tuple(self.onlookers)]), ())
 
     def _most_steps_in_a_slice(self) -> int:
-        return math.ceil(min(self.pace * max(1 / 30, len(_training) / _SLICES_A_SECOND), 10**6))
+        pictures = _PICTURES_IN_A_SLICE if self._pace < self.pace else 1
+        return max(1, round(min(self._pace * pictures * crowd.picture_seconds(), 10**6)))
 
     def _take(self, done: Slice) -> None:
         step, new = done.checkpoint.step, done.curves[0]

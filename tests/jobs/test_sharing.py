@@ -39,7 +39,7 @@ def test_learners_with_the_same_experiment_train_each_epoch_once(pool, answered)
     with ThreadPoolExecutor(4) as threads:
         seen = [*threads.map(curves, (0.002, 0.01, 0.05, 1)), curves(0.02)]
     np.testing.assert_array_equal(seen, [trained(spec)[1].curves[0]] * 5)
-    assert sum(answer.done.curves.shape[1] for answer in answered if hasattr(answer, "done")) == 121
+    assert sum(answer[0].curves.shape[1] for answer in answered if isinstance(answer, tuple)) == 121
 
 
 def test_the_same_question_is_answered_once_and_each_gets_their_own_copy(pool, answered):

@@ -71,7 +71,7 @@ class Block:
         membership, members = sheet.membership[:, span], len(self.targets)
         measures, sums = torch.empty(members, 2, self.targets.shape[2]), torch.empty(members, 2, 3)
         self._sums = sums.numpy()
-        self._measuring = [
+        self._measuring: list[Step] = [
             *passage.forward(inputs),
             partial(head.measure, passage.outputs, self.targets, measures[:, :1], measures[:, 1:]),
             product(measures, membership, sums),

@@ -19,7 +19,7 @@ def product(left: Tensor, right: Tensor, out: Tensor, add: bool = False) -> Step
     """Write each member's matrix product, or add it, by the call that is cheapest for that shape."""
     if add:
         return partial(out.baddbmm_, left, right)
-    if len(out) > 1:
+    if out.shape[0] > 1:
         return partial(torch.bmm, left, right, out=out)
     if out.numel() * left.shape[2] <= _FEW_MULTIPLICATIONS and out.is_contiguous():
         return partial(left.numpy()[0].dot, right.numpy()[0], out.numpy()[0])

@@ -1,7 +1,7 @@
 """The one network trainer. A live run is a stack of one; cross-validation stacks its folds."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -20,12 +20,13 @@ from lab.models.network.intake import Sparse
 from lab.models.network.optimiser import Optimiser
 from lab.models.network.passes import Pass
 from lab.models.network.sheet import HELD_OUT, TRAINING, Sheet, intake_for
-from lab.models.network.steps import run
+from lab.models.network.steps import Step, run
 from lab.models.network.watch import Watch
 from lab.notices import Refusal
 
 MOST_NUMBERS_IN_A_PASS = 500_000_000
 _ROWS_AT_A_TIME = 2048
+_MOST_NUMBERS_KEPT = 200_000
 
 
 @contextmanager
@@ -126,14 +127,28 @@ class Trainer(Learner):
     @_tuned()
     def predict(self, member: int, inputs: Any) -> np.ndarray:
         starts = range(0, inputs.shape[0], _ROWS_AT_A_TIME)
-        passes = (self._passed(member, inputs[start : start + _ROWS_AT_A_TIME]) for start in starts)
-        return np.concatenate([self._head.decode(done.outputs[0]) for done in passes])
+        pieces = [self._answering(member, inputs[start : start + _ROWS_AT_A_TIME])() for start in starts]
+        return np.concatenate(pieces)
 
-    def _passed(self, member: int, inputs: Any) -> Pass:
+    @_tuned()
+    def answering(self, inputs: Any) -> Callable[[], np.ndarray]:
+        small = inputs.shape[0] * sum(self._sizes) <= _MOST_NUMBERS_KEPT
+        return _tuned()(self._answering(0, inputs)) if small else super().answering(inputs)
+
+    def _answering(self, member: int, inputs: Any) -> Callable[[], np.ndarray]:
+        passage, steps = self._passage(member, inputs)
+        outputs = passage.outputs[0]
+
+        def answer() -> np.ndarray:
+            run(steps)
+            return self._head.decode(outputs)
+
+        return answer
+
+    def _passage(self, member: int, inputs: Any) -> tuple[Pass, list[Step]]:
         weights = [layer[member : member + 1] for layer in self.optimiser.weights]
-        one_pass = Pass(weights, self._network.activation, inputs.shape[0])
-        run(one_pass.forward(self._intake.of([[(0, inputs)]], inputs.shape[0])))
-        return one_pass
+        passage = Pass(weights, self._network.activation, inputs.shape[0])
+        return passage, passage.forward(self._intake.of([[(0, inputs)]], inputs.shape[0]))
 
     def state(self) -> object:
         return self.step, [tensor.numpy() for tensor in self.optimiser.tensors], self._order, self._watch
@@ -169,7 +184,8 @@ class Trainer(Learner):
         weights = [layer[0, :, :-1].numpy().copy() for layer in self.optimiser.weights]
         if grid is None:
             return Marks(weights=weights)
-        passed = self._passed(0, grid)
+        passed, steps = self._passage(0, grid)
+        run(steps)
         return Marks(
             weights=weights, responses=[grid.T, *(units[0].numpy() for units in (*passed.units, passed.outputs))]
         )
