@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from lab.experiment.bench import Bench, Slice
 
-Look = Callable[[Bench], object]
 _SECONDS_PER_BYTE = 3e-9  # of a checkpoint, on its way through a pipe
 _GLIMPSE_BYTES = 10_000
 _SMOOTHING = 0.25
+
+
+class Look(Protocol):
+    def expose(self, bench: Bench) -> Callable[[], object]:
+        """Take what is needed of the model as it stands. The rest can wait, and is quicker for several in a row."""
 
 
 class Glimpse(NamedTuple):
@@ -43,15 +47,16 @@ class Stride:
     looks: Sequence[Look]
 
     def __call__(self, bench: Bench) -> tuple[Slice, list[tuple[int, object]]]:
-        start, seen = bench.step or 0, list[tuple[int, object]]()
+        start, seen = bench.step or 0, list[tuple[int, Callable[[], object]]]()
         count = min(len(self.looks), self.until - start)
         stops = [start + (self.until - start) * done // count for done in range(1, count)]
 
         def look() -> None:
             if count:
-                seen.append((bench.step or 0, self.looks[len(seen)](bench)))
+                seen.append((bench.step or 0, self.looks[len(seen)].expose(bench)))
 
-        return bench.advance(self.until, self.record, stops, look), seen
+        done = bench.advance(self.until, self.record, stops, look)
+        return done, [(step, develop()) for step, develop in seen]
 
     def leg(self, done: Slice, seen: list[tuple[int, object]]) -> Leg:
         return Leg(done, [Glimpse(step, look, answer) for look, (step, answer) in zip(self.looks, seen, strict=False)])

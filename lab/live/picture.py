@@ -2,6 +2,7 @@
 
 import pickle
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -43,14 +44,22 @@ class Portrait:
         return (self.plane, self.probe) == (plane, probe)
 
     def __call__(self, bench: Bench) -> tuple[bytes, float]:
+        return self.expose(bench)()
+
+    def expose(self, bench: Bench) -> Callable[[], tuple[bytes, float]]:
         started, plane = time.perf_counter(), _unsealed(self.plane)
         probe = None if self.probe is None else plane.at_shares(np.array(self.probe))
         sight = bench.look(plane, self.nodes, probe, self.neurons)
-        drawn = _picture(bench, plane, sight, probe)
-        if self.neurons:
-            drawn["weights"] = [np.nan_to_num(layer).astype(np.float32) for layer in sight.marks.weights]
-            drawn["responses"] = _responses(sight.marks.responses)
-        return pack(drawn), time.perf_counter() - started
+        looking = time.perf_counter() - started
+
+        def develop() -> tuple[bytes, float]:
+            started, drawn = time.perf_counter(), _picture(bench, plane, sight, probe)
+            if self.neurons:
+                drawn["weights"] = [np.nan_to_num(layer).astype(np.float32) for layer in sight.marks.weights]
+                drawn["responses"] = _responses(sight.marks.responses)
+            return pack(drawn), looking + time.perf_counter() - started
+
+        return develop
 
 
 def _picture(bench: Bench, plane: Plane, sight: Sight, probe: np.ndarray | None) -> dict[str, Any]:

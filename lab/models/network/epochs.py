@@ -1,7 +1,7 @@
 """The ways to take a stack through one epoch."""
 
 import math
-from functools import cache, lru_cache, partial, reduce
+from functools import cache, lru_cache, reduce
 
 import numpy as np
 import torch
@@ -179,8 +179,7 @@ class MiniBatches(Epochs):
             self._batches.append(
                 [
                     *way.forward(inputs, self._random),
-                    partial(head.slope, way.outputs, targets[:, span].mT),
-                    partial(way.outputs.mul_, present / present.sum(2, keepdim=True)),
+                    *head.slope(way.outputs, targets[:, span].mT, present / present.sum(2, keepdim=True)),
                     *way.backward(inputs, way.outputs, optimiser.gradients),
                 ]
             )

@@ -1,14 +1,16 @@
 """What the output layer means for each loss. Tensors are (members, outputs, rows)."""
 
 from abc import ABC, abstractmethod
+from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from lab.models.losses import Loss
+from lab.models.network.steps import Step
 
-_ZERO = torch.zeros(())
+_ZERO, _ONE, _MINUS_ONE = (np.array(number, np.float32) for number in (0, 1, -1))
 _SIGNS = np.array([[-1.0], [1.0]])
 
 
@@ -20,12 +22,12 @@ class Head(ABC):
         """(rows, outputs)."""
 
     @abstractmethod
-    def slope(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        """Overwrite the outputs with each row's loss, derived by them."""
+    def slope(self, outputs: Tensor, targets: Tensor, shares: Tensor) -> list[Step]:
+        """They overwrite the outputs with each row's share of the loss, derived by them."""
 
     @abstractmethod
-    def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> None:
-        """Each row's loss, and whether it is right (classification) or its squared miss (regression)."""
+    def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> list[Step]:
+        """They write each row's loss, and whether it is right (classification) or its squared miss (regression)."""
 
     @abstractmethod
     def decode(self, outputs: Tensor) -> np.ndarray:
@@ -33,18 +35,35 @@ class Head(ABC):
 
 
 class TwoClasses(Head):
-    """A sigmoid output. Targets are signs that make a right answer negative, which keeps tiny losses exact."""
+    """A sigmoid output. Targets are signs, so that an output times its target is the margin by which it is right."""
 
     def encode(self, targets: np.ndarray) -> np.ndarray:
-        return 1.0 - 2 * targets[:, None]
+        return 2.0 * targets[:, None] - 1
 
-    def slope(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        return outputs.mul_(targets).sigmoid_().mul_(targets)
+    def slope(self, outputs: Tensor, targets: Tensor, shares: Tensor) -> list[Step]:
+        """-share * target / (1 + exp(margin))"""
+        slope, signs = outputs.numpy(), targets.numpy()
+        return [
+            partial(np.multiply, slope, signs, slope),
+            partial(np.exp, slope, slope),
+            partial(np.add, slope, _ONE, slope),
+            partial(np.divide, signs, slope, slope),
+            partial(np.multiply, slope, -shares.numpy(), slope),
+        ]
 
-    def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> None:
-        wrongness = torch.mul(outputs, targets, out=scores)
-        torch.logaddexp(wrongness, _ZERO, out=losses)
-        wrongness.lt_(_ZERO)
+    def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> list[Step]:
+        """log(1 + exp(-|margin|)) - min(margin, 0), which keeps tiny losses exact and huge ones finite."""
+        loss, margins = losses.numpy(), scores.numpy()
+        shortfalls = np.empty_like(margins)
+        return [
+            partial(np.multiply, outputs.numpy(), targets.numpy(), margins),
+            partial(np.copysign, margins, _MINUS_ONE, loss),
+            partial(np.exp, loss, loss),
+            partial(np.log1p, loss, loss),
+            partial(np.minimum, margins, _ZERO, out=shortfalls),
+            partial(np.subtract, loss, shortfalls, loss),
+            partial(np.greater, margins, _ZERO, margins),
+        ]
 
     def decode(self, outputs: Tensor) -> np.ndarray:
         sums = outputs.numpy().astype(float)
@@ -60,14 +79,17 @@ class ManyClasses(Head):
     def encode(self, targets: np.ndarray) -> np.ndarray:
         return np.eye(self._classes)[targets]
 
-    def slope(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        return torch.sub(outputs.softmax(1), targets, out=outputs)
+    def slope(self, outputs: Tensor, targets: Tensor, shares: Tensor) -> list[Step]:
+        return [lambda: torch.sub(outputs.softmax(1), targets, out=outputs).mul_(shares)]
 
-    def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> None:
-        logs = outputs.log_softmax(1)
-        torch.sum(logs * targets, 1, keepdim=True, out=losses)
-        torch.ge(losses, logs.amax(1, keepdim=True), out=scores)
-        losses.neg_()
+    def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> list[Step]:
+        def measure() -> None:
+            logs = outputs.log_softmax(1)
+            torch.sum(logs * targets, 1, keepdim=True, out=losses)
+            torch.ge(losses, logs.amax(1, keepdim=True), out=scores)
+            losses.neg_()
+
+        return [measure]
 
     def decode(self, outputs: Tensor) -> np.ndarray:
         return outputs.double().log_softmax(0).T.numpy()
@@ -82,15 +104,22 @@ class Amount(Head):
     def encode(self, targets: np.ndarray) -> np.ndarray:
         return targets[:, None]
 
-    def slope(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        miss = outputs.sub_(targets)
-        return miss.add_(miss) if self._squared else miss.sign_()
+    def slope(self, outputs: Tensor, targets: Tensor, shares: Tensor) -> list[Step]:
+        miss = outputs.numpy()
+        derive = partial(np.add, miss, miss, miss) if self._squared else partial(np.sign, miss, miss)
+        return [
+            partial(np.subtract, miss, targets.numpy(), miss),
+            derive,
+            partial(np.multiply, miss, shares.numpy(), miss),
+        ]
 
-    def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> None:
-        miss = torch.sub(outputs, targets, out=losses).abs_()
-        torch.mul(miss, miss, out=scores)
-        if self._squared:
-            losses.copy_(scores)
+    def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> list[Step]:
+        miss = losses.numpy()
+        return [
+            partial(np.subtract, outputs.numpy(), targets.numpy(), miss),
+            partial(np.square, miss, scores.numpy()),
+            partial(np.square if self._squared else np.abs, miss, miss),
+        ]
 
     def decode(self, outputs: Tensor) -> np.ndarray:
         return outputs[0].double().numpy()

@@ -4,7 +4,7 @@ Tensors are (members, units, rows): with rows last, even a layer of two units fi
 layer's input ends in a unit that is always 1, so the bias is the last column of the weights and costs no extra pass.
 """
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -12,17 +12,9 @@ import torch
 from torch import Tensor
 
 from lab.models.network.intake import Intake
-from lab.models.network.steps import Step, product
+from lab.models.network.steps import Step, activating, deriving, product
 
 _UNITS_AT_A_TIME = 4
-_aten = torch.ops.aten
-
-# For each activation: apply it in place; scale a slope by its derivative at the activated value.
-_ACTIVATIONS: dict[str, tuple[Callable[[Tensor], Tensor], Callable[..., Tensor], tuple[int, ...]]] = {
-    "relu": (Tensor.relu_, _aten.threshold_backward.grad_input.op, (0,)),
-    "tanh": (Tensor.tanh_, _aten.tanh_backward.grad_input.op, ()),
-    "sigmoid": (Tensor.sigmoid_, _aten.sigmoid_backward.grad_input.op, ()),
-}
 
 
 def layer_views(flat: Tensor, sizes: Sequence[int], members: int, transposed: Container[int]) -> list[Tensor]:
@@ -39,7 +31,7 @@ class Pass:
     """Buffers for passing a fixed number of rows through the weights, and the steps that do it."""
 
     def __init__(self, weights: Sequence[Tensor], activation: str, rows: int, dropout: float = 0) -> None:
-        self._weights, self._dropout, self._activation = weights, dropout, _ACTIVATIONS.get(activation)
+        self._weights, self._dropout, self._activation = weights, dropout, activation
         members = len(weights[0])
         self._feeds = [torch.ones(members, layer.shape[1] + 1, rows) for layer in weights[:-1]]
         self.units = [feed[:, :-1] for feed in self._feeds]
@@ -55,8 +47,7 @@ class Pass:
         """They leave the output layer's sums in `outputs`."""
         steps = [inputs.forward(self._weights[0], self._sums[0])]
         for layer, (active, units) in enumerate(zip(self._active, self.units, strict=True)):
-            if self._activation:
-                steps.append(partial(self._activation[0], active))
+            steps += activating(self._activation, active)
             if self._dropout:
                 steps.append(partial(self._drop_out, layer, random))
             elif active is not units:
@@ -88,8 +79,7 @@ class Pass:
             steps.append(product(weights[:, :, :-1].mT, slope, below))
             if self._dropout:
                 steps.append(partial(below.mul_, self._kept[layer]))
-            if self._activation:
-                steps.append(partial(self._activation[1], below, active, *self._activation[2], grad_input=below))
+            steps += deriving(self._activation, below, active)
             slope = below
         return [*steps, inputs.backward(slope, gradients[0][:, firsts[0] :], add)]
 

@@ -1,7 +1,6 @@
 """The rows of every member of a stack, side by side, and the blocks in which they pass through the network."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import torch
@@ -10,7 +9,7 @@ from lab.models.model import Examples
 from lab.models.network.heads import Head
 from lab.models.network.intake import Dense, Intake, Sparse
 from lab.models.network.passes import Pass
-from lab.models.network.steps import Step, product, run
+from lab.models.network.steps import product, run
 
 TRAINING, HELD_OUT, WATCHED = range(3)
 _WATCHED_SHARE = 0.15
@@ -71,9 +70,9 @@ class Block:
         membership, members = sheet.membership[:, span], len(self.targets)
         measures, sums = torch.empty(members, 2, self.targets.shape[2]), torch.empty(members, 2, 3)
         self._sums = sums.numpy()
-        self._measuring: list[Step] = [
+        self._measuring = [
             *passage.forward(inputs),
-            partial(head.measure, passage.outputs, self.targets, measures[:, :1], measures[:, 1:]),
+            *head.measure(passage.outputs, self.targets, measures[:, :1], measures[:, 1:]),
             product(measures, membership, sums),
         ]
         self.training_rows = sheet.training_rows_in(span)
@@ -82,7 +81,7 @@ class Block:
             membership.mT[:, TRAINING, None, : self.training_rows] / torch.tensor(sheet.training_counts)[:, None, None]
         )
         # After `measure`, these turn the training rows' outputs into the mean loss's derivative by them.
-        self.sloping: list[Step] = [partial(head.slope, outputs, targets), partial(outputs.mul_, shares)]
+        self.sloping = head.slope(outputs, targets, shares)
         self.slope = outputs
 
     def take(self, rows: np.ndarray) -> None:

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor
 
 Step = Callable[[], object]
-_FEW_MULTIPLICATIONS = 20_000
+# Up to these sizes NumPy does the work, on the tensors' own memory, because its calls cost a third of PyTorch's.
+_FEW_MULTIPLICATIONS, _FEW_NUMBERS = 40_000, 1100
 
 
 def run(steps: Iterable[Step]) -> None:
@@ -24,3 +26,22 @@ def product(left: Tensor, right: Tensor, out: Tensor, add: bool = False) -> Step
     if out.numel() * left.shape[2] <= _FEW_MULTIPLICATIONS and out.is_contiguous():
         return partial(left.numpy()[0].dot, right.numpy()[0], out.numpy()[0])
     return partial(torch.mm, left[0], right[0], out=out[0])
+
+
+def activating(activation: str, sums: Tensor) -> list[Step]:
+    """In place."""
+    if activation == "relu" and sums.numel() <= _FEW_NUMBERS:
+        return [partial(np.maximum, sums.numpy(), np.zeros(sums.shape, np.float32), out=sums.numpy())]
+    return [] if activation == "linear" else [getattr(sums, f"{activation}_")]
+
+
+def deriving(activation: str, slope: Tensor, active: Tensor) -> list[Step]:
+    """Scale a slope, in place, by the activation's derivative at the activated values."""
+    if activation == "relu" and slope.numel() <= _FEW_NUMBERS:
+        values, passes = slope.numpy(), np.empty(slope.shape, np.float32)
+        return [partial(np.sign, active.numpy(), passes), partial(np.multiply, values, passes, values)]
+    if activation == "linear":
+        return []
+    name, *threshold = ("threshold", 0) if activation == "relu" else (activation,)
+    derive = getattr(torch.ops.aten, f"{name}_backward").grad_input.op
+    return [partial(derive, slope, active, *threshold, grad_input=slope)]
