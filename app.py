@@ -4,10 +4,6 @@ import streamlit as st
 
 from lab.live.server import MIDDLEWARE, ROUTES, lifespan
 from lab.paths import ASSETS
-from pages.ui.address import read_address, write_address
-from pages.ui.class_bar import class_bar
-from pages.ui.messages import refusals_shown
-from pages.ui.state import workspace
 
 # No icons: Streamlit would fetch the open page's from Google, for the tab.
 PAGES = (
@@ -26,6 +22,12 @@ PAGES = (
 
 
 def main() -> None:
+    # Imported late, so that the server listens before the numeric libraries are loaded.
+    from pages.ui.address import read_address, write_address
+    from pages.ui.class_bar import class_bar
+    from pages.ui.messages import refusals_shown
+    from pages.ui.state import workspace
+
     pages = [
         st.Page(f"pages/{name.replace('-', '_')}.py", title=title, url_path=name, default=name == "train")
         for title in PAGES

@@ -15,7 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
-from lab.workspace.registry import COOKIE
+from lab.live.cookie import COOKIE
 from tests.browser.harness import Server
 
 ENDLESS = "model.epochs=200000"

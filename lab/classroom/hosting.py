@@ -1,6 +1,11 @@
 """Whether this server hosts a class. The launcher decides, before the first request."""
 
-from lab.classroom.room import Room
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the server asks before the numeric libraries are loaded
+    from lab.classroom.room import Room
 
 _room: Room | None = None
 

@@ -4,8 +4,7 @@ import re
 
 from starlette.requests import HTTPConnection
 
-from lab.workspace.registry import COOKIE
-
+COOKIE = "holdout_lab"
 _TOKEN = re.compile(r"[0-9a-f]{32}")
 
 

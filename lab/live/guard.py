@@ -11,7 +11,6 @@ from starlette.websockets import WebSocketClose
 
 from lab.classroom.hosting import hosted
 from lab.live.cookie import cookie_for, token_of
-from lab.live.gate import Gate
 
 _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
 # A class may be reached under any name. A foreign site that points its own name here gets no member's cookie.
@@ -29,7 +28,11 @@ class Guard:
 
     def __init__(self, app: ASGIApp) -> None:
         self._room = hosted()
-        self._app, self._inside = app, Gate(app, self._room) if self._room else app
+        self._app = self._inside = app
+        if self._room:
+            from lab.live.gate import Gate  # it needs the numeric libraries
+
+            self._inside = Gate(app, self._room)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":

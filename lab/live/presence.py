@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from lab.live.guard import token_of
+from lab.live.cookie import token_of
 from lab.workspace.registry import present, workspace_for
 from lab.workspace.workspace import Workspace
 
@@ -19,12 +19,13 @@ _uploads: WeakKeyDictionary[Workspace, tuple[int, int]] = WeakKeyDictionary()  #
 
 
 class Presence:
+    """For sockets and uploads."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        counts = scope["type"] == "websocket" or scope.get("method") == "PUT"
-        if not (counts and (token := token_of(HTTPConnection(scope)))):
+        if not (token := token_of(HTTPConnection(scope))):
             return await self._app(scope, receive, send)
         if scope["type"] == "http":
             return await self._upload(workspace_for(token), scope, receive, send)

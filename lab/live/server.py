@@ -1,24 +1,56 @@
-"""What the app adds to Streamlit's server."""
+"""What the app adds to Streamlit's server.
 
-import gc
+It listens at once. The numeric libraries load while the browser loads the page, and only sockets and uploads wait.
+"""
+
+import asyncio
 import sys
 from collections.abc import AsyncIterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import cache
+from types import ModuleType
 from typing import Any
 
 from starlette.middleware import Middleware
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocket
 
-from lab.classroom.hosting import hosted
 from lab.jobs.warm import use_one_heap
-from lab.live.class_news import serve_news
 from lab.live.guard import Guard
-from lab.live.presence import Presence
-from lab.live.socket import serve
 from lab.paths import ASSETS
-from lab.workspace.registry import POOL
+
+
+@cache
+def _service() -> Future[ModuleType]:
+    def load() -> ModuleType:
+        from lab.live import service
+
+        service.start()
+        return service
+
+    return ThreadPoolExecutor(1).submit(load)
+
+
+def _once_loaded(app: ASGIApp) -> ASGIApp:
+    async def counted(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "websocket" and scope.get("method") != "PUT":
+            return await app(scope, receive, send)
+        service = await asyncio.shield(asyncio.wrap_future(_service()))
+        return await service.Presence(app)(scope, receive, send)
+
+    return counted
+
+
+async def _live_view(socket: WebSocket) -> None:
+    await _service().result().serve(socket)
+
+
+async def _class_news(socket: WebSocket) -> None:
+    await _service().result().serve_news(socket)
 
 
 class _Scripts(StaticFiles):
@@ -30,21 +62,18 @@ class _Scripts(StaticFiles):
 
 
 ROUTES = [
-    WebSocketRoute("/live/socket", serve),
-    WebSocketRoute("/live/class/{topic}", serve_news),
+    WebSocketRoute("/live/socket", _live_view),
+    WebSocketRoute("/live/class/{topic}", _class_news),
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
     Route("/train", RedirectResponse("./")),  # Streamlit knows the first page only as "/"
 ]
-MIDDLEWARE = [Middleware(Guard), Middleware(Presence)]
+MIDDLEWARE = [Middleware(Guard), Middleware(_once_loaded)]
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     use_one_heap()
-    POOL.start()
-    gc.freeze()
     sys.setswitchinterval(0.001)  # or each frame waits 5 ms at a time for any page that is being drawn
+    _service()
     yield
-    if room := hosted():
-        room.close()
-    POOL.close()
+    _service().result().stop()

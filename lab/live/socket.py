@@ -8,7 +8,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from lab.live.commands import COMMANDS
-from lab.live.guard import token_of
+from lab.live.cookie import token_of
 from lab.live.viewer import Viewer
 from lab.workspace.registry import workspace_for
 

@@ -21,7 +21,6 @@ from lab.models.catalog import MODELS
 from lab.workspace.checkpoints import Checkpoints
 from lab.workspace.workspace import Workspace
 
-COOKIE = "holdout_lab"
 REST_SECONDS = 15
 KEPT_SECONDS = 24 * 3600
 MOST_RESTING = 2000

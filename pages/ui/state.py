@@ -6,9 +6,10 @@ from typing import Any
 
 import streamlit as st
 
+from lab.live.cookie import COOKIE
 from lab.notices import Refusal
 from lab.settings import Settings
-from lab.workspace.registry import COOKIE, workspace_for
+from lab.workspace.registry import workspace_for
 from lab.workspace.workspace import Workspace
 
 REFUSAL = "refusal"
