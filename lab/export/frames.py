@@ -10,6 +10,7 @@ from lab.evaluate.plane import Plane
 from lab.experiment.spec import Spec
 from lab.figures import colours, shading
 from lab.figures.maps import thinned
+from lab.figures.stamps import stamp
 from lab.figures.wording import LOSSES, METRICS, headline_metric, shown
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE
 from lab.notices import shortened
@@ -72,14 +73,14 @@ class Frames:
         pen, radius = ImageDraw.Draw(layer), 7 if len(rows) > 500 else 11
         for line in dataset.outline:
             pen.line(self._on_map(line), colours.PARTS["truth"], 3)
-        shades = shading.amount_shades(rows.targets, self._span)
-        for centre, target, shade in zip(self._on_map(self._plane.place(rows)), rows.targets, shades, strict=True):
-            if not dataset.classes:
+        centres = self._on_map(self._plane.place(rows))
+        for label in range(len(dataset.classes)):
+            look = colours.class_symbol(label), radius, colours.class_colour(label)
+            stamp(pen, np.array(centres)[rows.targets == label], *look)
+        if not dataset.classes:
+            for centre, shade in zip(centres, shading.amount_shades(rows.targets, self._span), strict=True):
                 fill = colours.PARTS["training"] if self._plane.is_curve else colours.hexadecimal(self._palette[shade])
                 pen.circle(centre, radius, fill, _INK, 2)
-            else:
-                sides = (24, 3, 4, 5, 6)[target % 5]  # classes differ in shape too
-                pen.regular_polygon((centre, radius * (1 + 1 / sides)), sides, fill=colours.class_colour(target))
         pen.rectangle((0, 0, layer.width - 1, layer.height - 1), outline=_RULE, width=3)
         return layer
 

@@ -1,19 +1,32 @@
 """Rows and boundaries on the plane."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from lab.data.dataset import Dataset, Rows
 from lab.evaluate.field import Field
 from lab.evaluate.plane import Plane
 from lab.figures import colours, shading
 from lab.figures.base import data_address, figure, literal
+from lab.figures.stamps import stamp
 from lab.notices import shortened
 
 MOST_POINTS = 3000
+_MOST_MARKERS = 400  # a browser spends a third of a millisecond on each
+_SHARPNESS = 2.5
+_FOR_THE_LEGEND = np.full((1, 2), np.nan)
+
+
+class Dots(NamedTuple):
+    points: np.ndarray
+    name: str
+    colour: str
+    symbol: str
+    size: float
 
 
 def thinned(count: int) -> np.ndarray:
@@ -31,6 +44,7 @@ class Map:
         self._span = shading.amount_range(dataset.rows.targets)
         left, bottom, right, top = plane.box
         self.figure = figure(shortened(plane.across), shortened(plane.up), height)
+        self.figure.layout.legend.update(itemclick=False, itemdoubleclick=False)  # images cannot be switched off
         self.figure.update_xaxes(range=(left, right), showgrid=False, constrain="domain")
         self.figure.update_yaxes(range=(bottom, top), showgrid=False, constrain="domain", constraintoward="top")
         for axis, name in ((self.figure.layout.xaxis, plane.across), (self.figure.layout.yaxis, plane.up)):
@@ -55,10 +69,15 @@ class Map:
 
     def image(self, pixels: np.ndarray, plane: Plane) -> None:
         """RGBA, top row first, whose outermost pixels are centred on the plane's edges."""
+        self._lay(Image.fromarray(pixels), plane)
+
+    def _lay(self, image: Image.Image, plane: Plane) -> None:
+        """Plotly shows only one of the images that have the very same box, so each is a hair wider than the last."""
         left, bottom, right, top = plane.box
-        wide, high = (right - left) / (pixels.shape[1] - 1), (top - bottom) / (pixels.shape[0] - 1)
+        wide, high = (right - left) / (image.width - 1), (top - bottom) / (image.height - 1)
+        wide *= 1 + 1e-4 * len(self.figure.layout.images)
         self.figure.add_layout_image(
-            source=data_address(Image.fromarray(pixels)),
+            source=data_address(image),
             **{"xref": "x", "yref": "y", "x": left - wide / 2, "y": top + high / 2},
             **{"sizex": right - left + wide, "sizey": top - bottom + high, "sizing": "stretch", "layer": "below"},
         )
@@ -68,10 +87,17 @@ class Map:
         drawn = thinned(len(rows))
         points, values = self._plane.place(rows.take(drawn)), (rows.targets if labels is None else labels)[drawn]
         size = 4 if len(drawn) > 2000 else 5.5 if len(drawn) > 500 else 8
-        for label, name in enumerate(self._dataset.classes):
-            look = {"color": colours.class_colour(label), "symbol": colours.class_symbol(label)}
-            self.marks(points[values == label], prefix + name, size=size, **look)
-        if self._dataset.classes:
+        if classes := self._dataset.classes:
+            self.dots(
+                Dots(
+                    points[values == label],
+                    prefix + name,
+                    colours.class_colour(label),
+                    colours.class_symbol(label),
+                    size,
+                )
+                for label, name in enumerate(classes)
+            )
             return
         if self._plane.is_curve:
             self.marks(points, "rows", color=colours.PARTS[part], size=size)
@@ -79,6 +105,24 @@ class Map:
         bar = {"title": {"text": literal(self._dataset.target)}, "thickness": 10}
         scale = {"colorscale": list(colours.AMOUNTS), "cmin": self._span[0], "cmax": self._span[1], "colorbar": bar}
         self.marks(points, "rows", color=values, size=size + 1, line={"width": 0.5, "color": self._ink}, **scale)
+
+    def dots(self, kinds: Iterable[Dots]) -> None:
+        """Many become one image, on a plane whose proportions are fixed and so cannot stretch them."""
+        kinds = [kind for kind in kinds if len(kind.points)]
+        if stamped := self._plane.aspect and sum(len(kind.points) for kind in kinds) > _MOST_MARKERS:
+            self._lay(self._stamped(kinds), self._plane)
+        for points, name, colour, symbol, size in kinds:
+            self.marks(_FOR_THE_LEGEND if stamped else points, name, color=colour, symbol=symbol, size=size)
+
+    def _stamped(self, kinds: list[Dots]) -> Image.Image:
+        height = _SHARPNESS * (self.figure.layout.height - 90) / max(1, self._plane.ratio / 3)
+        image = Image.new("P", (2 + round(height * self._plane.ratio), 2 + round(height)))
+        image.info["transparency"] = 0
+        image.putpalette((128, 128, 128))
+        for kind in kinds:
+            centres = (np.array([0, 1]) + self._plane.shares(kind.points) * (1, -1)) * np.subtract(image.size, 1)
+            stamp(ImageDraw.Draw(image), centres, kind.symbol, _SHARPNESS * kind.size / 2 - 0.7, kind.colour)
+        return image
 
     def marks(self, points: np.ndarray, name: str, **marker: Any) -> None:
         if len(points):
@@ -89,10 +133,10 @@ class Map:
             )
 
     def make_clickable(self) -> None:
-        """Plotly reports clicks on points only, so unseen ones cover the plane."""
+        """Plotly reports clicks on points only, so the plane is covered with points that are never drawn."""
         across, up = self._plane.grid(90, 60).reshape(-1, 2).astype(np.float32).T
         self.figure.add_scatter(
-            x=across, y=up, mode="markers", marker={"opacity": 0}, showlegend=False, hoverinfo="none"
+            x=across, y=up, mode="markers", marker={"opacity": 0, "maxdisplayed": 1}, showlegend=False, hoverinfo="none"
         )
         self.figure.update_layout(clickmode="event+select", hovermode="closest")
 

@@ -2,19 +2,28 @@
 
 import gc
 import os
-from threading import Timer
+from threading import Event, Timer
 
 from lab.classroom.hosting import hosted
 from lab.experiment.presets import RECIPE
+from lab.jobs.warm import load_libraries
 from lab.live.class_news import serve_news
 from lab.live.presence import Presence
 from lab.live.socket import serve
+from lab.workspace.background import attempt
 from lab.workspace.registry import POOL
 
 __all__ = ["Presence", "serve", "serve_news", "start", "stop"]
 
+
+def _warm() -> None:
+    POOL.call(int, None, Event())
+    load_libraries(("sklearn.metrics", "sklearn.calibration", "sklearn.model_selection"))  # for the later pages
+
+
 # Without a core to spare, warming the workers would hold up the first page. A job starts them at once.
-_warming = Timer(0 if (os.cpu_count() or 1) > POOL.width else 2, POOL.start)
+_warming = Timer(0 if (os.cpu_count() or 1) > POOL.width else 2, attempt, (_warm, lambda notice: None))
+_warming.daemon = True
 
 
 def start() -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from lab.experiment.spec import Spec
 from lab.figures.colours import PARTS
-from lab.figures.maps import Map, thinned
+from lab.figures.maps import Dots, Map, thinned
 from lab.figures.miniatures import strip
 from pages.ui.display import cards, chart, ink, sheet, strip_image
 from pages.ui.messages import show_notices
@@ -16,6 +16,7 @@ PURPOSES = {
     "validation": "You check and tune it on these.",
     "test": "Sealed for one final check.",
 }
+_LOOKS = {"training": ("circle", 5), "validation": ("diamond", 6), "test": ("square", 6)}
 
 
 def show_parts(spec: Spec) -> None:
@@ -26,9 +27,8 @@ def show_parts(spec: Spec) -> None:
     st.caption("The rows from the first to the last, each as a stripe in the colour of its part.")
     plane, drawn = lab.plane(spec), thinned(len(dataset.rows))
     drawing = Map(dataset, plane, ink(), 400)
-    for (part, rows), symbol in zip(parts.items(), ("circle", "diamond", "x"), strict=True):
-        points = plane.place(dataset.rows.take(np.intersect1d(rows, drawn)))
-        drawing.marks(points, part, color=PARTS[part], symbol=symbol, size=5 if part == "training" else 7)
+    places = {part: plane.place(dataset.rows.take(np.intersect1d(rows, drawn))) for part, rows in parts.items()}
+    drawing.dots(Dots(points, part, PARTS[part], *_LOOKS[part]) for part, points in places.items())
     chart(drawing.figure, "Where the rows of each part lie")
     if len(drawn) < len(dataset.rows):
         st.caption(f"The picture shows a random {len(drawn):,} of the rows.")
