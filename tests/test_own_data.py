@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from lab.columns.guess import guess_kind
+from lab.columns.values import as_kind
 from lab.data.catalog import SOURCES
 from lab.data.own import OwnTable
 from lab.data.tabular import Tabular
@@ -141,6 +142,12 @@ def test_new_rows_are_matched_by_name_and_leave_as_text():
     features, notices = features_from(Table(new), spec.dataset)
     assert features.town[0] == "b" and [each.code for each in notices] == ["unseen-category", "gaps"]
     assert np.isfinite(bench.predict(features)).all() and b'"\'=1+1"' in as_csv(new)
+
+
+def test_dates_that_a_spreadsheet_turned_into_day_numbers_are_still_dates():
+    written, days, years = pd.Series(["2023-06-25", "1999-12-31"]), pd.Series([45102.0, 36525]), pd.Series([1999.0])
+    assert as_kind(days, "date")[0].tolist() == as_kind(written, "date")[0].tolist()
+    assert as_kind(years, "date")[0].tolist() == [1999]
 
 
 @pytest.mark.parametrize("key", MODELS)

@@ -14,23 +14,10 @@ from lab.columns.values import LOOKS_LIKE_A_DATE, Kind, categories
 from lab.reading.numbers import is_number
 from lab.settings import Task
 
-_NAMES_A_ROW = {
-    "id",
-    "no",
-    "nr",
-    "num",
-    "number",
-    "index",
-    "idx",
-    "key",
-    "uuid",
-    "serial",
-    "row",
-    "rownames",
-    "#",
-    "code",
-}
+_NAMES_A_ROW = {"id", "no", "nr", "num", "number", "index", "idx", "key", "uuid", "serial", "row", "rownames", "#"}
+_NAMES_A_ROW |= {"code", "phone"}
 _NAMES_A_PERSON = {"name", "surname", "email", "mail", "phone", "address", "url", "username"}
+_NAMES_A_STAMP = {"timestamp", "submitted", "created", "start", "end", "completion"}
 _MEASURES = {"year", "age", "day", "days", "month", "week", "hour", "hours", "time", "x", "of"}
 _TARGET_NAMES = ("target", "class", "label", "outcome", "y", "survived", "species", "diagnosis", "churn", "price")
 MOST_CLASSES = 100
@@ -77,7 +64,7 @@ def _without_variety(column: Evidence) -> Guess | None:
 def _numbering(column: Evidence) -> Guess | None:
     if not column.numeric or column.declared == "nominal" or (column.present % 1).any():
         return None
-    if column.named({"id", "uuid"}) or (column.named(_NAMES_A_ROW | {"phone"}) and column.own_share > 0.9):
+    if column.named({"id", "uuid"}) or (column.named(_NAMES_A_ROW) and column.own_share > 0.9):
         return Guess("quantitative", "Its name and values mark it as an identifier.", "identifier")
     values = np.sort(column.present.to_numpy())
     counts_up = len(values) >= 8 and column.own_share == 1 and np.mean(np.diff(values) == 1) > 0.8
@@ -101,15 +88,14 @@ def _numbers(column: Evidence) -> Guess | None:
 def _dates(column: Evidence) -> Guess | None:
     if column.present.dtype.kind != "M" and column.share(LOOKS_LIKE_A_DATE.fullmatch) < 0.9:
         return None
-    if {"timestamp", "submitted", "created", "start", "end", "completion"} & set(
-        column.words
-    ) and column.own_share > 0.3:
+    if _NAMES_A_STAMP & set(column.words) and column.own_share > 0.3:
         return Guess("date", "It only records when each row was made.", "identifier")
     return Guess("date", "Its values are dates. A model sees them as years.")
 
 
 def _scale(column: Evidence) -> Guess | None:
-    if column.numeric or not 3 <= column.distinct <= 25 or column.share(is_number) >= 0.9 < column.distinct / 12:
+    many_numbers = column.distinct > 10 and column.share(is_number) >= 0.9
+    if column.numeric or many_numbers or not 3 <= column.distinct <= 25:
         return None
     order = known_order(categories(column.present).cat.categories.tolist())
     return Guess("ordinal", "Its values are steps of a scale.", order=order) if order else None

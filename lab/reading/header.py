@@ -60,7 +60,9 @@ def find_header(first_rows: Grid, chosen: int | None) -> Header:
         return Header(0, [], first, tuple(notices))
     second = rows[first + 1] if first + 1 < len(rows) else []
     words = words_for_numbers(second)
-    units = words == len(numeric) > 1 or (0 < words >= filled.get(first + 1, 0) / 2 and not any(map(is_number, second)))
+    units = words == len(numeric) > 1 or (
+        0 < words >= sum(map(_is_word, second)) / 2 and not any(map(is_number, second))
+    )
     if second != rows[first] and (units or Counter(second)["Response"] > 1):
         notices.append(Notice("second-header", "info", f"Row {first + 2} is a second header, and is left out."))
         return Header(first + 1, rows[first], first + 2, tuple(notices))

@@ -9,7 +9,7 @@ import pandas as pd
 from lab.notices import Refusal, listed
 from lab.reading import limits
 from lab.reading.cells import tidy
-from lab.reading.declared import is_arff, is_orange, read_arff, read_orange
+from lab.reading.declared import is_arff, orange_separator, read_arff, read_orange
 from lab.reading.delimited import read_delimited
 from lab.reading.header import SAMPLE_ROWS, find_header
 from lab.reading.numbers import guess_decimal
@@ -35,7 +35,7 @@ def read_table(upload: Upload, asked: Reading) -> Table:
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     if text.lstrip()[:200].lower().startswith(("<!doctype", "<html", "<?xml", '{"', "[{", "{\n", "[\n")):
         raise Refusal(f"{upload.name} holds a web page, XML or JSON, not a table. Save the table as CSV.")
-    reader = read_arff if is_arff(text) else read_orange if is_orange(text) else read_delimited
+    reader = read_arff if is_arff(text) else read_orange if orange_separator(text) else read_delimited
     table = reader(text, asked)
     return replace(table, assumed=table.assumed.changed(encoding=encoding))
 
@@ -50,7 +50,9 @@ def _read_workbook(upload: Upload, asked: Reading) -> Table:
     if asked.sheet not in (None, *names):
         raise Refusal(f"There is no sheet called {asked.sheet!r}. The workbook has {listed(names, 10)}.")
     # Notes and title pages are smaller than the data.
-    sheets = map(workbook.get_sheet_by_name, [asked.sheet] if asked.sheet else names)
+    sheets = (
+        workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names if asked.sheet in (None, name)
+    )
     sheet = max(sheets, key=lambda each: min(each.height, 20) * min(each.width, 3))
     limits.check_table(sheet.total_height - 1, sheet.total_width)
     rows = sheet.to_python(skip_empty_area=False)
@@ -60,7 +62,7 @@ def _read_workbook(upload: Upload, asked: Reading) -> Table:
     decimal = asked.decimal or guess_decimal(typed, ".")[0]
     body = pd.DataFrame(rows[header.body :], dtype=object).replace("", None).infer_objects()
     if decimal == ",":  # true numbers in a column of typed ones are about to become text too
-        mixed = body.select_dtypes(object)
+        mixed = body.select_dtypes(object, exclude="str")
         body[mixed.columns] = mixed.map(
             lambda cell: str(cell).replace(".", ",") if isinstance(cell, float) else cell, "ignore"
         )

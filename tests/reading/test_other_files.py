@@ -50,6 +50,13 @@ def test_the_date_line_a_crossed_ring_and_metres():
     assert polygon((0, 0), (9000, 0), (0, 9000)).notices[0].code == "flat-coordinates"
 
 
+def test_a_damaged_map_is_refused_with_its_cause():
+    with pytest.raises(Refusal, match="no number"):
+        polygon((0, 0), (2, 0), (2, float("inf")), (0, 2))
+    with pytest.raises(Refusal, match="line 2"):
+        read_outline(Upload("a.geojson", b'{"type": "Polygon",\n"coordinates": [],}'))
+
+
 def test_a_photo_is_turned_upright_and_see_through_becomes_white():
     image = Image.new("RGB", (64, 64), "black")
     image.paste("white", (0, 0, 64, 32))
@@ -72,3 +79,45 @@ def test_messages_come_from_text_and_mail_files():
     mail = "Subject: Prize\nContent-Type: text/html; charset=utf-8\n\n<p>You <b>won</b> &amp; more</p>"
     rows = source_for(zipped({"ham/1.txt": "see you soon", "spam/1.eml": mail})).load().rows
     assert rows.features.text.tolist() == ["see you soon", "Prize You won & more"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("1.txt", "Prize\r\nat\u00a0the cafe\u0301 \r\n"),
+        ("1.eml", "\ufeffSubject: Prize\n\nat the café"),
+        ("1.eml", "Subject: Prize\nContent-Type: text/plain; charset=DEFAULT_CHARSET\n\nat the café"),
+        ("1.eml", "Subject: Prize\nContent-Type: text/plain; charset=us-ascii\n\nat the café"),
+        ("1.eml", "Subject: Prize\nContent-Type: text/html\n\n<style>a<b{}</style><!-- a > b -->at the<br>café"),
+    ],
+    ids=range(5),
+)
+def test_a_message_reads_the_same_however_it_was_saved(name, data):
+    assert source_for(zipped({f"a/{name}": data, "b/1.txt": "hi"})).table().cells.text[0] == "Prize at the café"
+
+
+@pytest.mark.parametrize(
+    ("names", "classes"),
+    [
+        (("seg_test/cat", "seg_train/cat", "seg_train/dog"), ["cat", "cat", "dog"]),
+        (("test_set/Cat", "training_set/cat", "training_set/dog"), ["cat", "cat", "dog"]),
+        (("car/a", "train/a", "train/b"), ["car", "train", "train"]),
+    ],
+)
+def test_folders_that_split_the_rows_are_not_classes(names, classes):
+    assert source_for(zipped({f"{name}/1.txt": "hi" for name in names})).table().cells["class"].tolist() == classes
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_folders_name_keeps_its_accents(encoding):
+    name = "Äpfel".encode(encoding)
+    data = zipped({"x" * len(name) + "/1.txt": "hi", "Birnen/1.txt": "ho"}).data.replace(b"x" * len(name), name)
+    assert set(source_for(Upload("a.zip", data)).table().cells["class"]) == {"Äpfel", "Birnen"}
+
+
+def test_every_file_that_is_left_out_is_named():
+    table = source_for(zipped({"a/1.txt": "hi", "b/1.txt": "ho", "b/2.txt": bytes(range(256)), "3.txt": "x"})).table()
+    assert len(table.cells) == 2 and "b/2.txt" in table.notices[0].text and "3.txt" in table.notices[1].text
+    dot = picture(Image.new("RGB", (1, 1)))
+    album = source_for(zipped({"a/1.png": dot, "b/1.jfif": dot, "b/2.HEIC": b"ftypheic"})).originals()
+    assert album.labels == ["a", "b"] and "b/2.HEIC" in album.notices[0].text

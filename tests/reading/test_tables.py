@@ -49,6 +49,8 @@ SAME_TABLE = {
     "aligned": "town       price   region\nZürich     1234.5  EU\nSão Paulo  20.25   SA\nDenver     ?       NA\nKöln       7       EU\n",  # noqa: E501
     "arff": ARFF,
     "orange": CLEAN.replace(",", "\t").replace("region\n", "region\ns\tc\td\nmeta\t\tclass\n"),
+    "orange as CSV": CLEAN.replace("region\n", 'region\n"s",c,d\nmeta,,class\n'),
+    "units with dashes": CLEAN.replace("region\n", "region\n-,€,-\n"),
     "excel": saved(lambda file: EXPECTED.to_excel(file, index=False, startrow=2, startcol=1)),
     "ods": saved(lambda file: EXPECTED.to_excel(file, index=False, engine="odf")),
     "parquet": saved(EXPECTED.to_parquet),
@@ -58,6 +60,16 @@ SAME_TABLE = {
 @pytest.mark.parametrize("form", SAME_TABLE)
 def test_every_way_of_saving_gives_the_same_table(form):
     pd.testing.assert_frame_equal(read(SAME_TABLE[form]).cells, EXPECTED)
+
+
+def test_aligned_text_from_a_web_page_may_have_no_break_spaces():
+    pd.testing.assert_frame_equal(read(SAME_TABLE["aligned"].replace("o P", "o\u00a0P")).cells, EXPECTED)
+
+
+def test_last_rows_that_are_like_the_others_are_no_footer():
+    ratings = "rating,price\ngood,1\naverage,2\npoor,3\naverage,4\n"
+    assert read(ratings + "Total,10\n").cells.price.tolist() == [1, 2, 3, 4]
+    assert read("text,label\n" + "is this spam,\nor is it not,\n" * 8).cells.text.count() == 16
 
 
 def test_assumptions_are_reported_and_can_be_overridden():
