@@ -9,6 +9,7 @@ from lab.lessons import own_rule
 from lab.lessons.claims import filled, holds
 from lab.lessons.glossary import terms_in
 from lab.lessons.lesson import broken_claims
+from lab.lessons.parser import parse
 from lab.lessons.shelf import BUNDLED, read_folder
 from lab.workspace.workspace import Workspace
 
@@ -85,3 +86,7 @@ def test_the_best_rectangle_is_at_least_as_good_as_any_tried():
     boxes = np.sort(random.integers(len(edges), size=(400, 2, 2)), axis=1)
     best = max(own_rule.accuracy_of(RECIPE, tuple(edges[box, [0, 1]].ravel())) for box in boxes)
     assert best <= own_rule.best_accuracy(RECIPE) < best + 0.08
+
+
+def test_a_lesson_pasted_from_a_web_page_may_have_no_break_spaces():
+    assert parse("a.md", OWN.replace(" ", "\u00a0")).steps[0].options == parse("a.md", OWN).steps[0].options

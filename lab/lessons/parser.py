@@ -33,7 +33,7 @@ def _at(line: int) -> Iterator[None]:
 
 def parse(file: str, text: str) -> Lesson:
     sections: list[list[Line]] = [[]]
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(text.replace("\u00a0", " ").splitlines(), 1):  # as pasted from a web page
         if line.startswith("## "):
             sections.append([])
         sections[-1].append((number, line.rstrip()))
