@@ -101,3 +101,11 @@ def regression_intervals(outputs: np.ndarray, targets: np.ndarray) -> dict[str, 
     varying = values[values[:, 2] > 0]
     spreads = {"mae": values[:, 0], "rmse": values[:, 1] ** 0.5, "r2": 1 - varying[:, 1] / varying[:, 2]}
     return {name: tuple(np.percentile(each, [2.5, 97.5])) for name, each in spreads.items() if len(each)}
+
+
+def headline_interval(outputs: np.ndarray, targets: np.ndarray, decision: Decision) -> tuple[float, float] | None:
+    """The 95% interval of the accuracy or R², where there is one."""
+    if outputs.ndim == 1:
+        return regression_intervals(outputs, targets).get("r2")
+    accuracy = score(outputs, targets, None, decision)["accuracy"]
+    return None if accuracy is None else wilson_interval(accuracy, len(targets))

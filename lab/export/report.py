@@ -10,14 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
-from lab.evaluate.metrics import (
-    Decision,
-    baseline_outputs,
-    confusion_matrix,
-    regression_intervals,
-    score,
-    wilson_interval,
-)
+from lab.evaluate.metrics import Decision, baseline_outputs, confusion_matrix, headline_interval, score
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.ranking import ranking_metric
 from lab.figures.colours import MISTAKE, NEUTRAL, PARTS
@@ -28,6 +21,7 @@ from lab.figures.wording import LOSSES, METRICS, baseline_name, headline_metric,
 from lab.notices import Notice
 from lab.paths import ASSETS
 from lab.settings import Settings
+from lab.workspace.judging import finished_folds
 from lab.workspace.run import Run
 from lab.workspace.workspace import Workspace
 
@@ -57,6 +51,7 @@ class Report:
             today=date.today(),
             colours=PARTS,
             plane=plane,
+            folds=finished_folds(self.workspace, self.run),
             opening=self.workspace.seal.opening(self.run, self.step),
             openings=self.workspace.seal.count(spec),
             baseline=baseline_name(spec),
@@ -100,9 +95,7 @@ class Report:
         """The 95% interval of the headline score, if there is one."""
         spec, outputs = self.run.spec, self.outputs[self.judged]
         targets, metric = spec.rows(self.judged).targets, headline_metric(spec)
-        if spec.dataset.classes:
-            ends = wilson_interval(float(np.mean(self.decision.labels(outputs) == targets)), len(targets))
-        elif not (ends := regression_intervals(outputs, targets).get(metric)):  # type: ignore[assignment]
+        if not (ends := headline_interval(outputs, targets, self.decision)):
             return ""
         low, high = (shown(metric, end) for end in ends)
         return f"{METRICS[metric]} on the {self.judged} rows is likely {low} to {high} (a 95% interval)."
@@ -137,14 +130,6 @@ class Report:
             return predicted_against_actual(outputs, targets, dataset.target, self.judged)
         matrix = confusion_matrix(targets, self.decision.labels(outputs), len(dataset.classes))
         return confusion(matrix, dataset.classes, INK)
-
-    @cached_property
-    def validation(self) -> CrossValidation | None:
-        """The workspace's cross-validation, if it is finished and of this very experiment."""
-        study = self.workspace.cross_validation
-        found = study.parts[0] if study else None
-        fresh = found and (found.spec, found.plan) == (self.run.spec, self.workspace.fold_plan)
-        return found if found and fresh and found.complete else None
 
     def folds(self, validation: CrossValidation) -> tuple[go.Figure, Table]:
         summary, baseline, metric = validation.summary(), validation.baseline(), ranking_metric(validation)

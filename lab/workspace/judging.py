@@ -4,7 +4,7 @@ from lab.evaluate.field import Field
 from lab.evaluate.plane import Plane
 from lab.experiment.cross_validation import CrossValidation
 from lab.instruments.cure import Treatment
-from lab.instruments.diagnosis import Cure, Examination, Result, Verdict
+from lab.instruments.diagnosis import Cure, Examination, Result
 from lab.instruments.instrument import Findings, Inquiry, Instrument
 from lab.instruments.trial import headline
 from lab.instruments.truth import best_possible, fresh_rows, land, mislabelled
@@ -37,15 +37,10 @@ def treatment(lab: Workspace, run: Run, cure: Cure) -> Study[Treatment]:
     return lab.studies.of("cure", (run, step, cure), lambda: Treatment(result_of(run, step), cure))
 
 
-def known_verdict(lab: Workspace, run: Run) -> Verdict | None:
-    study = lab.studies.find("verdict", (run, run.model_step))
-    return study.parts[0].verdict if study else None
-
-
 def finished_folds(lab: Workspace, run: Run) -> CrossValidation | None:
-    """The cross-validation of this very experiment, if there is one."""
+    """The cross-validation of this very experiment on the folds in hand, if there is one."""
     folds = lab.cross_validation.parts[0] if lab.cross_validation else None
-    return folds if folds and folds.complete and folds.spec == run.spec else None
+    return folds if folds and folds.complete and (folds.spec, folds.plan) == (run.spec, lab.fold_plan) else None
 
 
 def against_truth(run: Run, step: int, plane: Plane) -> Findings:

@@ -15,9 +15,6 @@ class Studies:
         self._runner, self._lock = runner, Lock()
         self._kept: dict[tuple[str, Hashable], Study[Any]] = {}
 
-    def find(self, lane: str, key: Hashable) -> Study[Any] | None:
-        return self._kept.get((lane, key))
-
     def of(self, lane: str, key: Hashable, make: Callable[[], W]) -> Study[W]:
         """Starts it unless it is there. Only one study of a lane runs at a time: the learner has moved on."""
         with self._lock:

@@ -87,7 +87,7 @@ def _judged(run: Run, part: str) -> None:
 
 def _cure(run: Run) -> None:
     show_verdict(run, offer_cures=False)
-    if (verdict := judging.known_verdict(workspace(), run)) and verdict.cures:
+    if (verdict := judging.examination(workspace(), run).parts[0].verdict) and verdict.cures:
         show_treatment(run, verdict.cures[0], keepable=False)
     preview()
 

@@ -5,7 +5,7 @@ import streamlit as st
 
 from lab.data.curves import Curve
 from lab.data.generated import FRESH_POINTS, Generated, Pattern
-from lab.evaluate.metrics import regression_intervals, wilson_interval
+from lab.evaluate.metrics import Decision, headline_interval
 from lab.experiment.presets import RECIPE
 from lab.figures.instruments import Estimate, estimates_against_truth
 from lab.figures.maps import Map, disagreement_pixels
@@ -90,13 +90,7 @@ def _estimates(run: Run, step: int, found: Findings) -> list[Estimate]:
 
     def of(part: str, outputs: np.ndarray) -> Estimate:
         targets = spec.rows(part).targets
-        score = headline(outputs, targets)
-        interval = (
-            wilson_interval(score, len(targets))
-            if outputs.ndim == 2
-            else regression_intervals(outputs, targets).get("r2")
-        )
-        return part.capitalize(), part, score, interval
+        return part.capitalize(), part, headline(outputs, targets), headline_interval(outputs, targets, Decision())
 
     estimates: list[Estimate] = [("Training", "training", found["training"], None)]
     if "validation" in found:
