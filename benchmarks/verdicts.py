@@ -6,7 +6,8 @@ from tests.verdict_cases import judged
 
 
 def main() -> None:
-    outcomes = judged(first_seed=5000)  # the thresholds were chosen on other seeds
+    seeds = range(10_000, 15_000, 1000)  # the rule was chosen on others
+    outcomes = [outcome for first_seed in seeds for outcome in judged(first_seed)]
     sound = [code for state, code, _ in outcomes if state == "sound"]
     print(f"Right in {sum(right for *_, right in outcomes)} of {len(outcomes)} cases (target 90%)")
     print(f"Of {len(sound)} sound models, {sound.count('overfitting')} are called overfit (target under 5%)")

@@ -79,7 +79,7 @@ def true_state(run):
 
 
 def is_right(state, code):
-    """A sound model's accuracy holds, which is also what 'overconfident' says."""
+    """'Overconfident' finds no fault with a model's accuracy, which is all that makes it sound here."""
     return code in ("fine", "overconfident") if state == "sound" else code == state
 
 

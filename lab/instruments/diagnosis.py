@@ -19,7 +19,7 @@ from lab.models.classical.linear import Linear
 from lab.models.classical.neighbours import Neighbours
 from lab.models.losses import HELD_LOSS
 from lab.models.model import Model
-from lab.notices import Level, Notice
+from lab.notices import Level, Notice, percent
 
 _FEWEST_ROWS = 30
 _MORE_ROWS = 4
@@ -86,11 +86,15 @@ class _Case:
         return self._at(self.result.step) if self.rows else Showing(np.array([np.nan]), np.zeros(1))
 
     @property
+    def where(self) -> str:
+        if self.examiner.material.is_hold_out:
+            return f"{self.rows:,} validation rows"
+        return f"held-out rows (5 folds of the {self.rows:,} outside the test set)"
+
+    @property
     def scores(self) -> str:
-        where = f"{self.rows:,} validation rows"
-        if not self.examiner.material.is_hold_out:
-            where = f"held-out rows (5 folds of the {self.rows:,} outside the test set)"
-        return f"It scores {self.said(self.own.training)} on training rows and {self.said(self.own.score)} on {where}."
+        training, held = self.said(self.own.training), self.said(self.own.score)
+        return f"It scores {training} on training rows and {held} on {self.where}."
 
     @cached_property
     def gap(self) -> Lead:
@@ -210,11 +214,11 @@ def _overconfident(case: _Case) -> Verdict | None:
     if not better:
         return None
     label = max(better, key=lambda label: savings[label].size)
-    other = case.simpler_showings[label]
     evidence = (
-        f"{case.scores} On average it is {own.sureness.mean():.0%} sure. A simpler or earlier model ({_aside(label)}) "
-        f"has a {savings[label].size / own.losses.mean():.0%} lower loss there, but scores {case.said(other.score)}: "
-        "the overfitting is in the loss alone, and accuracy holds."
+        f"On {case.where} it is {percent(own.sureness.mean())} sure on average, but right for only "
+        f"{percent(own.score)}. A simpler or earlier model ({_aside(label)}) has a "
+        f"{savings[label].size / own.losses.mean():.0%} lower loss, and is right for "
+        f"{percent(case.simpler_showings[label].score)}."
     )
     cures = case.cures({label: case.simpler[label]} | case.simpler, more_data=True)
     return Verdict("overconfident", _graded(excess.size, "overconfident"), "warning", evidence, cures)
@@ -225,6 +229,9 @@ def _underfitting(case: _Case) -> Verdict | None:
         return None
     leads = {name: showing.lead_over(case.own) for name, showing in case.references.items()}
     better = [name for name, lead in leads.items() if lead.beyond(max(0.03, case.gap.size / 2), 2)]
+    baseline = case.examiner.baseline
+    if case.own.score < baseline.score:  # beating a model that is worse than guessing shows no pattern
+        better = [name for name in better if case.references[name].lead_over(baseline).beyond(0.01, 2)]
     if not better:
         return None
     name = max(better, key=lambda name: leads[name].size)

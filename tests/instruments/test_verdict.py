@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
@@ -10,6 +12,7 @@ from tests.kit import examined, experiment, finished, source_of
 from tests.verdict_cases import judged
 
 NOISY = {"points": 1000, "label_noise": 0.2}
+WORSE_THAN_GUESSING = {"label_noise": 0.5, "seed": 1104}
 
 
 @pytest.mark.parametrize(
@@ -23,12 +26,27 @@ NOISY = {"points": 1000, "label_noise": 0.2}
         ("underfitting", experiment("circles", "linear")),
         ("underfitting", experiment("sine", "linear")),
         ("no-better-than-baseline", experiment("moons", "linear", data_settings={"label_noise": 0.5})),
+        ("no-better-than-baseline", experiment("xor", "linear", degree=3, data_settings=WORSE_THAN_GUESSING)),
         ("too-little-data", experiment("moons", "linear", data_settings={"points": 20})),
         ("fine", experiment("penguins", "linear")),
     ],
 )
 def test_each_verdict_is_provoked_by_a_real_model(code, spec):
     assert examined(spec)[1].code == code
+
+
+def test_sureness_and_the_saving_in_loss_equal_scikit_learns():
+    spec = experiment("singapore", "neighbours", "50/50/0", k=2, scaling=False)
+    verdict, training, held = examined(spec)[1], spec.rows("training"), spec.rows("validation")
+    own, simpler = (
+        KNeighborsClassifier(k).fit(training.features, training.targets).predict_proba(held.features)
+        for k in (2, verdict.cures[0].spec.model.k)
+    )
+    losses = [-np.log(each[np.arange(len(held)), held.targets].clip(1e-4)).mean() for each in (own, simpler)]
+    right = [np.mean(each.argmax(axis=1) == held.targets) for each in (own, simpler)]
+    expected = [own.max(axis=1).mean(), right[0], round(1 - losses[1] / losses[0], 2), right[1]]
+    stated = [float(figure) / 100 for figure in re.findall(r"([\d.]+)%", verdict.evidence)]
+    assert verdict.code == "overconfident" and stated == pytest.approx(expected, abs=0.0006)
 
 
 @pytest.mark.slow
