@@ -6,7 +6,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
-from websockets.exceptions import InvalidStatus
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from lab.classroom.entrance import FREE_GUESSES
 from lab.classroom.records import Records
@@ -66,6 +67,20 @@ def sessions_and_files_are_their_owners(server, teachers_download):
     upload = ada.ask(wish, "file_urls_response").file_urls[0].upload_url
     assert [visitor.request(upload, "OPTIONS").status for visitor in (ada, bo)] == [204, 403]
     assert bo.request(teachers_download).status == 403
+
+    view = WidgetState(id=ada.open("share").widget("How").id, string_array_value={"data": ["Save or open"]})
+    button = ada.open("share", view).widget("Save to a file").deferred_file_id
+
+    def download(visitor):
+        wish = {"request_id": "2", "session_id": visitor.session, "deferred_file": {"file_id": button}}
+        return visitor.ask(BackMsg(backend_operation_request=wish), "backend_operation_response").deferred_file.url
+
+    address = download(ada)
+    bo.stream.close()
+    assert address.partition(".")[0] in bo.connect().open("class", query=f"model={address}&v=1").text  # in a refusal
+    assert [visitor.request(address).status for visitor in (ada, bo)] == [200, 403]
+    with pytest.raises(ConnectionClosed):
+        download(bo)
     ada.stream.close(), bo.stream.close()
 
 

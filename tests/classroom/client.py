@@ -55,9 +55,9 @@ class Visitor:
         self.stream = self.socket("/_stcore/stream", subprotocols=protocols).__enter__()
         return self
 
-    def open(self, page, *widgets):
+    def open(self, page, *widgets, query=""):
         self.page, message = page, BackMsg()
-        message.rerun_script.page_name = page
+        message.rerun_script.page_name, message.rerun_script.query_string = page, query
         message.rerun_script.widget_states.widgets.extend(widgets)
         self.stream.send(message.SerializeToString())
         while (news := self.receive()).WhichOneof("type") != "script_finished" or news.script_finished:
