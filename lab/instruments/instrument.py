@@ -49,7 +49,7 @@ class Inquiry(ABC):
         self.stands_in = self.spec.model != spec.model.restarted()
         self.rows, self.classifies = spec.dataset.known, bool(spec.dataset.classes)
         self.outcomes: dict[tuple[object, int], Outcome] = {}  # by the trial's name and the fold
-        self.complete = False
+        self.has_outcome, self.complete = Event(), False
         self._key, self._lock = digest(spec.data, spec.split, instrument), Lock()
 
     @abstractmethod
@@ -99,6 +99,7 @@ class Inquiry(ABC):
         outcomes = trial.run(runner, stop, moved)
         with self._lock:  # swapped in whole, as pages read it meanwhile
             self.outcomes = self.outcomes | {(trial.name, n): o for n, o in zip(trial.folds, outcomes, strict=True)}
+        self.has_outcome.set()
 
     def named(self, name: object) -> dict[int, Outcome]:
         return dict(sorted((fold, each) for (filed, fold), each in self.outcomes.items() if filed == name))

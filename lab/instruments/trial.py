@@ -102,7 +102,8 @@ class Trial:
         folds = [material.folds[number] for number in self.folds]
         targets = [(material.rows.targets[fold.train], material.rows.targets[fold.held_out]) for fold in folds]
         trainee = Trainee(runner, material, model, self.folds)
-        if model.steps == 1 or model.effort(folds[0].training_rows, material.rows.features.shape[1]) < _ONE_JOB_SECONDS:
+        rows = sum(fold.training_rows for fold in folds)  # a stack costs about as much as one fit on all its rows
+        if model.steps == 1 or model.effort(rows, material.rows.features.shape[1]) < _ONE_JOB_SECONDS:
             return trainee.ask(Checkpoint(), stop, _Appraisal(targets, self.wishes))
         curves = []
         for done in trainee.slices(Checkpoint(), model.steps, stop, 0.3, record=self.wishes.by_step):

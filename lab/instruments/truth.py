@@ -45,6 +45,7 @@ def _likeliest(source: Pattern, points: np.ndarray) -> np.ndarray:
     return likeliest[tuple(((points - low) / cell).astype(int).clip(0, _CELLS - 1).T)]
 
 
+@lru_cache(maxsize=2)
 def rule_on(source: Pattern | Curve, field: Field) -> np.ndarray:
     """The true class or amount at each of the field's nodes."""
     height, width, _ = field.values.shape

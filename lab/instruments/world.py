@@ -42,13 +42,15 @@ class Journey(Inquiry):
     def outcome(self) -> Outcome | None:
         return self.outcomes.get(("home", 0))
 
-    def _trial(self, home: np.ndarray, wishes: Wishes) -> Trial:
+    def _fold(self, home: np.ndarray) -> Fold:
         """A quarter of the groups at home is held out."""
         groups = np.random.default_rng(0).permutation(np.unique(self.units[home]))
         if len(groups) < 8:
             raise Refusal("There are too few rows for this. Add some, or draw another feature across.")
         held = np.isin(self.units[home], groups[: len(groups) // 4])
-        fold = Fold(home[held], len(self.rows), chosen=home[~held])
+        return Fold(home[held], len(self.rows), chosen=home[~held])
+
+    def _trial(self, fold: Fold, wishes: Wishes) -> Trial:
         return Trial("home", self.material(self.plane.across, self.rows, [fold]), self.spec.model, (0,), wishes)
 
 
@@ -66,7 +68,7 @@ class OtherHalf(Journey):
         self.sides = ("west", "east") if plane.across == "longitude" else ("left half", "right half")
 
     def plan(self) -> list[Trial]:
-        return [self._trial(self.home, Wishes(self.away, self.plane, nodes=25_000))]
+        return [self._trial(self._fold(self.home), Wishes(self.away, self.plane, nodes=25_000))]
 
     @property
     def findings(self) -> Findings:
@@ -91,6 +93,9 @@ class Shifted(Journey):
         if not spec.dataset.picture and not (self.feature in features and features[self.feature].dtype == float):
             other = Remedy("Use the other half of the picture", "instrument", {"change": "half"})
             raise Refusal("Only an amount can shift, and the feature that is drawn across is none.", other)
+        self._everyone = self._fold(np.arange(len(self.rows)))
+        held = self._everyone.held_out
+        self._asked = self.rows.take(held[:: len(held) // (200 if spec.dataset.picture else _MOST_ASKED) + 1])
 
     def _shifted(self, features: pd.DataFrame, shift: float) -> pd.DataFrame:
         if self.spec.dataset.picture:
@@ -100,11 +105,8 @@ class Shifted(Journey):
         )
 
     def plan(self) -> list[Trial]:
-        everyone = np.arange(len(self.rows))
-        held = self._trial(everyone, Wishes()).material.folds[0].held_out
-        self._asked = self.rows.take(held[:: len(held) // (200 if self.spec.dataset.picture else _MOST_ASKED) + 1])
         features = pd.concat([self._shifted(self._asked.features, shift) for shift in SHIFTS], ignore_index=True)
-        return [self._trial(everyone, Wishes(Rows(features, np.tile(self._asked.targets, len(SHIFTS)))))]
+        return [self._trial(self._everyone, Wishes(Rows(features, np.tile(self._asked.targets, len(SHIFTS)))))]
 
     @property
     def scores(self) -> list[float]:

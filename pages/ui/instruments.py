@@ -16,7 +16,7 @@ from pages.ui.messages import plain
 from pages.ui.state import act, bound, change, workspace
 from pages.ui.studies import follow
 
-_SECONDS_FOR_A_FIRST_RESULT = 0.3
+_SECONDS_FOR_A_QUICK_STUDY, _SECONDS_FOR_A_FIRST_RESULT = 0.3, 0.6
 
 
 def show_instrument(instrument: Instrument, sentence: bool = True) -> Inquiry:
@@ -25,7 +25,9 @@ def show_instrument(instrument: Instrument, sentence: bool = True) -> Inquiry:
         study = judging.inquiry(lab, instrument)
     inquiry, spec = study.parts[0], lab.spec
     if not inquiry.outcomes:
-        study.wait(_SECONDS_FOR_A_FIRST_RESULT)
+        study.wait(_SECONDS_FOR_A_QUICK_STUDY)
+        if study.running:  # an empty chart would keep the browser busy, and stand until the next refresh
+            inquiry.has_outcome.wait(_SECONDS_FOR_A_FIRST_RESULT)
 
     def draw() -> None:
         if lab.spec != spec:  # a click in here reruns only this part, and has adopted a setting

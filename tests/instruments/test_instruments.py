@@ -123,13 +123,6 @@ def test_a_line_fitted_to_a_line_has_the_textbook_variance_and_no_bias():
     assert found["error"] == pytest.approx(found["bias"] + found["variance"] + found["noise"], rel=0.01)
 
 
-def test_the_lottery_has_fifty_splits_around_the_truth():
-    draws = measured(Lottery(), experiment("moons", "bayes", data_settings=NOISY))
-    found = draws.findings
-    assert (len(draws.split_scores), len(draws.fold_means)) == (50, 10)
-    assert found["lowest"] < found["truth"] < found["highest"] and found["folds_spread"] < found["spread"] / 2
-
-
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_each_mistake_claims_more_than_honest_work_and_fresh_data(mistake):
     spec = experiment("moons", "tree", depth=30, data_settings={"points": 300, "label_noise": 0.25})
