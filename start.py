@@ -38,7 +38,7 @@ def main(words: "list[str]") -> int:
     if words[:1] == ["test"]:
         install("requirements-dev.txt")
         return subprocess.call([PYTHON, "-m", "pytest", *words[1:]], cwd=ROOT)
-    command = [str(PYTHON), "-m", "lab", *words]
+    command = [str(PYTHON), "-P", "-m", "lab", *words]  # -P: or a random.py in this folder would be imported
     environment = {**os.environ, "PYTHONPATH": str(ROOT)}
     if os.name != "nt":
         os.execve(PYTHON, command, environment)  # so that stopping this process stops the app
