@@ -14,7 +14,8 @@ from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.hold_out import HoldOut
 from lab.experiment.material import material_for
 from lab.experiment.spec import Spec
-from lab.instruments.diagnosis import Result, diagnose
+from lab.instruments.case import Result
+from lab.instruments.diagnosis import diagnose
 from lab.jobs.runner import Inline
 from lab.models.catalog import MODELS
 from lab.prepare.folds import FoldPlan

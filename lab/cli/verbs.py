@@ -23,7 +23,8 @@ from lab.evaluate.metrics import Decision, baseline_outputs, score
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.deal import deal
 from lab.experiment.hold_out import HoldOut
-from lab.instruments.diagnosis import Result, diagnose
+from lab.instruments.case import Result
+from lab.instruments.diagnosis import diagnose
 from lab.jobs.runner import Inline, Runner
 from lab.jobs.warm import load_libraries
 from lab.models.network.entry import count_parameters

@@ -8,7 +8,8 @@ import pandas as pd
 
 from lab.data.dataset import Rows
 from lab.experiment.material import Material, material_for
-from lab.instruments.diagnosis import Cure, Result
+from lab.instruments.case import Result
+from lab.instruments.diagnosis import Cure
 from lab.instruments.evidence import Lead, Showing
 from lab.instruments.instrument import said
 from lab.instruments.trial import Trial

@@ -3,8 +3,9 @@
 from lab.evaluate.field import Field
 from lab.evaluate.plane import Plane
 from lab.experiment.cross_validation import CrossValidation
+from lab.instruments.case import Result
 from lab.instruments.cure import Treatment
-from lab.instruments.diagnosis import Cure, Examination, Result
+from lab.instruments.diagnosis import Cure, Examination
 from lab.instruments.instrument import Findings, Inquiry, Instrument
 from lab.instruments.trial import headline
 from lab.instruments.truth import best_possible, fresh_rows, land, mislabelled

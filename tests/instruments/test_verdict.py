@@ -5,8 +5,9 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from lab.data.dataset import Rows
+from lab.instruments.case import Result
 from lab.instruments.cure import Treatment
-from lab.instruments.diagnosis import Cure, Result
+from lab.instruments.diagnosis import Cure
 from lab.models.catalog import MODELS
 from tests.kit import examined, experiment, finished, source_of
 from tests.verdict_cases import judged
