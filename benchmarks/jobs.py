@@ -22,7 +22,7 @@ from lab.experiment.bench import Checkpoint, examples_for
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.material import material_for
 from lab.experiment.spec import Spec
-from lab.experiment.trainee import Trainee
+from lab.experiment.trainee import Trainee, forget_answers
 from lab.instruments.complexity import Complexity, Sweep
 from lab.jobs.runner import Runner
 from lab.live.painter import STILL_NODES
@@ -33,7 +33,7 @@ from lab.workspace.run import Run
 Times = tuple[float, float]  # the lab's seconds, then the plain ones
 _NEVER = Event()
 _FOLDS = FoldPlan(folds=3)
-_REPEAT_SECONDS, _MOST_REPEATS = 0.12, 5
+_REPEAT_SECONDS, _MOST_REPEATS = 0.4, 5
 _SWEPT: dict[str, tuple[str, tuple[float, ...]]] = {
     "network": ("width", (6, 14, 30)),
     "linear": ("strength", (0.3, 3, 30)),
@@ -57,6 +57,7 @@ def _best(
     """Quick jobs are repeated in turns, and each side's best time counts."""
     times, started = [], time.perf_counter()
     while len(times) < _MOST_REPEATS and time.perf_counter() - started < _REPEAT_SECONDS:
+        forget_answers()  # or a repeat would be answered from memory
         before()
         times.append((seconds(ours), min(map(seconds, theirs))))
     return min(first for first, _ in times), min(second for _, second in times)

@@ -16,7 +16,7 @@ from lab.models.network.steps import Step, run
 
 # A block has about this many activations, which fit the cache, but enough rows to keep matrix products efficient.
 _BLOCK_NUMBERS, _FEWEST_BLOCK_ROWS = 160_000, 1280
-# A slope this far below the largest is lost in float32 rounding when the two are added.
+# A row's slope this far below the sum of all is lost in float32 rounding when it is added to them.
 _NEGLIGIBLE = 2.0**-24
 # With fewer weights between the layers, or fewer rows, finding the zeros costs more than it saves.
 _WORTH_SKIPPING_WEIGHTS, _WORTH_SKIPPING_ROWS = 10_000, 200
@@ -128,7 +128,7 @@ class UsingZeros(FullBatch):
 
     def train(self, epoch: int) -> None:
         super().train(epoch)
-        if epoch % _ROW_SORTING_PERIOD == 0 and self._sizes.min() < self._sizes.max() * _NEGLIGIBLE:
+        if epoch % _ROW_SORTING_PERIOD == 0 and self._sizes.min() < self._sizes.sum() * _NEGLIGIBLE:
             order = np.arange(self._sheet.width) if self.order is None else self.order.copy()
             order[: len(self._sizes)] = order[np.argsort(-self._sizes, kind="stable")]
             self._arrange(order)
@@ -141,7 +141,7 @@ class UsingZeros(FullBatch):
         rows = block.training_rows
         if self._sorts_rows:
             sizes = abs(block.slope.numpy()[0]).max(axis=0, out=self._sizes[block.span])
-            counting = np.flatnonzero(~(sizes < self._sizes[: block.span.stop].max() * _NEGLIGIBLE))
+            counting = np.flatnonzero(~(sizes < self._sizes[: block.span.stop].sum() * _NEGLIGIBLE))
             rows = (counting[-1] // 16 + 1) * 16 if len(counting) else 0
         if rows:
             self._go_back(block, rows, add=True)

@@ -95,6 +95,7 @@ class SkippingPass(Pass):
         super().__init__(weights, activation, rows)
         self._deciding = training_rows or rows
         self._values = [units.numpy()[0] for units in self.units]
+        self._witnesses = [(0, 0)] * len(self.units)
         self._live_products: dict[tuple[int, int], Step] = {}
 
     def _passing_on(self, layer: int) -> Step:
@@ -114,7 +115,14 @@ class SkippingPass(Pass):
         values, guess = self._values[layer], self.skipped[layer]
         deciding, guess_holds = values[:, : self._deciding], not guess or values[:guess].max() == 0
         first = guess if guess_holds or deciding[:guess].max() == 0 else 0
-        while first + _UNITS_AT_A_TIME < len(values) and deciding[first : first + _UNITS_AT_A_TIME].max() == 0:
+        while first + _UNITS_AT_A_TIME < len(values) and not self._any_active(layer, deciding, first):
             first += _UNITS_AT_A_TIME
         self.skipped[layer] = first
         return first, guess_holds if first == guess else not values[:first].any()
+
+    def _any_active(self, layer: int, values: np.ndarray, first: int) -> bool:
+        """Among the next few units. The place where one was last found is nearly always enough to tell."""
+        units = values[first : first + _UNITS_AT_A_TIME]
+        if not units[self._witnesses[layer]]:
+            self._witnesses[layer] = divmod(int(units.argmax()), units.shape[1])
+        return bool(units[self._witnesses[layer]])
