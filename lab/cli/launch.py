@@ -7,6 +7,7 @@ import webbrowser
 from argparse import Namespace
 from ipaddress import IPv4Address
 
+from lab.jobs.warm import importing
 from lab.notices import Refusal
 from lab.paths import APP_ROOT
 
@@ -59,6 +60,7 @@ def launch(arguments: Namespace) -> None:
     if not arguments.no_browser:
         threading.Thread(target=_open_when_up, args=(here, port, first_page), daemon=True).start()
 
-    from streamlit.web.cli import main as streamlit
+    with importing():
+        from streamlit.web.cli import main as streamlit
 
     streamlit(["run", str(APP_ROOT / "app.py"), *flags], prog_name="streamlit")

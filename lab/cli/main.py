@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from lab.jobs.warm import importing
 from lab.notices import Refusal
 from lab.paths import OWN_LESSONS
 
@@ -76,7 +77,8 @@ def main(words: Sequence[str] | None = None) -> None:
 
             print(json.dumps(check_lessons(arguments)))
         else:
-            from lab.cli.verbs import inspect, run
+            with importing():
+                from lab.cli.verbs import inspect, run
 
             print(json.dumps((run if arguments.verb == "run" else inspect)(arguments), allow_nan=False))
     except Refusal as refusal:

@@ -3,19 +3,31 @@
 import ctypes
 import gc
 import importlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 _M_ARENA_MAX = -8
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Libraries make many objects and no garbage. Collections would walk them again and again, now and ever after."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def load_libraries(names: tuple[str, ...]) -> None:
     """Import the numeric libraries and hold each to one thread, so that results never depend on load."""
     from threadpoolctl import threadpool_limits
 
-    for name in names:
-        importlib.import_module(name)
+    with importing():
+        for name in names:
+            importlib.import_module(name)
     threadpool_limits(1)
-    gc.freeze()  # or every full collection walks these libraries' objects for a quarter of a second
 
 
 def use_one_heap() -> None:

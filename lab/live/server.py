@@ -19,7 +19,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from lab.jobs.warm import use_one_heap
+from lab.jobs.warm import importing, use_one_heap
 from lab.live.guard import Guard
 from lab.paths import ASSETS
 
@@ -27,9 +27,10 @@ from lab.paths import ASSETS
 @cache
 def _service() -> Future[ModuleType]:
     def load() -> ModuleType:
-        from lab.live import service
+        with importing():
+            from lab.live import service
 
-        service.start()
+            service.start()
         return service
 
     return ThreadPoolExecutor(1).submit(load)

@@ -1,6 +1,5 @@
 """The part of the server that needs the numeric libraries."""
 
-import gc
 import os
 from threading import Event, Timer
 
@@ -28,7 +27,6 @@ _warming.daemon = True
 
 def start() -> None:
     _ = RECIPE.dataset  # the first page shows it
-    gc.freeze()
     _warming.start()
 
 

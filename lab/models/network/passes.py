@@ -8,6 +8,7 @@ from collections.abc import Container, Sequence
 from functools import partial
 from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor
 
