@@ -47,6 +47,7 @@ class Visitor:
 
     def socket(self, path, **options):
         address, headers = f"ws://127.0.0.1:{self.server.port}{path}", {"Cookie": self.cookie, **self.headers}
+        options = {"open_timeout": 90, **options}  # the first one waits for the server to load its libraries
         return connect(address, additional_headers=headers, proxy=None, max_size=None, max_queue=None, **options)
 
     def connect(self, session=None):
