@@ -1,104 +1,235 @@
-"""A seeded walk at random through data sets, models, extreme settings and pages."""
+"""A seeded walk at random through data sets, models, extreme settings, pages and their controls."""
 
+import json
+import math
 import random
 import re
+from collections import Counter
+from contextlib import suppress
+
+import numpy as np
 
 from app import PAGES
 from lab.data.catalog import SOURCES
+from lab.data.own import OwnTable
+from lab.figures.wording import headline_metric, shown
 from lab.instruments.catalog import INSTRUMENTS
+from lab.lessons.shelf import shelf
+from lab.live.commands import COMMANDS
+from lab.live.viewer import Viewer
 from lab.models.catalog import MODELS
+from lab.models.losses import HELD_SCORE
 from lab.notices import Refusal
 from lab.prepare.split import PRESETS
-from tests.kit import until
+from lab.reading.upload import Upload
+from tests.kit import bench_for, until
 
 FILES = [title.lower().replace("-", "_") for title in PAGES]
 _SLOW_DATA = ("diamonds", "fashion", "olympians", "spam", "digits", "hypothyroid")
-_MOST_SECONDS = 0.4  # of one fit; longer runs are started and then stopped
+_QUICK_SECONDS = 0.4  # of one fit; longer ones are started and then stopped
+_WIDGETS = ("button_group", "radio", "selectbox", "select_slider", "slider", "toggle", "pagination")
 
 
-def _turn(lab, chance):
-    part = chance.choice(["data", "split", "model", "model", "model", "folds"])
-    settings = lab.fold_plan if part == "folds" else getattr(lab.spec, part)
-    name, control = chance.choice(
-        [item for item in settings.controls().items() if item[1].place != "internal"] or [(None, None)]
+def _own_table(chance):
+    """Small, with gaps, a constant, an id and rare classes."""
+    rows = (
+        f"{n},{chance.gauss(0, 1e6):.0f},{chance.choice(['a', 'b', '', '<b>'])},1,{chance.choice('xxxxyyyz')}\n"
+        for n in range(chance.choice([4, 12, 60]))
     )
-    if name is None:
-        return
-    present = getattr(settings, name)
-    values = [*control.stops[:1], *control.stops[-1:], *(control.names or ()), control.low, -1]
-    values = [not present] if isinstance(present, bool) else values + ["", "1", "3,3,3", "200"] * (name == "layers")
-    values += [control.high] * (name not in ("points", "pictures", "words", "repeats", "k"))
-    lab.put(
-        part, settings.changed(**{name: chance.choice([value for value in values if value is not None] or [present])})
-    )
+    return OwnTable(file=Upload("own.csv", ("id,amount,kind,same,answer\n" + "".join(rows)).encode()))
 
 
-def _act(visit, chance):
-    lab, roll = visit.lab, chance.random()
-    if roll < 0.10:
-        keys = [key for key in SOURCES if key not in _SLOW_DATA or chance.random() < 0.15]
-        lab.choose_data(SOURCES[chance.choice(keys)]())
-    elif roll < 0.20:
-        lab.put("model", MODELS[chance.choice(list(MODELS))]())
-    elif roll < 0.42:
-        _turn(lab, chance)
-    elif roll < 0.46:
-        lab.put("split", lab.spec.split.with_ratio(chance.choice([*PRESETS, "100/0", "2/8/90", "10/90/0"])))
-    elif roll < 0.56:
-        chance.choice([lab.train, lab.train, lab.step, lab.reset])()
-    elif roll < 0.60:
-        lab.put("instrument", chance.choice([None, *(entry() for entry in INSTRUMENTS.values())]))
-        visit.app.switch_page("pages/overfitting.py")
-    elif roll < 0.78:
-        visit.app.switch_page(f"pages/{chance.choice(FILES)}.py")
-    else:
-        choices = [node for node in visit.app.main if node.type == "button_group" and not node.disabled]
-        buttons = [button for button in visit.app.button if not button.disabled and button.label != "Glossary"]
-        if choices and chance.random() < 0.35:
-            group = chance.choice(choices)
-            if group.label in ("What to compare", "How", "Kind of data"):
-                group.set_value(chance.choice(group.options))
-        elif buttons:
-            chance.choice(buttons).click()
+class Walk:
+    def __init__(self, visit, seed):
+        self.visit, self.lab, self.chance, self.seed = visit, visit.lab, random.Random(seed), seed
+        self.met = Counter()
+        self._viewer, self._live, self._refitted = Viewer(self.lab, lambda: None), {}, {}
 
-
-def _calm(visit):
-    """Quick work is waited for, and slow work is stopped, as an impatient learner would."""
-    lab = visit.lab
-    if lab.run and lab.run.running:
-        if lab.run.spec.model.effort(*lab.run.spec.size) < _MOST_SECONDS:
-            lab.run.pace = float("inf")
-            try:
-                until(lambda: not lab.run.running, 3)
-            except AssertionError:
-                lab.pause()
-        else:
-            lab.pause()
-    for study in filter(None, (lab.cross_validation, lab.comparison, *lab.studies)):
-        study.wait(_MOST_SECONDS)
-        study.cancel()
-    until(lambda: not visit.busy())
-
-
-def walk(visit, seed, steps):
-    chance = random.Random(seed)
-    for step in range(steps):
-        lab = visit.lab
+    def go(self, steps):
+        moves = {
+            self.choose_data: 8,
+            self.choose_model: 8,
+            self.turn_a_setting: 15,
+            self.split: 3,
+            self.use_the_live_view: 12,
+            self.open_an_instrument: 4,
+            self.open_a_lesson: 2,
+            self.open_a_page: 18,
+            self.use_a_widget: 14,
+            self.press_a_button: 16,
+        }
         try:
-            _act(visit, chance)
+            for step in range(steps):
+                (move,) = self.chance.choices(list(moves), list(moves.values()))
+                try:
+                    self._take(move)
+                except Exception as error:
+                    where = f"{self.lab.spec} {self.lab.fold_plan} {self.lab.instrument!r}"
+                    error.add_note(f"seed {self.seed}, step {step}, {move.__name__}: {where}")
+                    raise
+        finally:
+            self._viewer.close()
+
+    def _take(self, move):
+        try:
+            move()
         except Refusal as refusal:
             assert str(refusal)
-        visit.app.run()
-        if visit.busy():
-            _calm(visit)
-            visit.app.run()
-        where = f"seed {seed}, step {step}: {lab.spec} {lab.fold_plan} {lab.instrument!r}"
-        assert not visit.app.exception, (
-            f"{where}\n{visit.app.exception[0].message}\n{visit.app.exception[0].stack_trace}"
+            self.met["refusals"] += 1
+        self._look()
+        if self.visit.busy():
+            self._calm()
+            self._look()
+        titles = [title.value for title in self.visit.app.title]
+        page = titles[0] if titles[0] in PAGES else "a lesson"
+        self.met.update([f"page {page}", f"data {self.lab.spec.data.key}", f"model {self.lab.spec.model.key}"])
+
+    def choose_data(self):
+        keys = [key for key in SOURCES if key not in _SLOW_DATA or self.chance.random() < 0.3]
+        key = self.chance.choice([*keys, None, None])
+        self.lab.choose_data(SOURCES[key]() if key else _own_table(self.chance))
+
+    def choose_model(self):
+        self.lab.put("model", MODELS[self.chance.choice(list(MODELS))]())
+
+    def turn_a_setting(self):
+        chance, lab = self.chance, self.lab
+        part = chance.choice(["data", "split", "model", "model", "model", "folds"])
+        settings = lab.fold_plan if part == "folds" else getattr(lab.spec, part)
+        if not (offered := [item for item in settings.controls().items() if item[1].place != "internal"]):
+            return
+        name, control = chance.choice(offered)
+        present = getattr(settings, name)
+        values = [*control.stops[:1], *control.stops[-1:], *(control.names or ()), control.low, -1]
+        values += ["", "1", "3,3,3", "200"] * (name == "layers")
+        values += [control.high] * (name not in ("points", "pictures", "words", "repeats", "k"))
+        values = [not present] if isinstance(present, bool) else [value for value in values if value is not None]
+        lab.put(part, settings.changed(**{name: chance.choice(values)}))
+
+    def split(self):
+        self.lab.put(
+            "split", self.lab.spec.split.with_ratio(self.chance.choice([*PRESETS, "100/0", "2/8/90", "10/90/0"]))
         )
-        text = visit.text
-        assert "the terminal has the details" not in text and not re.search(r"\b(nan|inf)\b", text), f"{where}\n{text}"
-        if lab.stale and re.search(r"Run \d+\b.*Baseline|The model says|fresh points the model", text):
-            assert "stale" in text, where
-        if "All folds together" in text and lab.cross_validation.parts[0].spec != lab.spec:
-            assert "stale" in text, where
+
+    def use_the_live_view(self):
+        chance = self.chance
+        commands = [{"do": name} for name in ("train", "train", "train", "step", "reset", "keep")]
+        commands += [
+            {"do": "view", "step": chance.choice([0, 1, 3])},
+            {"do": "probe", "at": [chance.random(), chance.random()]},
+            {"do": "draw", "at": [[chance.random(), 0.5]], "label": chance.choice([0, 1, None]), "settled": True},
+        ]
+        for dial in self._live.get("dials", ()):
+            commands.append(
+                {"do": "dial", "name": dial["name"], "value": chance.choice(dial["stops"]), "settled": True}
+            )
+        self._viewer.obey(COMMANDS.validate_python(chance.choice(commands)))
+
+    def open_an_instrument(self):
+        self.lab.put("instrument", self.chance.choice([None, *(entry() for entry in INSTRUMENTS.values())]))
+        self.visit.app.switch_page("pages/overfitting.py")
+
+    def open_a_lesson(self):
+        lesson = self.chance.choice(list(shelf()[0].values()))
+        self.visit.app.switch_page("pages/lessons.py")
+        self.visit.app.query_params.update(lesson=lesson.key, step=str(self.chance.randint(1, len(lesson.steps))))
+
+    def open_a_page(self):
+        self.visit.app.switch_page(f"pages/{self.chance.choice([*FILES, 'evaluate', 'cross_validate'])}.py")
+
+    def use_a_widget(self):
+        if not (widgets := [node for node in self.visit.app.main if node.type in _WIDGETS and not node.disabled]):
+            return
+        node = self.chance.choice(widgets)
+        if node.type == "toggle":
+            node.set_value(not node.value)
+        elif node.type == "pagination":
+            node.set_value(node.num_pages)
+        elif node.type == "slider":
+            node.set_value(type(node.value)(self.chance.choice([node.min, node.max])))
+        elif node.options:
+            label = formatted = self.chance.choice(node.options)
+            with suppress(Exception):  # AppTest takes a label only if the widget cannot format it as something else
+                formatted = node.format_func(label)
+            if formatted == label and not (node.type == "select_slider" and isinstance(node.value, tuple)):
+                node.set_value([label] if isinstance(node.value, list) else label)
+
+    def press_a_button(self):
+        if buttons := [button for button in self.visit.app.button if not button.disabled]:
+            self.chance.choices(buttons, [5 if button.proto.type == "primary" else 1 for button in buttons])[0].click()
+
+    def _quick(self, spec):
+        return spec.model.effort(*spec.size) < _QUICK_SECONDS
+
+    def _calm(self):
+        """Quick work must end by itself. Slow work is stopped, as an impatient learner would, and must obey."""
+        lab = self.lab
+        if (run := lab.run) and run.running and self._quick(run.spec):
+            run.pace = math.inf
+            until(lambda: not run.running)
+        lab.pause()
+        for study in filter(None, (lab.cross_validation, lab.comparison, *lab.studies)):
+            if study.running:
+                fits = sum(len(part.progress) for part in study.parts)
+                if study is not lab.comparison and self._quick(lab.spec) and fits <= 10:
+                    until(lambda study=study: not study.running)
+                study.wait(_QUICK_SECONDS)
+                self.met["studies cancelled" if study.running else "studies finished"] += 1
+                study.cancel()
+        until(lambda: not self.visit.busy())
+
+    def _look(self):
+        app = self.visit.app.run()
+        assert not app.exception, f"{app.exception[0].message}\n{app.exception[0].stack_trace}"
+        text = self.visit.text
+        assert "the terminal has the details" not in text and not re.search(r"\b(nan|inf)\b", text), text
+        if not self.visit.busy():
+            self._check_the_live_view()
+            self._check_the_page(text)
+
+    def _check_the_live_view(self):
+        if frame := self._viewer.next_frame():
+            self._live |= json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
+        status = self._live["status"]
+        if (score := status["scores"][1]["value"]) != "–" and not status["stale"]:
+            assert self.lab.run.spec == self.lab.spec
+            self._check_score(score, status["step"], "the live view")
+
+    def _check_the_page(self, text):
+        lab = self.lab
+        shows = {
+            r"Run \d+\b.*(Baseline|always the mean)|The model says|fresh points the model": lab.run,
+            "how much folds differ": lab.cross_validation and lab.cross_validation.parts[0],
+            "Against the leader": lab.comparison and lab.comparison.parts[0],
+        }
+        for words, work in shows.items():
+            if re.search(words, text):
+                ran = work.spec.having(model=lab.spec.model) if words == "Against the leader" else work.spec
+                stale = ran != lab.spec or getattr(work, "plan", lab.fold_plan) != lab.fold_plan
+                assert "stale" in text or not stale, text
+                self.met["results marked stale" if stale else "current results"] += 1
+        parts = [group.value for group in self.visit.app.button_group if group.label == "Rows to judge it on"]
+        if parts == ["validation"] and "stale" not in text and "Threshold" not in self._moved_controls():
+            self._check_score(
+                re.search(r"(?:Accuracy|R²) (\S+) (?:likely|always)", text)[1], lab.run.model_step, "Evaluate"
+            )
+
+    def _moved_controls(self):
+        return " ".join(slider.label for slider in self.visit.app.select_slider if slider.value != 0.5)
+
+    def _check_score(self, on_screen, step, place):
+        """Against a fit of the present settings from nothing, with no worker, checkpoint or cache."""
+        spec = self.lab.spec
+        if step and self._quick(spec):
+            if (spec, step) not in self._refitted:
+                with np.errstate(over="ignore"):
+                    self._refitted[spec, step] = np.float32(
+                        bench_for(spec).advance(step, True).curves[0, -1, HELD_SCORE]
+                    )
+            expected = shown(headline_metric(spec), float(self._refitted[spec, step]))
+            assert on_screen == expected or math.isclose(*map(_amount, (on_screen, expected)), rel_tol=1e-4), place
+            self.met[f"scores refitted for {place}"] += 1
+
+
+def _amount(text):
+    return float(text.replace("−", "-").replace(",", "").rstrip("%").replace("undefined", "nan"))
