@@ -133,7 +133,7 @@ def _note(workspace: Workspace, run: Run | None, step: int, pictured: int | None
             return f"Settings changed. This is still run {run.number}; press Train to start a new one."
         return f"Press Train. Run {workspace.run.number} used other rows and is kept on the Compare page."
     if run is None:
-        return "Press Train and watch it learn."
+        return f"{workspace.spec.data.question} Press Train and watch it learn."
     name = run.spec.model.step_name.lower()
     if run.running:
         return "Training…" if run.step else "Starting…"
