@@ -11,7 +11,7 @@ export function begin(canvas, look) {
   const pen = canvas.getContext("2d");
   pen.reset();
   pen.scale(scale, scale);
-  pen.font = `12px ${look.font}`;
+  pen.font = `13px ${look.font}`;
   pen.fillStyle = pen.strokeStyle = look.ink;
   pen.textBaseline = "middle";
   return { pen, width, height };

@@ -18,6 +18,7 @@ export function connect(onFrame, onLost) {
   address.protocol = address.protocol.replace("http", "ws");
   let socket;
   let retry;
+  let drawing;
 
   function send(command) {
     if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
@@ -27,12 +28,14 @@ export function connect(onFrame, onLost) {
     socket = new WebSocket(address);
     socket.binaryType = "arraybuffer";
     // A hidden tab gets no animation frames, so it stops asking for more.
-    socket.onmessage = ({ data }) =>
-      requestAnimationFrame(() => {
+    socket.onmessage = ({ data }) => {
+      drawing = requestAnimationFrame(() => {
         send({ do: "ack" });
         onFrame(unpack(data));
       });
+    };
     socket.onclose = ({ code, reason }) => {
+      cancelAnimationFrame(drawing); // a new socket is told everything again
       onLost(code === TOO_MANY_TABS ? reason : "No connection to the lab. Trying again…");
       retry = setTimeout(open, 1000);
     };
@@ -40,6 +43,7 @@ export function connect(onFrame, onLost) {
 
   function close() {
     clearTimeout(retry);
+    cancelAnimationFrame(drawing);
     socket.onclose = socket.onmessage = null;
     socket.close();
   }

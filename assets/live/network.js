@@ -6,7 +6,7 @@ const ROW = 34;
 const atlas = new OffscreenCanvas(1, 1);
 
 export function networkHeight(network) {
-  return network.full ? Math.max(2, ...network.sizes) * ROW + 6 : 88;
+  return network.full ? Math.max(2, ...network.sizes) * ROW + 6 : 60;
 }
 
 function drawBlocks(pen, width, height, sizes, colour) {

@@ -26,7 +26,7 @@ export function showStatus(root, { status, layout, scene }) {
   button("keep").hidden = !status.keep;
   const best = root.querySelector(".live-best");
   best.hidden = status.best === null || status.pause;
-  setText(best, `Best: ${status.best}`);
+  setText(best, `Show best: ${status.best}`);
   root.classList.toggle("live-stale", status.stale);
 
   const speed = root.querySelector(".live-speed select");
@@ -38,6 +38,7 @@ export function showStatus(root, { status, layout, scene }) {
   const chart = root.querySelector(".live-chart");
   chart.ariaValueMax = status.last;
   chart.ariaValueNow = status.step;
+  chart.ariaValueText = [status.label, ...status.scores.map(({ name, value }) => `${name} ${value}`)].join(", ");
   setText(root.querySelector("[data-show=score]"), layout.score);
 
   const cards = root.querySelector(".live-scores");
@@ -55,6 +56,10 @@ export function showLegend(root, { scene, picture }) {
   const legend = root.querySelector(".live-legend");
   if (legend.dataset.entries === String(entries)) return;
   legend.dataset.entries = entries;
+  const names = scene.legend.map(([, , text]) => text).join(", ");
+  root.querySelector(".live-map").ariaLabel =
+    `The model's answers over the rows, by ${scene.across.name} and ${scene.up.name}: ${names}. ` +
+    "Click to ask about a spot, or use the Predict page.";
   legend.replaceChildren(
     ...entries.map(([sign, colour, text]) =>
       element("span", {}, element("span", { style: `color: ${colour}` }, sign), ` ${text}`),

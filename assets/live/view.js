@@ -6,8 +6,10 @@ import { connect } from "./link.js";
 import { drawPicture, drawScene, mapArea } from "./map.js";
 import { drawNetwork, networkHeight } from "./network.js";
 import { setText, showDials, showLegend, showStatus } from "./panel.js";
+import { savePicture } from "./save.js";
 
 const mounted = new WeakMap();
+const LONGEST_WAIT_FOR_A_SETTING = 2000; // ms; a refused one never arrives
 
 function withRows(curves, { start, rows }) {
   const end = 4 * start + rows.length;
@@ -64,9 +66,11 @@ function mount(root) {
       const hint = layout.network?.full
         ? ". Squares show what each neuron responds to; orange is positive, blue negative."
         : "";
-      setText(figure.lastElementChild, (layout.network?.caption ?? "") + hint);
+      setText(figure.querySelector("figcaption"), (layout.network?.caption ?? "") + hint);
       lossChoice.disabled = !layout.loss;
-      if (!layout.loss) scoreChoice.checked = true;
+      // A loss is worth showing as a curve. As two bars, a score says more.
+      if (!layout.loss || !page.curveChosen)
+        (layout.loss && layout.steps > 1 ? lossChoice : scoreChoice).checked = true;
     }
     if (layout.network && (news.scene || news.layout || (layout.network.full && news.picture === view.insides))) {
       drawNetwork(figure.querySelector("canvas"), look, { layout, scene, picture: view.insides });
@@ -142,10 +146,31 @@ function mount(root) {
   }
   map.onclick = (event) => brushOf(root) || link.send({ do: "probe", at: sharesAt(event) });
   listenForStrokes(root, map, sharesAt, link.send);
-  for (const button of root.querySelectorAll("[data-do]")) button.onclick = () => link.send({ do: button.dataset.do });
+  // A typed setting leaves its box with the very click on Train, and by the page's slower road. It must arrive first.
+  function noteTyping({ target }) {
+    if (target.matches("[class*=st-key-model-] input:is([type=text], [type=number])")) page.typed = true;
+  }
+  function sendWaiting() {
+    if (page.waiting) link.send({ do: page.waiting });
+    page.typed = page.waiting = undefined;
+  }
+  document.addEventListener("input", noteTyping);
+  for (const button of root.querySelectorAll("[data-do]")) {
+    button.onclick = () => {
+      page.waiting = button.dataset.do;
+      if (page.typed && ["train", "step"].includes(page.waiting)) setTimeout(sendWaiting, LONGEST_WAIT_FOR_A_SETTING);
+      else sendWaiting();
+    };
+  }
+  for (const button of root.querySelectorAll("[data-save]")) {
+    button.onclick = () => savePicture(button.parentElement, look, button.dataset.save);
+  }
   root.querySelector(".live-best").onclick = () => link.send({ do: "view", step: view.status.best });
   root.querySelector(".live-speed select").onchange = ({ target }) => link.send({ do: "speed", speed: target.value });
-  root.querySelector(".live-options").onchange = () => draw({});
+  root.querySelector(".live-options").onchange = () => {
+    page.curveChosen = true;
+    draw({});
+  };
 
   const resizing = new ResizeObserver((entries) => {
     for (const { target, contentRect } of entries) look.sizes.set(target, contentRect);
@@ -155,7 +180,8 @@ function mount(root) {
 
   return {
     update({ data, setTriggerValue }) {
-      Object.assign(page, { state: data.page, rerun: () => setTriggerValue("moved", true) });
+      if (data.page !== page.drawnFor) sendWaiting();
+      Object.assign(page, { drawnFor: data.page, state: data.page, rerun: () => setTriggerValue("moved", true) });
       const style = getComputedStyle(root);
       const theme = {
         ink: style.color,
@@ -166,7 +192,10 @@ function mount(root) {
       Object.assign(look, theme);
       draw();
     },
+    // Streamlit also calls this for a call to `render` that a newer one overtook, while the view is still in use.
     unmount() {
+      if (root.isConnected) return;
+      document.removeEventListener("input", noteTyping);
       clearTimeout(page.timer);
       resizing.disconnect();
       link.close();

@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
+from PIL import Image, ImageColor
 
 from app import PAGES
 from lab.experiment.presets import RECIPE
+from lab.figures.colours import CLASSES
 from lab.figures.wording import shown
 from lab.notices import percent
 from tests.kit import bench_for, slow, until
@@ -63,6 +66,11 @@ def test_a_slider_redraws_and_a_matrix_cell_and_a_zoom_show_on_the_map(learner, 
     page.locator(".stGraphVizChart").get_by_text("latitude ≤").first.wait_for()
     page.locator(".live-map").click()
     learner.sees("the model says")
+    with page.expect_download() as download:
+        learner.press("Save the picture as PNG")
+    pixels = np.asarray(Image.open(download.value.path()).convert("RGBA")).reshape(-1, 4)
+    assert pixels[:, 3].min() == 255
+    assert all((pixels[:, :3] == ImageColor.getrgb(colour)).all(axis=1).sum() > 500 for colour in CLASSES[:2])
 
     learner.go("Evaluate")
     drawing, matrix = (page.locator(".js-plotly-plot").nth(place) for place in (0, 1))
@@ -80,6 +88,26 @@ def test_a_slider_redraws_and_a_matrix_cell_and_a_zoom_show_on_the_map(learner, 
     learner.settle()
     left, right = drawing.evaluate("plot => plot.layout.xaxis.range")
     assert 0.05 < right - left < 0.25
+
+
+def test_the_live_view_connects_though_the_page_changed_while_it_loaded(learner, server):
+    held = []
+    learner.page.route("**/live/scripts/view.js", lambda route: held.append(route))
+    learner.page.goto(server.url)
+    learner.sees("Connecting…")
+    learner.pick("Model", "Decision tree")
+    learner.sees("Tree of depth 6")
+    held[0].continue_()
+    learner.sees_picture(1, 6)
+
+
+def test_train_waits_for_a_setting_that_was_typed_just_before(learner, server):
+    learner.page.goto(f"{server.url}/?model.epochs=20&v=1")
+    learner.sees("watch it learn")
+    learner.page.get_by_label("Hidden layers", exact=True).fill("3")
+    learner.press("Train")
+    learner.sees("2-3-1 network")
+    learner.sees_picture(1, 20)
 
 
 def test_folds_fill_in_and_models_are_compared(learner, server):
