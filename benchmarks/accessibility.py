@@ -12,7 +12,19 @@ from app import PAGES
 from tests.browser.harness import Learner, launch, serving
 
 TREE = "data.label_noise=0.2&model=tree&model.depth=20&instrument=complexity&v=1"
-PLACES = (*(f"{'' if title == 'Train' else title.lower()}?{TREE}" for title in PAGES), "lessons?lesson=examples")
+# Each address, and what is pressed there in turn. The screen is checked after every press.
+PLACES: dict[str, tuple[str, ...]] = {
+    "": ("Step", "Glossary"),
+    **{f"{'' if title == 'Train' else title.lower()}?{TREE}": () for title in PAGES},
+    f"evaluate?{TREE}": ("Test", "Open the test set"),
+    f"cross-validate?{TREE}": ("Run 5 folds", "Fold 2"),
+    f"share?{TREE}": ("Save or open", "Report, code"),
+    "overfitting?model=tree&v=1": ("Reveal the truth",),
+    "compare?data=iris&model=tree&v=1": ("Run all models", "Your runs"),
+    "data?data=penguins&model=tree&v=1": ("Your own",),
+    "predict?data=penguins&model=tree&v=1": (),
+    "lessons?lesson=examples": ("About half", "Next step", "Better than"),
+}
 FINDINGS = """async () => (await axe.run()).violations
   .filter(each => ['serious', 'critical'].includes(each.impact))
   .flatMap(each => each.nodes.map(node => [each.id, node.html.slice(0, 130), node.any[0]?.message ?? '']))"""
@@ -22,19 +34,24 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([which("npm") or "npm", "install", "--silent", "--prefix", folder, "axe-core@4"], check=True)
         axe = (Path(folder) / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8")
-    found = defaultdict(list)
+    found, screens = defaultdict(list), 0
     with serving() as server, sync_playwright() as playwright:
         browser = launch(playwright)
         for scheme in ("light", "dark"):
             learner = Learner(browser.new_page(viewport={"width": 1366, "height": 768}, color_scheme=scheme))
-            for place in PLACES:
+            for place, presses in PLACES.items():
                 learner.page.goto(f"{server.url}/{place}")
                 learner.page.locator("h1").wait_for()
-                learner.calm()
                 learner.page.evaluate(axe)
-                for rule, *detail in learner.page.evaluate(FINDINGS):
-                    found[rule].append((f"{scheme} /{place.split('?')[0]}", *detail))
-    print(f"{sum(map(len, found.values()))} serious or critical findings on {2 * len(PLACES)} screens")
+                for name in ("", *presses):
+                    if name:
+                        learner.page.locator("button", has_text=name).first.click()
+                        learner.page.mouse.move(0, 0)
+                    learner.calm()
+                    screens += 1
+                    for rule, *detail in learner.page.evaluate(FINDINGS):
+                        found[rule].append((f"{scheme} /{place.split('?')[0]} {name}", *detail))
+    print(f"{sum(map(len, found.values()))} serious or critical findings on {screens} screens")
     for rule, nodes in found.items():
         for where, element, message in list({node[2] or node[1]: node for node in nodes}.values())[:8]:
             print(f"  {rule} ({len(nodes)}), {where}: {element} {message}")
