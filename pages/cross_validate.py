@@ -13,7 +13,7 @@ from lab.figures.progress import fold_curves
 from lab.figures.scores import confusion, predicted_against_actual
 from lab.figures.wording import LOSSES, METRICS, headline_metric, number, shown
 from pages.ui.controls import controls, folded_controls, model_picker
-from pages.ui.display import chart, heading, ink, sheet
+from pages.ui.display import chart, heading, ink, next_page, sheet
 from pages.ui.folds import fold_diagram, summary_cards
 from pages.ui.messages import plain, show_notices
 from pages.ui.state import act, workspace
@@ -74,6 +74,9 @@ def all_folds(validation: CrossValidation) -> None:
                     width=1,
                 )
                 st.markdown("**Where the folds' models disagree.** Each line is one of them.")
+            elif not spread.any():
+                drawing.field(fields[0])
+                st.markdown("**The folds' models agree** everywhere on this picture.")
             else:
                 drawing.image(disagreement_pixels(spread, 0.5 if dataset.classes else spread.max()), plane)
                 amount = (
@@ -137,7 +140,9 @@ with stage:
         fold_diagram(planned)
     if validation.complete:
         summary_cards(validation)
-        st.caption("Click a fold to look inside it.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("Click a fold to look inside it.")
+            next_page("compare", "Next: compare the models")
 
 if st.session_state.get("fold") in validation.finished:
     fold_detail(validation, st.session_state.fold)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from lab.data.catalog import SOURCES
 from lab.data.drawing import Drawing
-from lab.data.own import OWN_SHELF
+from lab.data.own import OWN_SHELF, Own
 from lab.data.tabular import Tabular
 from lab.figures.maps import MOST_POINTS, Map
 from lab.figures.miniatures import thumbnail
@@ -15,11 +15,11 @@ from lab.notices import counted, shortened
 from lab.workspace.locks import KIND
 from pages.ui.columns import column_list, target_controls
 from pages.ui.controls import controls, folded_controls, view_controls
-from pages.ui.display import chart, heading, ink
+from pages.ui.display import chart, heading, ink, next_page
 from pages.ui.examples import picture_tiles
 from pages.ui.messages import plain, show_notices
 from pages.ui.model_view import what_the_model_sees
-from pages.ui.own_data import bring_your_own
+from pages.ui.own_data import bring_your_own, keep_within_reach
 from pages.ui.state import act, workspace
 
 lab = workspace()
@@ -52,18 +52,24 @@ if not lab.locks.holds("data", KIND):
 with top:  # only now, as an upload may have changed the experiment
     heading("Data")
 source, dataset = lab.spec.data, lab.spec.dataset
+if isinstance(source, Own):
+    keep_within_reach(source)
+if isinstance(source, Tabular):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if not lab.locks.holds("data", "target"):
+            target_controls(source, dataset)
+        next_page("split", "Next: split the rows")
 picture, settings = st.columns([3, 1], gap="medium")
 
 with settings:
-    if isinstance(source, Tabular) and not lab.locks.holds("data", "target"):
-        target_controls(source, dataset)
     controls("data", "shown")
     view_controls(slicing=False)
     folded_controls("data")
     if isinstance(source, Drawing):
         st.page_link("pages/train.py", label="Draw on the Train page", icon=":material/brush:")
         st.button("Start again", on_click=act, args=(lab.choose_data, Drawing(classes=source.classes)))
-    st.page_link("pages/split.py", label="Next: split the rows", icon=":material/arrow_forward:")
+    if not isinstance(source, Tabular):
+        next_page("split", "Next: split the rows")
 
 with picture:
     st.markdown(f"**{plain(source.question)}** {plain(source.teaches)}")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lab.workspace.run import Run
-from pages.ui.display import heading
+from pages.ui.display import heading, next_page
 from pages.ui.judged import Judged, chosen_decision
 from pages.ui.judged_amounts import show_amounts
 from pages.ui.judged_classes import show_classes
@@ -50,6 +50,8 @@ def judge(run: Run) -> None:
         at = f", {spec.model.step_name.lower()} {step:,}" if spec.model.steps > 1 else ""
         seal = f"Test openings: {count}" if (count := lab.seal.count(spec)) else "Test set sealed"
         st.caption(plain(f"Run {run.number}{at}" + (f" · {seal}" if "test" in parts else "")), width="content")
+    if part == "validation" or (part == "training" and "validation" not in parts):
+        show_verdict(run)
     if part == "training":
         st.caption("The model has seen these rows, so they flatter it.")
     if part != "test":
@@ -61,13 +63,14 @@ def judge(run: Run) -> None:
         return
     else:
         judged = Judged(run, step, part, opening.outputs, opening.decision)
-        if opening.fair:
-            st.success("First opening: these scores are a fair estimate of how the model does on new data.")
-        else:
-            st.warning(f"Opening number {opening.number}: these scores are no longer a fair estimate.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if opening.fair:
+                st.success("First opening: these scores are a fair estimate of how the model does on new data.")
+            else:
+                st.warning(f"Opening number {opening.number}: these scores are no longer a fair estimate.")
+            next_page("share", "Next: make a report", show="report")
     (show_classes if spec.dataset.classes else show_amounts)(judged)
 
 
 if run := model_in_hand():
-    show_verdict(run)
     judge(run)

@@ -71,12 +71,20 @@ def show_lesson(lesson: Lesson, number: int) -> None:
     with top:
         st.title(lesson.steps[number - 1].title, width="content")
         st.caption(f"{lesson.title} · step {number} of {last}")
-    done = show_step(lesson, number)
+    with st.container(key="lesson-top"):  # a new step or an answer changes the script's text, which runs it
+        place = list(lessons).index(lesson.key), number, f"{lesson.key}/{number}" in lab.notebook.answers
+        script = "document.querySelector('[data-testid=stMain]').scrollTo(0, 0)"
+        st.html(f"<script>{script} // {place}</script>", unsafe_allow_javascript=True)
+
+    def onward() -> None:
+        if number < last:
+            st.button("Next step", type="primary", on_click=go, args=(lesson.key, number + 1))
+
+    done = show_step(lesson, number, onward)
     with top, st.container(horizontal=True, width="content", gap="xsmall", wrap=False):
         st.button("All lessons", type="tertiary", on_click=go, args=(None,))
         st.button("Back", disabled=number == 1, on_click=go, args=(lesson.key, number - 1))
-        kind = "primary" if done else "secondary"
-        st.button("Next", type=kind, disabled=number == last, on_click=go, args=(lesson.key, number + 1))  # type: ignore[arg-type]
+        st.button("Next", disabled=number == last, on_click=go, args=(lesson.key, number + 1))
     if done and number == last:
         show_ending(lesson)
 

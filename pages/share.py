@@ -15,7 +15,7 @@ from lab.workspace.locks import KIND, Locks
 from lab.workspace.notebook import MOST_NOTE_CHARACTERS
 from pages.ui.address import present_link
 from pages.ui.class_seat import seat
-from pages.ui.display import heading
+from pages.ui.display import heading, next_page
 from pages.ui.model_in_hand import model_in_hand
 from pages.ui.state import act, bound, workspace
 from pages.ui.studies import follow
@@ -106,7 +106,7 @@ def show_file() -> None:
         st.file_uploader("Its runs are added to yours, so nothing is lost.", key="saved file", on_change=chosen)
         if (runs := st.session_state.pop("opened", None)) is not None:
             st.success(f"Opened, with {counted(runs, 'run')}.")
-            st.page_link("pages/train.py", label="Go to the experiment", icon=":material/arrow_forward:")
+            next_page("train", "Go to the experiment")
 
 
 def show_take_away() -> None:
@@ -117,8 +117,9 @@ def show_take_away() -> None:
         follow(study, lambda: None, "Working out the verdict")
         if not study.running:
             verdict, answers = study.parts[0].verdict, [(a.question, a.chosen) for a in lab.notebook.answers.values()]
-            show_takeaways(run, verdict.notice if verdict else None, answers, lab.notebook.notes)
+            show_takeaways(run, verdict.notice if verdict else None, answers)
 
 
 VIEWS = {"Link": show_link, "Save or open": show_file, "Report, code and animation": show_take_away}
-VIEWS[st.segmented_control("How", VIEWS, default="Link", required=True, label_visibility="collapsed", wrap=True)]()
+st.session_state.setdefault("how", list(VIEWS)[-1 if st.query_params.get("show") == "report" else 0])
+VIEWS[st.segmented_control("How", VIEWS, key="how", required=True, label_visibility="collapsed", wrap=True)]()

@@ -5,7 +5,7 @@ import streamlit as st
 from lab.notices import shortened
 from lab.prepare.split import PRESETS
 from pages.ui.controls import controls
-from pages.ui.display import heading
+from pages.ui.display import heading, next_page
 from pages.ui.parts import show_parts
 from pages.ui.state import bound, change, workspace
 
@@ -55,7 +55,7 @@ with settings:
     if dataset.columns and not lab.locks.holds("split", "by"):
         dealing_controls()
     controls("split", "shown")
-    st.page_link("pages/train.py", label="Next: fit a model", icon=":material/arrow_forward:")
+    next_page("train", "Next: fit a model")
 
 with picture:
     show_parts(spec)

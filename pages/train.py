@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from lab.data.own import Own
 from lab.experiment.presets import PRESETS
 from lab.live.panel import page_state
 from pages.ui.controls import controls, folded_controls, model_picker, view_controls
-from pages.ui.display import heading
+from pages.ui.display import heading, next_page
 from pages.ui.insides import show_insides
 from pages.ui.live_view import live_view
 from pages.ui.loss_explorer import loss_explorer
@@ -34,11 +35,12 @@ with settings:
     controls("model", "shown")
     folded_controls("model")
     view_controls()
-    with st.container(gap="xsmall"):
-        st.caption("Ready-made experiments")
-        with st.container(horizontal=True, gap="xsmall"):
-            for preset in PRESETS:
-                if preset.task == spec.dataset.task and (not lab.locks or preset.spec == spec):
+    presets = [each for each in PRESETS if each.task == spec.dataset.task and (not lab.locks or each.spec == spec)]
+    if presets and not isinstance(spec.data, Own):  # they look like settings, but would replace the learner's data
+        with st.container(gap="xsmall"):
+            st.caption("Ready-made experiments")
+            with st.container(horizontal=True, gap="xsmall"):
+                for preset in presets:
                     icon = ":material/check:" if preset.spec == spec else None
                     st.button(preset.title, icon=icon, on_click=act, args=(lab.edit, preset.spec), width="stretch")
     for preset in PRESETS:
@@ -48,8 +50,11 @@ with settings:
 
 with stage:
     inside = st.container()
+    if not lab.history:
+        next_page("lessons", "New to this? Take a five-minute lesson")
     loss_explorer()
     if run and run.finished and not run.running and not run.failure:
         with inside:
             show_verdict(run)
+            next_page("evaluate", "Next: look at its mistakes")
             show_insides(run)

@@ -16,14 +16,16 @@ def literal(text: str) -> str:
 
 def figure(across: str, up: str, height: int = 340, **layout: Any) -> go.Figure:
     """Axes are fixed, so that a finger on a chart scrolls the page."""
+    axis = {"fixedrange": True, "automargin": True, "zeroline": False, "tickfont": {"size": 13}}
+    legend = {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "itemsizing": "constant"}
     return go.Figure(
         layout={
             "template": "none",  # Streamlit brings the theme; building Plotly's own takes a tenth of a second
             "height": height,
             "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
-            "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "itemsizing": "constant"},
-            "xaxis": {"title": {"text": literal(across)}, "fixedrange": True, "automargin": True, "zeroline": False},
-            "yaxis": {"title": {"text": literal(up)}, "fixedrange": True, "automargin": True, "zeroline": False},
+            "legend": legend | {"font": {"size": 13}},
+            "xaxis": {"title": {"text": literal(across)}, **axis},
+            "yaxis": {"title": {"text": literal(up)}, **axis},
             "dragmode": False,
             **layout,
         }

@@ -199,7 +199,7 @@ def _shifted(journey: Shifted, ink: str) -> go.Figure:
 
 
 def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifies: bool, ink: str) -> go.Figure:
-    drawing = figure("", "", 120 + 44 * len(estimates), showlegend=False)
+    drawing = figure("", "", 130 + 60 * len(estimates), showlegend=False, margin={"l": 10, "r": 45, "t": 30, "b": 10})
     for name, part, score, interval in estimates:
         reach = (
             {"array": [interval[1] - score], "arrayminus": [score - interval[0]], "color": PARTS[part]}
@@ -208,8 +208,12 @@ def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifi
         )
         drawing.add_scatter(
             **{"x": [score], "y": [literal(name)], "mode": "markers+text", "hoverinfo": "skip", "error_x": reach},
-            **{"text": percent(score) if classifies else f"{score:.2f}", "textposition": "top center"},
-            **{"marker": {"color": PARTS[part], "size": 13}, "cliponaxis": False},
+            **{"text": percent(score) if classifies else f"{score:.2f}", "textposition": "top right"},
+            **{
+                "textfont": {"color": ink, "size": 15},
+                "marker": {"color": PARTS[part], "size": 13},
+                "cliponaxis": False,
+            },
         )
         if part == "truth":
             drawing.add_vline(score, line={"color": PARTS["truth"]})

@@ -24,7 +24,7 @@ SHARES = ("accuracy", "precision", "recall", "f1")
 def number(value: float) -> str:
     """Three telling digits, without an exponent wherever that stays short."""
     if value and not 1e-5 <= abs(value) < 1e12:
-        return f"{value:.2e}".replace("-", "−", value < 0)
+        return f"{value:.2e}".replace("-", "−", int(value < 0))
     decimals = max(0, 2 - math.floor(math.log10(abs(value)))) if value else 0
     return f"{value:,.{decimals}f}".replace("-", "−")
 

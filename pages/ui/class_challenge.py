@@ -10,7 +10,7 @@ from lab.notices import Refusal, shortened
 from lab.paths import ASSETS
 from pages.ui.class_records import confirmed
 from pages.ui.class_seat import Seat, loader
-from pages.ui.display import sheet
+from pages.ui.display import next_page, sheet
 from pages.ui.messages import plain
 from pages.ui.state import act, workspace
 
@@ -45,7 +45,7 @@ def take_part(here: Seat, challenge: Challenge) -> None:
             "You have the challenge's rows on every page. Tune a model, then submit it here. "
             "The server trains it anew and scores it."
         )
-        st.page_link("pages/train.py", label="Tune it on the Train page", icon=":material/arrow_forward:")
+        next_page("train", "Tune it on the Train page")
         if lab.spec.split != challenge.split:
             st.warning("You have changed the split, so your own scores differ from the leaderboard's.")
             st.button("Use the class's split", on_click=act, args=(challenge.hand_to, lab))

@@ -19,16 +19,17 @@ from pages.ui.state import act, bound, change, workspace
 def target_controls(source: Tabular, dataset: Dataset) -> None:
     controls = source.controls()
     st.selectbox(
-        "Target",
+        "Target: the column to predict",
         [column.name for column in dataset.columns],
         format_func=shortened,
         help=controls["target"].help,
+        width=480,
         **bound("target", dataset.target, lambda name: change("data", {"target": name, "task": None})),
     )
     st.segmented_control(
         "Task",
         ["classification", "regression"],
-        format_func=str.capitalize,
+        format_func={"classification": "Classification: a class", "regression": "Regression: an amount"}.__getitem__,
         required=True,
         help=controls["task"].help,
         **bound("task", dataset.task, lambda task: change("data", {"task": task})),

@@ -21,6 +21,7 @@ from pages.ui.state import REFUSAL, workspace
 
 T = TypeVar("T")
 _ITEMS_ON_A_PAGE, _MOST_COLUMNS = 10, 30
+_MAP_HEIGHT_ON_A_PHONE = 295
 Card = tuple[str, str, str, str]  # the part whose colour it takes, a name, a value and a remark
 
 
@@ -43,6 +44,8 @@ def ink() -> str:
 def chart(figure: go.Figure, alt: str, **options: Any) -> Any:
     """Pointing at it, or touching it, shows a button that saves it as PNG."""
     picture = {"filename": "-".join(re.findall(r"\w+", alt.lower()))[:60] or "chart", "scale": 2}
+    if figure.layout.yaxis.scaleanchor and "Mobi" in st.context.headers.get("User-Agent", ""):
+        figure.layout.height = _MAP_HEIGHT_ON_A_PHONE  # a map keeps its shape, and would leave the rest blank
     config = {"modeBarButtons": [["toImage"]], "toImageButtonOptions": picture, "doubleClick": False}
     return st.plotly_chart(figure, alt=alt, config=config, **options)
 
@@ -56,12 +59,12 @@ def cards(items: Iterable[Card]) -> None:
     st.html(f'<div class="cards">{"".join(pieces)}</div>')
 
 
-def sheet(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A small table whose cells stay text; `st.table` would render Markdown in them."""
+def sheet(header: Sequence[str], rows: Iterable[Sequence[object]], pages_of: str = "") -> None:
+    """A table whose cells stay text; `st.table` would render Markdown in them. Its CSV file holds every page."""
     cells = [[str(cell) for cell in row] for row in rows]
     _table(
         header,
-        cells,
+        paged(cells, pages_of) if pages_of else cells,
         lambda: as_csv(pd.DataFrame(cells, dtype="str").reindex(columns=range(len(header))).set_axis(header, axis=1)),
     )
 
@@ -78,6 +81,10 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]], csv: Callable[[
         key = f"csv {box._get_delta_path_str()}"
         look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}
         st.download_button("CSV", csv, "table.csv", "text/csv", key, on_click="ignore", **look)
+
+
+def next_page(name: str, label: str, **query: str) -> None:
+    st.page_link(f"pages/{name}.py", label=label, icon=":material/arrow_forward:", query_params=query)
 
 
 def frame_sheet(frame: pd.DataFrame, most_rows: int = 6) -> None:

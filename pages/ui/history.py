@@ -6,7 +6,7 @@ from lab.figures.progress import overlaid_curves
 from lab.figures.wording import METRICS, duration, headline_metric, shown
 from lab.models.losses import HELD_SCORE, TRAIN_SCORE
 from lab.workspace.run import Run
-from pages.ui.display import chart, paged, sheet
+from pages.ui.display import chart, next_page, sheet
 from pages.ui.state import act, workspace
 
 
@@ -15,6 +15,7 @@ def _line(run: Run, before: Run | None) -> list[str]:
     changes = "; ".join(spec.differences(before.spec)) or "Nothing" if before else "The first run"
     training, validation = (shown(metric, float(run.curves[step, column])) for column in (TRAIN_SCORE, HELD_SCORE))
     at = f", {spec.model.step_name.lower()} {step:,}" if spec.model.steps > 1 else ""
+    at *= step < spec.model.steps or not spec.model.refits_at_once  # or the summary says it already
     return [
         f"{run.number}{' (in hand)' if run is workspace().run else ''}",
         f"{spec.data.name}: {spec.model.summary}{at}",
@@ -30,11 +31,11 @@ def show_history() -> None:
     runs = lab.history
     if not runs:
         st.markdown("Every model you train is kept here, with what changed from the run before.")
-        st.page_link("pages/train.py", label="Go and fit one", icon=":material/arrow_forward:")
+        next_page("train", "Go and fit one")
         return
     pairs = list(zip(runs, [None, *runs], strict=False))[::-1]
     header = ["Run", "Experiment", "Changed from the run before", "Training", "Validation", "Time"]
-    sheet(header, (_line(*pair) for pair in paged(pairs, "runs")))
+    sheet(header, (_line(*pair) for pair in pairs), pages_of="runs")
 
     by_number = {run.number: run for run in reversed(runs)}
 

@@ -61,8 +61,6 @@ def _adoptable(sweep: Sweep, alt: str) -> None:
 
     def adopt(places: tuple[int, ...]) -> None:
         act(lab.put, "model", sweep.model_at(places))
-        if lab.spec.model == sweep.model_at(places):
-            st.toast(plain(f"Adopted: {sweep.label(places)}."))
 
     def clicked() -> None:
         for point in st.session_state[key].selection.points[:1]:
@@ -79,7 +77,11 @@ def _adoptable(sweep: Sweep, alt: str) -> None:
             picture = f'<img src="{address}" alt="Its fit">' if address else ""
             caption = f"<b>{fit.capitalize()}</b><br>training {escape(training)}, validation {escape(held)}"
             st.html(f'<div class="tiles one"><figure>{picture}<figcaption>{caption}</figcaption></figure></div>')
-            st.button(plain(f"Adopt {sweep.label(places)}"), key=f"adopt {fit}", on_click=adopt, args=(places,))
+            in_hand = lab.spec.model == sweep.model_at(places)
+            label = plain(f"{sweep.label(places)} is in hand" if in_hand else f"Adopt {sweep.label(places)}")
+            st.button(
+                label, f"adopt {fit}", on_click=adopt, args=(places,), icon=":material/check:" if in_hand else None
+            )
 
 
 def instrument_controls(instrument: Instrument) -> None:

@@ -1,5 +1,7 @@
 """One step of a lesson: predict, run, explain."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from lab.instruments.instrument import Findings
@@ -15,8 +17,8 @@ from pages.ui.messages import refusals_shown
 from pages.ui.state import workspace
 
 
-def show_step(lesson: Lesson, number: int) -> bool:
-    """Returns whether the learner has answered."""
+def show_step(lesson: Lesson, number: int, onward: Callable[[], None]) -> bool:
+    """Returns whether the learner has answered. `onward` is drawn once the step is explained."""
     lab, step, key = workspace(), lesson.steps[number - 1], f"{lesson.key}/{number}"
     answer = lab.notebook.answers.get(key)
     chosen = next((option for option in step.options if answer and option.text == answer.chosen), None)
@@ -35,8 +37,9 @@ def show_step(lesson: Lesson, number: int) -> bool:
     lab.focus = step.controls if findings is not None else frozenset()
 
     words, stage = st.columns([5, 9], gap="medium") if step.link else (st.container(width=720), None)
-    with words:
-        st.markdown(filled(step.before, findings or {}))
+    if step.before:
+        words.container(key="lesson-opening").markdown(filled(step.before, findings or {}))
+    with words, st.container(key="lesson-question"):
         if step.options:
             st.markdown(f"**{step.question}**")
         if step.options and not chosen:
@@ -45,6 +48,9 @@ def show_step(lesson: Lesson, number: int) -> bool:
             st.info(f"Your guess: {chosen.text}. " + ("Wait for your teacher." if waiting else "Now watch."))
         else:
             _explain(step, chosen, findings or {})
+    with words, st.container(key="lesson-closing"):
+        if runs and not (step.link and findings is None):
+            onward()
         teacher_panel(lesson.key, number, f"{lesson.title}: {step.title}", [option.text for option in step.options])
         explain_terms(step.text)
     if stage:
@@ -84,7 +90,8 @@ def _explain(step: Step, chosen: Option | None, findings: Findings) -> None:
                 f"You said: {chosen.text}. {chosen.reason}\n\n**The answer: {right.text}.** {right.reason}", findings
             )
         )
-    st.markdown(filled(step.after, findings))
+    if step.after:
+        st.markdown(filled(step.after, findings))
 
 
 def _controls(step: Step) -> None:

@@ -8,7 +8,7 @@ from lab.experiment.spec import Spec
 from lab.experiment.vector import feature_vector
 from lab.figures.pictures import pixel_numbers
 from lab.notices import shortened
-from pages.ui.display import chart, paged, sheet
+from pages.ui.display import chart, sheet
 
 
 @st.fragment
@@ -44,10 +44,8 @@ def show_vector(spec: Spec, row: pd.DataFrame) -> None:
 
     sheet(
         ["Feature", "In the row", "What is done to it", "In the vector"],
-        (
-            [shortened(e.feature), shortened(e.value, 300), e.steps, numbers(e.numbers)]
-            for e in paged(entries, "vector")
-        ),
+        ([shortened(e.feature), shortened(e.value, 300), e.steps, numbers(e.numbers)] for e in entries),
+        pages_of="vector",
     )
     added = len(spec.encoder.names) - len(spec.encoder.origins)
     st.caption(

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from lab.data.dataset import Source
-from lab.data.own import OwnTable, Shots, source_for
+from lab.data.own import Own, OwnTable, Shots, source_for
 from lab.notices import Refusal, counted, shortened
 from lab.reading import limits
 from lab.reading.pictures import read_picture
@@ -16,9 +16,10 @@ from lab.sharing.link import file_id
 from pages.ui.address import follow_link
 from pages.ui.display import frame_sheet
 from pages.ui.messages import plain, refusals_shown, show_notices
-from pages.ui.state import bound, workspace
+from pages.ui.state import act, bound, workspace
 
 _WISH, _TROUBLE, _REFUSED = "wished data", "data trouble", "refused table"
+_BROUGHT = "own data brought"
 
 
 def _wish(make: Callable[[], Source]) -> None:
@@ -42,10 +43,31 @@ def _grant_wish() -> None:
     show_notices(filter(None, [st.session_state.get(_TROUBLE)]))
 
 
+def keep_within_reach(source: Source) -> None:
+    """With its target and column kinds, in case other data takes its place before any run has used it."""
+    st.session_state[_BROUGHT] = source
+
+
+def _earlier_data() -> None:
+    lab = workspace()
+    sources = [*(run.spec.data for run in lab.history), st.session_state.get(_BROUGHT)]
+    latest = {source.name: source for source in sources if isinstance(source, Own)}
+    with st.container(horizontal=True):
+        for name, source in latest.items():
+            if source.identity != lab.spec.data.identity:
+                label = plain(f"Back to {shortened(name)}")
+                st.button(
+                    label, icon=":material/undo:", key=f"back to {name}", on_click=act, args=(lab.choose_data, source)
+                )
+
+
 def bring_your_own() -> None:
+    earlier = st.container()
     ways = {"A file": _from_file, "Paste a table": _from_clipboard, "Pictures, class by class": _from_shots}
     ways[st.radio("How to bring it", ways, horizontal=True, label_visibility="collapsed")]()
     _grant_wish()
+    with earlier:
+        _earlier_data()
     source = st.session_state.get(_REFUSED) or workspace().spec.data
     if isinstance(source, OwnTable):
         reading_options(source)
@@ -65,8 +87,11 @@ def _from_file() -> None:
 
 
 def _from_clipboard() -> None:
-    text = st.text_area("Copy cells in a spreadsheet, with their header row, and paste them here", height=130)
-    st.button("Use this table", on_click=_wish, args=(lambda: OwnTable(file=Upload("Pasted table", text.encode())),))
+    def pasted() -> Source:  # the text arrives with the click, so it is read only then
+        return OwnTable(file=Upload("Pasted table", st.session_state["pasted"].encode()))
+
+    st.text_area("Copy cells in a spreadsheet, with their header row, and paste them here", height=130, key="pasted")
+    st.button("Use this table", type="primary", on_click=_wish, args=(pasted,))
 
 
 def _from_shots() -> None:

@@ -43,4 +43,12 @@ def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, 
     """The arguments that tie a widget to a value in the workspace, which another page or tab may also change."""
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: act(apply, st.session_state[key])}
+
+    def changed() -> None:
+        # Streamlit can also report the untouched value of a widget that has just left the page.
+        nonlocal value
+        if st.session_state[key] != value:
+            value = st.session_state[key]
+            act(apply, value)
+
+    return {"key": key, "on_change": changed}

@@ -16,19 +16,25 @@ from pages.ui.state import workspace
 _FILM = "film"
 
 
-def show_takeaways(run: Run, verdict: Notice | None, answers: Sequence[tuple[str, str]], notes: str) -> None:
+def show_takeaways(run: Run, verdict: Notice | None, answers: Sequence[tuple[str, str]]) -> None:
     """For a run that has taken a step and is not training. No file is made until it is asked for."""
     lab, step = workspace(), run.model_step
     opening = lab.seal.opening(run, step)
     decision = opening.decision if opening else chosen_decision(run.spec)
+
+    def page() -> bytes:
+        """A note that was typed last is sent by the click on the button, and may arrive while the report is made."""
+        notes = lab.notebook.notes
+        made = Report(lab, run, step, decision, verdict, answers, notes).html()
+        return made if notes == lab.notebook.notes else page()
+
     report, code, film = st.columns(3, border=True)
     with report:
         st.markdown("**A report to hand in**")
         st.caption(
             "The data, settings, scores and charts, with your answers and notes. Open it in a browser to print it."
         )
-        page = Report(lab, run, step, decision, verdict, answers, notes)
-        st.download_button("Download the report", page.html, "report.html", "text/html", on_click="ignore")
+        st.download_button("Download the report", page, "report.html", "text/html", type="primary", on_click="ignore")
     with code:
         st.markdown("**The experiment in Python**")
         st.caption("A script and a notebook that train this model without the lab. The zip file holds the data too.")

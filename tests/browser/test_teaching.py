@@ -3,6 +3,7 @@
 import re
 
 from tests.browser.harness import Learner
+from tests.kit import until
 
 NOISY_TREE = "?data=singapore&data.label_noise=0.2&model=tree&model.depth=20&v=1"
 
@@ -14,6 +15,7 @@ def test_the_demo_from_a_link_to_an_adopted_depth_and_a_locked_link(learner, ser
     learner.go("Overfitting")
     learner.press("Reveal the truth")
     learner.sees("where the noise allows 80.0%")
+    until(lambda: page.locator(".js-plotly-plot image").count() == 2)  # invented land, and drowned
     page.get_by_role("radio", name="Complexity").click()
     learner.sees("Too flexible")
     learner.settle()
@@ -52,8 +54,28 @@ def test_a_lesson_survives_a_reload_and_its_answers_reach_the_saved_file_and_the
     elsewhere.page.locator("input[type=file]").set_input_files(saved.value.path())
     elsewhere.sees("Opened, with 1 run")
     elsewhere.page.get_by_role("radio", name="Report, code").click()
+    elsewhere.button("Download the report").wait_for()
+    elsewhere.page.get_by_label("Your notes").fill("Typed just before the click.")
     with elsewhere.page.expect_download() as report:
         elsewhere.press("Download the report")
     text = report.value.path().read_text(encoding="utf-8")
-    assert "About 80%" in text and "overfitting." in text
+    assert "About 80%" in text and "overfitting." in text and "Typed just before the click." in text
     elsewhere.page.context.close()
+
+
+def test_on_a_phone_a_lessons_picture_comes_before_its_question_and_after_the_answer(learner, server):
+    page = learner.page
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(f"{server.url}/lessons?lesson=examples")
+
+    def top(selector):
+        return page.locator(selector).evaluate("part => part.getBoundingClientRect().top")
+
+    assert top(".st-key-lesson-opening") < top(".js-plotly-plot") < top(".st-key-options")
+    learner.press("About half")
+    learner.sees("Your rule gets right")
+    learner.settle()
+    assert top(".st-key-lesson-question") < top(".js-plotly-plot") < top(".st-key-lesson-closing")
+    learner.press("Next step")
+    learner.sees("step 2 of 5")
+    until(lambda: top("h1") > 0)

@@ -1,13 +1,19 @@
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
+import streamlit as st
 from sklearn import metrics, model_selection
 from sklearn.neighbors import KNeighborsClassifier
 
 from app import PAGES
 from lab.data.catalog import SOURCES
+from lab.figures.wording import number
 from lab.models.catalog import MODELS
 from lab.notices import percent
 from pages.ui.messages import plain
+from pages.ui.state import bound
 from tests.kit import experiment, slow
 
 FILES = [title.lower().replace("-", "_") for title in PAGES]
@@ -107,6 +113,36 @@ def test_compare_ranks_all_models_and_restores_a_run(visit):
     assert "Depth: 2 → 3" in visit.set("What to compare", "Your runs").text
     visit.set("Go back to", 1).press("Restore")
     assert visit.lab.spec.model.depth == 2 and visit.lab.run.number == 1
+
+
+def test_a_paged_table_exports_every_page(visit, monkeypatch):
+    files = []
+    monkeypatch.setattr(st, "download_button", lambda label, make, *_, **__: files.append(make))
+    visit.lab.choose_data(SOURCES["wine"]())
+    names = list(visit.lab.spec.dataset.rows.features)
+    assert len(names) > 10 and names[-1] not in visit.open("data").text.split("In the row")[-1]
+    assert pd.read_csv(io.BytesIO(files[-1]()))["Feature"].tolist() == names
+
+
+def test_pasted_data_can_be_taken_back_with_its_target(visit):
+    rows = "".join(f"{n % 7},{'ab'[n % 2]},{'xy'[n % 3 > 0]}\n" for n in range(40))
+    visit.open("data").set("Kind of data", "Your own").set("How to bring it", "Paste a table")
+    visit.app.text_area[0].set_value(f"size,kind,answer\n{rows}")
+    visit.press("Use this table").set("Target: the column to predict", "kind")
+    visit.set("Kind of data", "Tables").press("Iris").set("Kind of data", "Your own").press("Back to Pasted table")
+    assert visit.lab.spec.dataset.target == "kind" and len(visit.lab.spec.dataset.rows) == 40
+
+
+def test_a_widget_passes_on_only_what_the_learner_changed(monkeypatch):
+    monkeypatch.setattr(st, "session_state", state := {})
+    report = bound("depth", 3, (heard := []).append)["on_change"]
+    for state["depth"] in (3, 5, 5, 3):
+        report()
+    assert heard == [5, 3]
+
+
+def test_a_tiny_amount_from_numpy_is_written():
+    assert (number(np.float64(-2e-9)), number(np.float64(2e-9))) == ("−2.00e-09", "2.00e-09")
 
 
 def test_markup_in_a_name_stays_text():
