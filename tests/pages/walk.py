@@ -159,7 +159,10 @@ class Walk:
             self.chance.choices(buttons, [5 if button.proto.type == "primary" else 1 for button in buttons])[0].click()
 
     def _quick(self, spec):
-        return spec.model.effort(*spec.size) < _QUICK_SECONDS
+        try:
+            return spec.model.effort(*spec.size) < _QUICK_SECONDS
+        except Refusal:  # which the run must then come to as well
+            return True
 
     def _calm(self):
         """Quick work must end by itself. Slow work is stopped, as an impatient learner would, and must obey."""
