@@ -1,28 +1,49 @@
-"""Learners without a browser. They speak Streamlit's socket and the live view's, as a browser does."""
+"""Learners without a browser. They join a class, and speak its three sockets as a browser does."""
 
 import asyncio
 import json
 import secrets
+import tempfile
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 import psutil
+from playwright.async_api import Page, Playwright
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
-from lab.live.cookie import COOKIE
-from tests.browser.harness import Server
+from tests.browser.harness import Server, launch
+from tests.classroom.client import Visitor, classroom
 
 ENDLESS = "model.epochs=200000"
 
 
 def network(layers: str, more: str = ENDLESS) -> str:
     return f"v=1&data=moons&model=network&model.layers={layers}&{more}"
+
+
+@contextmanager
+def a_class() -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder, classroom(folder) as server:
+        yield server
+
+
+def _joined(server: Server) -> str:
+    (visitor := Visitor(server)).join(f"Learner {secrets.token_hex(4)}")
+    return visitor.cookie
+
+
+async def in_chromium(playwright: Playwright, server: Server) -> Page:
+    page = await (await launch(playwright)).new_page(viewport={"width": 1366, "height": 768})
+    name, value = _joined(server).split("=")
+    await page.context.add_cookies([{"name": name, "value": value, "url": server.url}])
+    page.set_default_timeout(180_000)
+    return page
 
 
 def _opened(frame: bytes) -> tuple[dict[str, Any], bytes]:
@@ -32,7 +53,7 @@ def _opened(frame: bytes) -> tuple[dict[str, Any], bytes]:
 
 class Client:
     def __init__(self, server: Server) -> None:
-        self._address, self._cookie = f"ws://127.0.0.1:{server.port}", f"{COOKIE}={secrets.token_hex(16)}"
+        self._address, self._cookie = f"ws://127.0.0.1:{server.port}", _joined(server)
         self._sockets: dict[str, Any] = {}
         self._news = asyncio.Event()
         self._listening: asyncio.Task[None] | None = None
@@ -55,6 +76,7 @@ class Client:
     async def run_page(self, query: str = "", page: str = "", press: str = "") -> None:
         """Waits until the page is drawn, and notes the errors on it."""
         socket, request = await self._open("/_stcore/stream", subprotocols=["streamlit"]), BackMsg()
+        await self._open("/live/class/stamp")
         request.rerun_script.query_string, request.rerun_script.page_name = query, page
         if press:
             request.rerun_script.widget_states.widgets.add(id=self.widgets[press].id, trigger_value=True)

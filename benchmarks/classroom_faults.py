@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 import psutil
 
-from benchmarks.classroom_clients import Client, network, verdict
-from tests.browser.harness import Server, serving
+from benchmarks.classroom_clients import Client, a_class, network, verdict
+from tests.browser.harness import Server
 from tests.kit import experiment, trained
 
 _WIDTHS, _EPOCHS = range(3, 13), 800
@@ -32,7 +32,7 @@ async def disturbed_curves(server: Server) -> list[np.ndarray]:
 
 
 def main() -> None:
-    with serving() as server:
+    with a_class() as server:
         disturbed = asyncio.run(disturbed_curves(server))
         family = server.family
         server.process.kill()

@@ -5,8 +5,8 @@ import asyncio
 import numpy as np
 from playwright.async_api import async_playwright
 
-from benchmarks.classroom_clients import Client, gigabytes, timed, verdict
-from tests.browser.harness import Server, launch, serving
+from benchmarks.classroom_clients import Client, a_class, gigabytes, in_chromium, timed, verdict
+from tests.browser.harness import Server
 
 LEARNERS, STEP, GUESS = 100, "lesson=overfitting&step=2", "In between"
 _RECIPE = "v=1&data=singapore&model=network&model.layers=128,256,128,64,32&model.epochs=5000&model.batch=all"
@@ -23,17 +23,16 @@ async def take_step(client: Client) -> None:
 
 async def hold_lesson(server: Server) -> None:
     async with async_playwright() as playwright:
-        page = await (await launch(playwright)).new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(180_000)
+        page = await in_chromium(playwright, server)
         await page.goto(f"{server.url}/lessons?{STEP}")
         await (guess := page.get_by_role("button", name=GUESS)).wait_for()
 
-        async def in_chromium() -> None:
+        async def guess_there() -> None:
             await guess.click()
             await page.get_by_text(f"Right: {GUESS}").wait_for()
 
         clients = [Client(server) for _ in range(LEARNERS - 1)]
-        waits = await asyncio.gather(timed(in_chromium()), *(timed(take_step(client)) for client in clients))
+        waits = await asyncio.gather(timed(guess_there()), *(timed(take_step(client)) for client in clients))
         print(f"  from opening the step to its answer: median {np.median(waits):.1f} s, slowest {max(waits):.1f} s")
     await asyncio.gather(*(client.run_page(_RECIPE) for client in clients))
     for client in clients:
@@ -48,5 +47,5 @@ async def hold_lesson(server: Server) -> None:
 
 
 def main() -> None:
-    with serving() as server:
+    with a_class() as server:
         asyncio.run(hold_lesson(server))

@@ -14,10 +14,10 @@ import numpy as np
 import psutil
 from playwright.async_api import Page, async_playwright
 
-from benchmarks.classroom_clients import ENDLESS, Client, gigabytes, network, timed, verdict
+from benchmarks.classroom_clients import ENDLESS, Client, a_class, gigabytes, in_chromium, network, timed, verdict
 from benchmarks.live import WATCH
 from lab.models.network.entry import MOST_LAYERS, MOST_UNITS
-from tests.browser.harness import Server, launch, serving
+from tests.browser.harness import Server
 
 LEARNERS, SECONDS = 30, 20
 BATCHES = os.environ.get("BATCH", "32,64,128,all").split(",")
@@ -95,7 +95,7 @@ async def measure(server: Server, clients: list[Client], page: Page) -> None:
 
 async def hold_class(server: Server) -> None:
     async with async_playwright() as playwright:
-        page = await (await launch(playwright)).new_page(viewport={"width": 1366, "height": 768})
+        page = await in_chromium(playwright, server)
         await page.goto(f"{server.url}/?{SMALL[0]}")
         clients = [Client(server) for _ in range(LEARNERS - 1)]
         for client, query in zip(clients, SMALL[1:], strict=True):
@@ -115,5 +115,5 @@ async def hold_class(server: Server) -> None:
 
 
 def main() -> None:
-    with serving() as server:
+    with a_class() as server:
         asyncio.run(hold_class(server))

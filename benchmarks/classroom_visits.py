@@ -2,9 +2,9 @@
 
 import asyncio
 
-from benchmarks.classroom_clients import Client, gigabytes, network, verdict
+from benchmarks.classroom_clients import Client, a_class, gigabytes, network, verdict
 from lab.workspace.registry import REST_SECONDS
-from tests.browser.harness import Server, serving
+from tests.browser.harness import Server
 
 _AT_ONCE = 10
 
@@ -24,7 +24,7 @@ async def memory_after(server: Server, numbers: range) -> float:
 
 
 def main() -> None:
-    with serving() as server:
+    with a_class() as server:
         first, last = (asyncio.run(memory_after(server, numbers)) for numbers in (range(30), range(30, 300)))
         text = f"{first:.3f} GB after 30 visits, {last:.3f} GB after 300: {last / first - 1:+.1%} (target +10%)"
         verdict(text, last <= 1.1 * first and "Traceback" not in server.log)

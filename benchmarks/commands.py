@@ -25,6 +25,7 @@ def command(kind: str, size: str, key: str) -> tuple[Times, Times]:
     """The seconds that each reports, then those from its start to its exit.
 
     The script is handed rows that are already read and split. For a network it uses scikit-learn, not PyTorch.
+    It gives no verdict, so the lab is asked for none.
     """
     spec = sample(kind, size, key)
     *task, parts = plain_task(spec)
@@ -37,6 +38,6 @@ def command(kind: str, size: str, key: str) -> tuple[Times, Times]:
             data, settings = Path(spec.data.key), settings | {GENERATED[kind][1]: ROWS[kind][size]}
         Path(folder, "task").write_bytes(pickle.dumps((*task, parts)))
         wishes = (f"--set={name}={value}" for name, value in settings.items())
-        ours, report = _python("lab", "run", str(data), "--model", key, *wishes)
+        ours, report = _python("lab", "run", str(data), "--model", key, "--no-verdict", *wishes)
         theirs, seconds = _python("benchmarks.plain", str(Path(folder, "task")))
     return (json.loads(report)["seconds"], float(seconds)), (ours, theirs)

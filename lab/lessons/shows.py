@@ -26,6 +26,9 @@ _RUN = (
     *_SCORES,
     "training_loss",
     "validation_loss",
+    "late_training_loss",
+    "late_validation_loss",
+    "late_validation",
     "best_step",
     "lowest_loss",
     "score_at_best",
@@ -75,6 +78,7 @@ def _run(lab: Workspace) -> Findings | None:
     if spec.model.has_margin:
         found["support_vectors"] = len(run.answer(step, "marks", "marks").support_rows)
     best = run.best_step or step
+    late = np.median(run.curves[step - step // 5 : step + 1], axis=0)  # any one epoch may fall on a spike
     return found | {
         "training": headline(outputs(step, "training"), training.targets),
         "validation": found[headline_metric(spec)],
@@ -83,6 +87,9 @@ def _run(lab: Workspace) -> Findings | None:
         "steps": step,
         "training_loss": float(run.curves[step, TRAIN_LOSS]),
         "validation_loss": float(run.curves[step, HELD_LOSS]),
+        "late_training_loss": float(late[TRAIN_LOSS]),
+        "late_validation_loss": float(late[HELD_LOSS]),
+        "late_validation": float(late[HELD_SCORE]),
         "best_step": best,
         "lowest_loss": float(run.curves[best, HELD_LOSS]),
         "score_at_best": float(run.curves[best, HELD_SCORE]),

@@ -101,3 +101,25 @@ def test_a_job_that_takes_too_long_or_too_much_is_refused_and_the_next_runs(pool
     monkeypatch.undo()
     with pytest.raises(ZeroDivisionError):
         pool.call(lambda: 1 / 0, None, Event())
+
+
+def test_the_answer_to_a_click_goes_before_waiting_work(pool, later, tmp_path):
+    def hold():
+        (tmp_path / "started").touch()
+        while not (tmp_path / "go").exists():
+            time.sleep(0.001)
+
+    def job(urgent):
+        made = partial(time.monotonic_ns)
+        made.urgent = urgent
+        return made
+
+    pool._turns.crew.spares, share = 0, pool.share()
+    later(pool.share(), hold)
+    until((tmp_path / "started").exists)
+    jobs = []
+    for urgent in (False, False, True):
+        jobs.append(later(share, job(urgent)))
+        until(lambda: len(pool._turns._waiting) == len(jobs))
+    (tmp_path / "go").touch()
+    assert sorted(jobs, key=lambda each: each.result(60)) == [jobs[2], jobs[0], jobs[1]]

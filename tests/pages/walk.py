@@ -192,7 +192,8 @@ class Walk:
 
     def _check_the_live_view(self):
         if frame := self._viewer.next_frame():
-            self._live |= json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
+            news = json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
+            self._live |= news | {"status": self._live.get("status", {}) | news.get("status", {})}
         status = self._live["status"]
         if (score := status["scores"][1]["value"]) != "–" and not status["stale"]:
             assert self.lab.run.spec == self.lab.spec

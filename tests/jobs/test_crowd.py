@@ -1,0 +1,61 @@
+"""What a learner sees while many others train."""
+
+import json
+from contextlib import ExitStack, closing
+
+import numpy as np
+
+from lab.evaluate.view import plane_of
+from lab.experiment.legs import Stride
+from lab.live.painter import CROWDED_NODES
+from lab.live.picture import Portrait, sealed
+from lab.live.viewer import Viewer
+from lab.notices import percent
+from lab.workspace import crowd
+from lab.workspace.workspace import Workspace
+from tests.kit import bench_for, experiment, trained, until
+
+
+def picture_at(spec, step, neurons):
+    (bench := bench_for(spec)).advance(step, True)
+    return Portrait(sealed(plane_of(spec.dataset)), None, CROWDED_NODES, neurons)(bench)[0]
+
+
+def test_looking_on_the_way_changes_no_number_and_shows_each_step_as_it_was():
+    spec = experiment(layers=(5, 4), epochs=12, learning_rate=0.03)
+    portrait = Portrait(sealed(plane_of(spec.dataset)), None, CROWDED_NODES, neurons=True)
+    done, seen = Stride(12, True, [portrait] * 4)(bench_for(spec))
+    np.testing.assert_array_equal(done.curves, trained(spec)[1].curves)
+    assert [(step, picture) for step, (picture, _) in seen] == [(n, picture_at(spec, n, True)) for n in (3, 6, 9, 12)]
+
+
+def test_runs_of_the_same_work_slow_nobody_down():
+    with ExitStack() as runs:
+        for _ in range(100):
+            runs.enter_context(crowd.taking_part("one lesson"))
+        assert crowd.pace(workers=2) == np.inf
+
+
+def test_in_a_crowd_each_frame_has_the_picture_and_the_scores_of_one_step(pool):
+    spec, workspace, frames = experiment(layers=(4, 3), epochs=5000, seed=81), Workspace(pool.share()), {}
+    workspace.edit(spec)
+    with ExitStack() as others, closing(Viewer(workspace, lambda: None)) as viewer, closing(workspace):
+        for learner in range(29):
+            others.enter_context(crowd.taking_part(f"network {learner}"))
+        workspace.train()
+        status = {}
+
+        def watch():
+            if frame := viewer.next_frame():
+                message = json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
+                status.update(message.get("status", {}))
+                if (picture := message.get("picture")) and picture["step"] == status["step"]:
+                    frames[picture["step"]] = frame, status["scores"][1]["value"]
+            return len(frames) == 12
+
+        until(watch)
+    curves = bench_for(spec).advance(max(frames), True).curves[0]
+    assert list(frames) == sorted(frames)
+    for step, (frame, accuracy) in frames.items():
+        assert accuracy == percent(curves[step, 3])
+        assert any(picture_at(spec, step, neurons) in frame for neurons in (False, True))
