@@ -6,6 +6,7 @@ Set BATCH to the batch size of all of them. Otherwise they take the sizes in BAT
 import asyncio
 import os
 import random
+import sys
 import time
 from contextlib import suppress
 from itertools import cycle, product
@@ -18,6 +19,11 @@ from benchmarks.classroom_clients import ENDLESS, Client, a_class, gigabytes, in
 from benchmarks.live import WATCH
 from lab.models.network.entry import MOST_LAYERS, MOST_UNITS
 from tests.browser.harness import Server
+
+if sys.platform == "win32":
+    from asyncio import run
+else:
+    from uvloop import run
 
 LEARNERS, SECONDS = 30, 20
 BATCHES = os.environ.get("BATCH", "32,64,128,all").split(",")
@@ -116,4 +122,4 @@ async def hold_class(server: Server) -> None:
 
 def main() -> None:
     with a_class() as server:
-        asyncio.run(hold_class(server))
+        run(hold_class(server))  # the clients share the cores, so they should be light

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from lab.notices import Notice, Refusal
 from lab.prepare.inputs import Encoder, InputPlan
 from lab.prepare.scale import Scale
 
+T = TypeVar("T")
 NEURON_SIDE = 14
 RESIDUALS_DRAWN = 200
 _LANDMARKS = 3000
@@ -88,9 +89,7 @@ class Bench:
             raise Refusal(f"{model.title} only predicts classes, and this target is an amount. Pick another model.")
         self._learner = model.learner(self._examples)
         self._settled = False
-        # Every moving picture asks about the same points.
-        self._grid: tuple[Plane, int, Callable[[], np.ndarray]] | None = None
-        self._neuron_grid: tuple[Plane, Any] | None = None
+        self._kept: dict[str, tuple[Plane, object, Any]] = {}
         self.material, self.model, self.folds = material, model, folds
 
     @property
@@ -142,34 +141,40 @@ class Bench:
         def predict(points: np.ndarray) -> np.ndarray:
             if nodes > FEW_NODES or member or len(points) * self._examples[0].inputs.shape[1] > _NUMBERS_KEPT:
                 return self.predict(plane.features_at(points), member)
-            if not (self._grid and self._grid[0] is plane and self._grid[1] == nodes):
-                inputs = self._examples[0].encoder.encode(plane.features_at(points))
-                self._grid = plane, nodes, self._learner.answering(inputs)
-            return self._in_own_units(0, self._grid[2]())
+            ask = self._keeping("grid", plane, nodes, lambda: self._learner.answering(self._encoded(plane, points)))
+            return self._in_own_units(0, ask())
 
         return survey(predict, plane, plane.affordable(nodes), cuts, landmarks)
 
+    def _encoded(self, plane: Plane, points: np.ndarray) -> Any:
+        return self._examples[0].encoder.encode(plane.features_at(points))
+
+    def _keeping(self, name: str, plane: Plane, detail: object, make: Callable[[], T]) -> T:
+        """Every moving picture asks about the same points. Equal planes may hold other rows."""
+        kept = self._kept.get(name)
+        if not (kept and kept[0] is plane and kept[1] == detail):
+            kept = self._kept[name] = plane, detail, make()
+        return kept[2]
+
     def look(self, plane: Plane, nodes: int, probe: np.ndarray | None, neurons: bool = True) -> Sight:
-        examples, encode = self._examples[0], self._examples[0].encoder.encode
-        clicked = plane.features_at(probe[None]) if probe is not None and plane.has_field else None
-        grid, fitted, mistakes = None, np.array([]), np.array([], int)
+        examples, grid, clicked, probed = self._examples[0], None, None, None
+        fitted, mistakes = np.empty(0), np.empty(0, int)
         sizes = self._model.layer_sizes(examples.inputs.shape[1], len(examples.classes))
+        if probe is not None and plane.has_field:
+            clicked = self._keeping("spot", plane, probe.tolist(), lambda: self._encoded(plane, probe[None]))
+            ask = self._keeping("probe", plane, probe.tolist(), lambda: self._learner.answering(clicked))
+            probed = self._in_own_units(0, ask())[0]
         if neurons and plane.has_field and drawn_in_full(sizes):
-            if not (self._neuron_grid and self._neuron_grid[0] is plane):
-                points = plane.grid(NEURON_SIDE, NEURON_SIDE).reshape(-1, 2)
-                self._neuron_grid = plane, encode(plane.features_at(points))
-            grid = self._neuron_grid[1]
+            points = plane.grid(NEURON_SIDE, NEURON_SIDE).reshape(-1, 2)
+            grid = self._keeping("neurons", plane, None, lambda: self._encoded(plane, points))
         if not examples.classes and not plane.remark:
             fitted = examples.target_scale.undo(self._learner.predict(0, examples.inputs[:RESIDUALS_DRAWN]))
         if examples.classes and not plane.has_field and len(targets := examples.held_targets[:_LANDMARKS]):
             mistakes = np.flatnonzero(
                 self._learner.predict(0, examples.held_inputs[:_LANDMARKS]).argmax(axis=1) != targets
             )
-        wanted = neurons or not sizes
-        marks = self._learner.marks(grid, None if clicked is None else encode(clicked)) if wanted else _NO_MARKS
-        return Sight(
-            self.field(plane, nodes), mistakes, marks, fitted, None if clicked is None else self.predict(clicked)[0]
-        )
+        marks = self._learner.marks(grid, clicked) if neurons or not sizes else _NO_MARKS
+        return Sight(self.field(plane, nodes), mistakes, marks, fitted, probed)
 
     def marks(self) -> Marks:
         return self._learner.marks(None, None)

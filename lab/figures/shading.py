@@ -9,6 +9,7 @@ from lab.evaluate.field import Field
 from lab.figures.colours import CLASSES, SHADES
 
 Lines = dict[str, list[np.ndarray]]  # by style, each (points, 2) in the plane's units
+_LIFT = np.full((1, 2), np.nan)
 _CONTOURING: dict[str, Any] = {
     "corner_mask": True,
     "line_type": contourpy.LineType.Separate,
@@ -46,8 +47,7 @@ def shades(field: Field, span: tuple[float, float]) -> np.ndarray:
 
 def joined(lines: list[np.ndarray]) -> np.ndarray:
     """One (points, 2) array, with a row of NaN wherever the pen lifts."""
-    lift = np.full((1, 2), np.nan)
-    return np.vstack([lift, *(piece for line in lines for piece in (line, lift))])
+    return np.concatenate([_LIFT, *(piece for line in lines for piece in (line, _LIFT))])
 
 
 def lines(field: Field) -> Lines:

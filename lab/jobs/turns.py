@@ -4,6 +4,7 @@ The next turn goes to whoever has had the least worker time. A job that outlasts
 wait, and a spare worker stands in. Jobs are pure, so one that loses its worker is simply run again.
 """
 
+import math
 import threading
 import time
 from collections.abc import Callable, Hashable
@@ -24,10 +25,11 @@ LONG_SECONDS = 0.5  # longer jobs may hold only some of the workers
 GRACE_SECONDS = 1.5  # for a cancelled job to finish, because its worker remembers other learners' models
 IDLE_SECONDS = 10  # after which a spare worker is ended
 _RESTART_SECONDS = 10  # what a cluster's worker takes to start again, so waiting that long is no worse
-_TRIES = 3
+_TRIES, _TURNS_REMEMBERED = 3, 25
 _FIRST_TURN_SECONDS, _TURN_SECONDS = 0.2, 0.02  # most jobs end within the first
+_SHORTEST_TURN = 0.03  # seconds that any job counts for, so that those with quick jobs simply go round
 _HEAD_START = 0.05  # seconds, for a learner who has not been asking: a click goes before training
-_WORTH_STAYING = 0.004  # seconds by which a job may jump the queue for the worker that has its model
+_WORTH_STAYING = 0.02  # seconds by which a job may jump the queue for the worker that has its model
 _NOTICEABLE_WAIT = 1.0
 _REMEMBERED_PLACES = 2000
 
@@ -79,6 +81,7 @@ class Turns:
         self._running: list[_Ticket] = []
         self._homes: dict[Hashable, _Lane] = {}
         self._clock = 0.0  # what the least served learner at work has used
+        self._bustle = 0.0  # how many short jobs have been running of late
         self._busy = threading.Event()
         self._started = self._closed = False
 
@@ -169,8 +172,10 @@ class Turns:
         return best if best.urgent else next(ticket for ticket in ready if ticket.account is best.account)
 
     def _admissible(self) -> list[_Ticket]:
+        """While short jobs keep the workers busy, a suspended job keeps to its share, and takes no idle moments."""
         room = len(self._long_jobs()) < self._most_long
-        return [ticket for ticket in self._waiting if room or ticket.lane or not ticket.long]
+        most_used = self._clock + _HEAD_START if self._bustle > self.crew.width / 2 else math.inf
+        return [t for t in self._waiting if (t.account.used <= most_used if t.lane else room or not t.long)]
 
     def _long_jobs(self) -> list[_Ticket]:
         return [lane.ticket for lane in self._lanes if lane.ticket and lane.ticket.long]
@@ -265,6 +270,7 @@ class Turns:
                 self.start()
             else:
                 self._withdraw(ticket)
+                ticket.account.used += max(0, _SHORTEST_TURN - ticket.seconds)
                 lane.ticket, lane.idle_since, lane.ran_long = None, time.monotonic(), ticket.long
                 if not ticket.answer.done():
                     ticket.answer.set_exception(error) if error else ticket.answer.set_result(answer)
@@ -276,6 +282,7 @@ class Turns:
             self._busy.wait(1)
             time.sleep(_TURN_SECONDS)
             with self._lock:
+                self._bustle += (sum(not ticket.lasting for ticket in self._running) - self._bustle) / _TURNS_REMEMBERED
                 self._enforce_limits()
                 self._free_a_worker()
                 self._make_way()

@@ -17,6 +17,7 @@ def importing() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(10_000)  # the lab's own work makes few cycles too
         gc.enable()
 
 

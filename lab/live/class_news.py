@@ -31,7 +31,7 @@ def _board(room: Room, member: Member | None) -> dict[str, Any] | None:
 
 
 # How each topic is looked up, and how many seconds apart.
-_TOPICS = {"stamp": (stamp_of, 0.25), "board": (_board, 1.0)}
+_TOPICS = {"stamp": (stamp_of, 0.5), "board": (_board, 1.0)}
 
 
 async def serve_news(socket: WebSocket) -> None:

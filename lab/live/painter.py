@@ -25,7 +25,7 @@ _QUICK_SECONDS = 0.04  # a picture that takes longer waits in proportion, which 
 _CHEAP_SECONDS = 0.005
 # The neurons' own pictures are half the bytes, and a hundred wide lines cost the browser more than the rest of a frame.
 _NEURON_SECONDS, _CROWDED_NEURON_SECONDS = 0.2, 1.0
-_MOST_IN_LINE = 6
+_MOST_IN_LINE = 12
 _SECONDS_FOR_A_SLICES_PICTURES = 0.016
 
 

@@ -54,6 +54,8 @@ class Portrait:
 
         def develop() -> tuple[bytes, float]:
             started, drawn = time.perf_counter(), _picture(bench, plane, sight, probe)
+            if self.probe and sight.probed is not None:
+                drawn["probed"] = _prediction(bench, _place(self.plane, self.probe), sight.probed)
             if self.neurons:
                 drawn["weights"] = [np.nan_to_num(layer).astype(np.float32) for layer in sight.marks.weights]
                 drawn["responses"] = _responses(sight.marks.responses)
@@ -90,7 +92,6 @@ def _picture(bench: Bench, plane: Plane, sight: Sight, probe: np.ndarray | None)
         "lines": {style: strokes(each, plane) for style, each in lines.items() if each},
         "rings": plane.shares(placed(np.concatenate(rings))).astype(np.float32) if rings else _NO_POINTS,
         "probe": None if probe is None else plane.shares(probe).astype(np.float32),
-        "probed": "" if probe is None else _prediction(bench, plane, probe, sight.probed),
         "legend": [text for style, text in styles.items() if lines.get(style)]
         + [text for text, rows in ringed.items() if len(rows)],
     }
@@ -106,13 +107,18 @@ def _responses(layers: list[np.ndarray]) -> np.ndarray | None:
     return (128 + 127 * np.sign(shares) * np.sqrt(abs(shares))).astype(np.uint8)
 
 
-def _prediction(bench: Bench, plane: Plane, probe: np.ndarray, outputs: Any) -> str:
-    spot = plane.features_at(probe[None]).iloc[0]
+@lru_cache(maxsize=128)
+def _place(sealed_plane: bytes, shares: tuple[float, float]) -> str:
+    plane = _unsealed(sealed_plane)
+    spot = plane.features_at(plane.at_shares(np.array([shares]))).iloc[0]
     axes = [name for name in (plane.across, plane.up) if name in spot]
     values = (
         f"{shortened(name, 20)} {spot[name] if plane.levels(name) else format(spot[name], '.5g')}" for name in axes
     )
-    place = f"At {', '.join(values)}" if axes else "Here"
+    return f"At {', '.join(values)}" if axes else "Here"
+
+
+def _prediction(bench: Bench, place: str, outputs: np.ndarray) -> str:
     if not np.isfinite(outputs).all():
         return ""
     if not bench.material.classes:

@@ -28,7 +28,7 @@ _SLICE_SECONDS = 0.016  # short enough for a new picture at every other screen r
 _UNWATCHED_SLICE_SECONDS = 0.2
 _REPLAY_SECONDS = 0.15
 _LONGEST_HOLD = 0.3  # seconds; a slice that took longer may have been waiting for its turn
-_PICTURES_IN_A_SLICE = 4  # in a crowd, where a round trip for each would cost more than the picture
+_PICTURES_IN_A_SLICE = 6  # in a crowd, where a round trip for each would cost more than the picture
 
 
 class Onlooker(Protocol):

@@ -32,7 +32,8 @@ _MOST_NUMBERS_KEPT = 200_000
 @contextmanager
 def _tuned() -> Iterator[None]:
     """One thread keeps the numbers the same under any load. Denormal numbers are slow, and too small to matter."""
-    torch.set_num_threads(1)
+    if torch.get_num_threads() > 1:
+        torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     try:
         with torch.inference_mode(), np.errstate(all="ignore"):
