@@ -3,6 +3,7 @@ import json
 import zipfile
 
 import geopandas
+import numpy as np
 import pytest
 import shapely
 from PIL import Image
@@ -121,3 +122,8 @@ def test_every_file_that_is_left_out_is_named():
     dot = picture(Image.new("RGB", (1, 1)))
     album = source_for(zipped({"a/1.png": dot, "b/1.jfif": dot, "b/2.HEIC": b"ftypheic"})).originals()
     assert album.labels == ["a", "b"] and "b/2.HEIC" in album.notices[0].text
+
+
+def test_a_picture_of_measurements_spans_black_to_white():
+    Image.fromarray(np.array([[0.1, 0.3], [0.3, 0.1]], np.float32)).save(file := io.BytesIO(), "TIFF")
+    assert read_picture(Upload("scan.tif", file.getvalue()), side=2)[..., 0].tolist() == [[0, 255], [255, 0]]
