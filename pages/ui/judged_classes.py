@@ -88,20 +88,24 @@ def _matrix(matrix: np.ndarray, classes: tuple[str, ...]) -> Cell | None:
 
 def _decision_controls(judged: Judged) -> None:
     spec, decision, classes = judged.spec, judged.decision, judged.spec.dataset.classes
-    locked, two = judged.part == "test", len(classes) == 2
-    if two:
-        if spec.model.gives_probabilities:
-            label, stops = "Threshold", [percent / 100 for percent in range(1, 100)]
-            words = {stop: f"{stop:.0%}" for stop in stops}
-        else:
-            label = "Threshold on the decision value"
-            words = {1 / (1 + math.exp(-tenths / 10)): f"{tenths / 10:g}" for tenths in range(-30, 31)}
+    if spec.model.gives_probabilities:
+        label, stops = "Threshold", [percent / 100 for percent in range(1, 100)]
+        words = {stop: f"{stop:.0%}" for stop in stops}
+    else:
+        label = "Threshold on the decision value"
+        words = {1 / (1 + math.exp(-tenths / 10)): f"{tenths / 10:g}" for tenths in range(-30, 31)}
+    if judged.part == "test":
+        threshold = f" {label}: {words.get(decision.threshold, decision.threshold)}." * (len(classes) == 2)
+        st.caption(
+            plain(f"Fixed when the test set was opened. Positive class: '{classes[decision.positive]}'.{threshold}")
+        )
+        return
+    if len(classes) == 2:
         st.select_slider(
             label,
             list(words),
             format_func=words.get,
             help="The model says the positive class above this. It is fixed when the test set is opened.",
-            disabled=locked,
             **bound(label, decision.threshold, lambda new: choose_decision(spec, replace(decision, threshold=new))),
         )
     st.selectbox(
@@ -109,7 +113,6 @@ def _decision_controls(judged: Judged) -> None:
         range(len(classes)),
         format_func=lambda label: classes[label],
         help="The class that you are looking for.",
-        disabled=locked,
         **bound(
             f"positive {classes}", decision.positive, lambda new: choose_decision(spec, replace(decision, positive=new))
         ),

@@ -63,6 +63,7 @@ def test_the_test_set_opens_only_on_request_and_is_fair_once(visit):
     visit.open("evaluate").set("Rows to judge it on", "test")
     assert "The test set is sealed" in visit.text and "Accuracy" not in visit.text
     assert "First opening" in visit.press("Open the test set for this model").text
+    assert "Threshold: 50%" in visit.text and not visit.app.select_slider
     visit.lab.dial("k", 1, settled=True)
     assert "Accuracy" not in visit.settle().set("Rows to judge it on", "test").text
     assert "no longer a fair estimate" in visit.press("Open the test set for this model").text
