@@ -134,8 +134,9 @@ class Network(Model):
 
     @field_validator("inputs", mode="before")
     @classmethod
-    def _read_inputs(cls, value: Any) -> tuple[str, ...]:
-        return tuple(sorted(set(_listed(value))))
+    def _read_inputs(cls, value: Any) -> Any:
+        names = _listed(value)
+        return tuple(sorted(set(map(str, names)))) if isinstance(names, list | tuple) else names
 
     @field_validator("earlier_rates", mode="before")
     @classmethod
