@@ -18,6 +18,7 @@ def test_the_recipe_from_the_first_click_to_the_test_set(learner, server):
         box = page.locator(part).bounding_box()
         assert box["y"] + box["height"] <= 768
 
+    page.select_option(".live-speed select", "medium")  # or it could finish while other pages are visited
     learner.press("Train")
     until(lambda: learner.epoch > 30)
     learner.go("Data")
