@@ -10,15 +10,18 @@ import pandas as pd
 from lab.data.dataset import Box, Rows
 
 _MOST_NUMBERS_IN_A_FIELD = 8_000_000
+_MOST_POINTS_IN_A_KEPT_GRID = 5000  # enough for a moving picture; a still one takes megabytes
 
 
-@lru_cache(maxsize=100)
 def _grid(box: Box, width: int, height: int) -> np.ndarray:
     """Each coordinate lies together in memory, as contouring wants it."""
     across, up = np.linspace(box[0], box[2], width), np.linspace(box[1], box[3], height)
     grid = np.moveaxis(np.array(np.meshgrid(across, up)), 0, 2)
     grid.flags.writeable = False
     return grid
+
+
+_kept_grid = lru_cache(maxsize=100)(_grid)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +81,7 @@ class Plane:
 
     def grid(self, width: int, height: int) -> np.ndarray:
         """(height, width, 2) positions from edge to edge, bottom row first."""
-        return _grid(self.box, width, height)
+        return (_kept_grid if width * height <= _MOST_POINTS_IN_A_KEPT_GRID else _grid)(self.box, width, height)
 
     def shares(self, points: np.ndarray) -> np.ndarray:
         """Positions as shares of the box, from its bottom left."""

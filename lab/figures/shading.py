@@ -37,11 +37,10 @@ def shades(field: Field, span: tuple[float, float]) -> np.ndarray:
     if values.shape[2] == 2:
         lead, cut = values[..., 1] - field.cuts[0], field.cuts[0]
         sureness = np.maximum(lead / max(1 - cut, 1e-9), lead / -max(cut, 1e-9))
-        colours = (lead > 0) * np.float32(SHADES)
     else:
         ranked = np.sort(values, axis=2)
-        sureness, colours = ranked[..., -1] - ranked[..., -2], field.labels % len(CLASSES) * SHADES
-    numbers = colours + np.rint(np.minimum(sureness, 1) * (SHADES - 1))
+        sureness = ranked[..., -1] - ranked[..., -2]
+    numbers = field.labels % len(CLASSES) * SHADES + np.rint(np.minimum(sureness, 1) * (SHADES - 1))
     return numbers[::-1].astype(np.uint8)
 
 
