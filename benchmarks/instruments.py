@@ -25,8 +25,8 @@ from tests.browser.harness import Learner, launch, serving
 from tests.kit import experiment, finished, measured
 
 # True once the instrument's chart shows something that came of a fit.
-DRAWN = """key => {
-  const plot = document.querySelector(`.st-key-instrument-${key} .js-plotly-plot`);
+DRAWN = """title => {
+  const plot = document.querySelector(`.js-plotly-plot[aria-label^="${title}:"]`);
   if (!plot?._fullData || plot.closest('[data-stale=true]')) return false;
   const fitted = plot._fullData.filter(trace => !['truth', 'inside', 'outside'].includes(trace.name));
   return fitted.some(trace => [...(trace.type === 'bar' ? trace.x ?? [] : trace.y ?? [])].some(Number.isFinite));
@@ -83,11 +83,11 @@ def first_results() -> None:
         learner.page.goto(
             f"{server.url}/overfitting?model.layers=128,256,128,64,32&model.epochs=5000&model.batch=all&v=1"
         )
-        for key, entry in INSTRUMENTS.items():
+        for entry in INSTRUMENTS.values():
             learner.page.wait_for_timeout(2500)
             started = time.perf_counter()
             learner.page.get_by_role("radio", name=entry.title).click()
-            learner.page.wait_for_function(DRAWN, arg=key)
+            learner.page.wait_for_function(DRAWN, arg=entry.title)
             print(f"{entry.title}: first result {time.perf_counter() - started:.2f} s after the click (target 1)")
 
 

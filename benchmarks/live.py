@@ -6,18 +6,18 @@ from playwright.sync_api import sync_playwright
 
 from tests.browser.harness import Learner, launch, serving
 
-# Counts the different pictures on screen at each refresh, and the refreshes at which there is none.
+# Counts the different pictures drawn, and the frames without one. The view draws at most once for each screen refresh.
 WATCH = """seconds => new Promise(done => {
   const root = document.querySelector('.live'), seen = new Set(), started = performance.now();
   const epoch = () => +root.querySelector('[data-show=label]').textContent.split(' ')[1], first = epoch();
   let blanks = 0;
-  (function look() {
-    seen.add(root.dataset.picture);
-    blanks += !root.isConnected || !root.dataset.picture;
+  const observer = new MutationObserver(() => root.dataset.picture ? seen.add(root.dataset.picture) : blanks++);
+  observer.observe(root, {attributeFilter: ['data-picture']});
+  setTimeout(() => {
     const spent = (performance.now() - started) / 1000;
-    if (spent < seconds) requestAnimationFrame(look);
-    else done([seen.size / spent, (epoch() - first) / spent, blanks]);
-  })();
+    observer.disconnect();
+    done([seen.size / spent, (epoch() - first) / spent, blanks + !root.isConnected]);
+  }, 1000 * seconds);
 })"""
 # Milliseconds from the click until the page says that it has paused.
 PAUSE = """() => new Promise(done => {
@@ -64,7 +64,7 @@ def main() -> None:
         usage = [process.memory_full_info() for process in server.family]
         memory, shared_once = (sum(getattr(each, kind, each.rss) for each in usage) for kind in ("rss", "pss"))
     print(f"{pictures:.0f} new pictures a second (target 30), {epochs:.0f} epochs a second (target 100)")
-    print(f"{blanks} refreshes without a picture")
+    print(f"{blanks} frames without a picture")
     print(f"Pause: median {median(pauses):.0f} ms, slowest {max(pauses):.0f} ms (target 100)")
     print(f"Server and workers: {shared_once / 1e9:.2f} GB (target 1.2)")
     print(f"With shared libraries counted again for each process: {memory / 1e9:.2f} GB")

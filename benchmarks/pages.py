@@ -12,14 +12,22 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from app import PAGES
 from tests.browser.harness import Learner, launch, serving
 
-# Milliseconds from a click until the page's script has run and the screen has been drawn again.
+# Milliseconds from a click until the page's script has run, and the screen with every chart on it has been drawn.
 ANSWER = """element => new Promise(done => {
   const app = document.querySelector('[data-test-script-state]'), started = performance.now();
-  let ran = false;
-  new MutationObserver((_, observer) => {
+  const undrawn = () => [...document.querySelectorAll('.plot[aria-busy=true]')]
+    .some(plot => plot.getBoundingClientRect().top < innerHeight);
+  let ran = false, quiet;
+  const observer = new MutationObserver(() => {
+    clearTimeout(quiet);
     if (app.dataset.testScriptState !== 'notRunning') ran = true;
-    else if (ran) { observer.disconnect(); requestAnimationFrame(() => done(performance.now() - started)); }
-  }).observe(app, {attributes: true});
+    else if (ran) requestAnimationFrame(() => {
+      const took = performance.now() - started;
+      clearTimeout(quiet);
+      if (!undrawn()) quiet = setTimeout(() => { observer.disconnect(); done(took); }, 500);
+    });
+  });
+  observer.observe(document, {subtree: true, attributeFilter: ['data-test-script-state', 'aria-busy']});
   setTimeout(() => done(NaN), 20000);
   element.click();
 })"""
@@ -61,7 +69,6 @@ def answers(browser: Browser) -> None:
         for _ in range(4):
             for title in PAGES:
                 times[title].append(page.get_by_role("link", name=title, exact=True).first.evaluate(ANSWER))
-                page.wait_for_timeout(500)
         for title, role, names in (
             ("Data", "button", ("Moons", "Singapore")),
             ("Split", "radio", ("80/10/10", "64/16/20")),
@@ -70,7 +77,7 @@ def answers(browser: Browser) -> None:
             learner.go(title)
             learner.calm()
             clicks = (page.get_by_role(role, name=name).first for name in names * 3)
-            times[f"A control on {title}"] = [(each.evaluate(ANSWER), page.wait_for_timeout(500))[0] for each in clicks]
+            times[f"A control on {title}"] = [each.evaluate(ANSWER) for each in clicks]
         for name, each in times.items():
             print(f"{name}: median {median(each[1:]):.0f} ms, first {each[0]:.0f} ms (target 200)")
 

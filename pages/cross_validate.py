@@ -12,27 +12,24 @@ from lab.figures.maps import Map, disagreement_pixels
 from lab.figures.progress import fold_curves
 from lab.figures.scores import confusion, predicted_against_actual
 from lab.figures.wording import LOSSES, METRICS, headline_metric, number, shown
+from pages.ui.chart import chart
 from pages.ui.controls import controls, folded_controls, model_picker
-from pages.ui.display import chart, heading, ink, next_page, sheet
+from pages.ui.display import heading, next_page, sheet
 from pages.ui.folds import fold_diagram, summary_cards
 from pages.ui.messages import plain, show_notices
 from pages.ui.state import act, workspace
 from pages.ui.studies import follow
 
 
-def predictions(validation: CrossValidation, outputs: np.ndarray, targets: np.ndarray, key: str) -> None:
+def predictions(validation: CrossValidation, outputs: np.ndarray, targets: np.ndarray) -> None:
     dataset = validation.spec.dataset
     if not np.isfinite(outputs).all():
         st.caption("There is nothing to draw where training diverged.")
     elif dataset.classes:
         matrix = confusion_matrix(targets, outputs.argmax(axis=1), len(dataset.classes))
-        chart(confusion(matrix, dataset.classes, ink()), "The confusion matrix", key=key)
+        chart(confusion(matrix, dataset.classes), "The confusion matrix")
     else:
-        chart(
-            predicted_against_actual(outputs, targets, dataset.target, "validation"),
-            "Predicted against actual",
-            key=key,
-        )
+        chart(predicted_against_actual(outputs, targets, dataset.target, "validation"), "Predicted against actual")
 
 
 def fold_detail(validation: CrossValidation, place: int) -> None:
@@ -43,14 +40,14 @@ def fold_detail(validation: CrossValidation, place: int) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
         plane = validation.plane or lab.plane(spec)
-        drawing = Map(spec.dataset, plane, ink(), 360)
+        drawing = Map(spec.dataset, plane, 360)
         drawing.field(result.field)
         drawing.rows(held, part="validation")
         chart(drawing.figure, "This fold's model and its held-out rows")
         st.caption(plane.remark)
         sheet([METRICS[name] for name in result.scores], [[shown(*score) for score in result.scores.items()]])
     with right:
-        predictions(validation, result.outputs, held.targets, "fold predictions")
+        predictions(validation, result.outputs, held.targets)
         if len(result.steps) > 2:
             measure = LOSSES[spec.loss] if spec.loss else METRICS[headline_metric(spec)]
             figure = fold_curves(result.steps, result.curves, spec.model.step_name, measure, not spec.loss)
@@ -65,7 +62,7 @@ def all_folds(validation: CrossValidation) -> None:
     with left:
         if fields:
             plane, spread = fields[0].plane, validation.disagreement()
-            drawing = Map(dataset, plane, ink(), 360)
+            drawing = Map(dataset, plane, 360)
             if plane.is_curve:
                 drawing.lines(
                     [shading.lines(field)["fit"][0] for field in fields[:40]],
@@ -89,7 +86,7 @@ def all_folds(validation: CrossValidation) -> None:
         st.caption(validation.plane.remark if validation.plane else "")
     with right:
         st.markdown("**Pooled:** every held-out prediction of every fold.")
-        predictions(validation, *validation.pooled(), "pooled predictions")
+        predictions(validation, *validation.pooled())
     baseline = validation.baseline()
     sheet(
         ["Score", "Mean", "Standard deviation", "Baseline", "Folds where defined"],

@@ -13,9 +13,10 @@ from lab.figures.maps import MOST_POINTS, Map
 from lab.figures.miniatures import thumbnail
 from lab.notices import counted, shortened
 from lab.workspace.locks import KIND
+from pages.ui.chart import chart
 from pages.ui.columns import column_list, target_controls
 from pages.ui.controls import controls, folded_controls, view_controls
-from pages.ui.display import chart, heading, ink, next_page
+from pages.ui.display import heading, next_page
 from pages.ui.examples import picture_tiles
 from pages.ui.messages import plain, show_notices
 from pages.ui.model_view import what_the_model_sees
@@ -34,11 +35,14 @@ def gallery() -> None:
     if shelf == OWN_SHELF:
         bring_your_own()
     else:
+        # In a label, the browser would parse each picture's bytes as Markdown.
+        pictures = (f".st-key-source-{each.key} {{--picture: url({thumbnail(each())})}}" for each in shelves[shelf])
+        st.html(f"<style>{''.join(pictures)}</style>")
         with st.container(horizontal=True, key="gallery", gap="xsmall"):
             for entry in shelves[shelf]:
                 chosen = entry.key == lab.spec.data.key
                 st.button(
-                    f"![]({thumbnail(entry())}){entry.title}",
+                    entry.title,
                     key=f"source {entry.key}",
                     type="primary" if chosen else "secondary",
                     on_click=act,
@@ -84,7 +88,7 @@ with picture:
         )
         picture_tiles(dataset, known.take(firsts), [dataset.classes[label] for label in known.targets[firsts]])
     else:
-        drawing = Map(dataset, lab.plane(lab.spec), ink(), 400)
+        drawing = Map(dataset, lab.plane(lab.spec), 400)
         drawing.rows(dataset.rows)
         chart(drawing.figure, "The labelled rows, as points")
     mix = ", ".join(

@@ -18,7 +18,7 @@ from lab.notices import shortened
 # Pillow's lines have hard edges, so a frame is drawn at twice its size. All lengths here are at that size.
 _SIZE = (2560, 1440)
 _MAP = (80, 220, 1420, 1300)
-_INK, _RULE = "#23262f", "#d5d8de"
+_RULE = "#d5d8de"
 _CURVE_POINTS = 600
 Area = tuple[int, int, int, int]  # left, top, right, bottom
 
@@ -30,7 +30,7 @@ def _lettered(text: str, otherwise: str) -> str:
 
 
 def _write(
-    pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, anchor: str, size: int = 40, colour: str = _INK
+    pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, anchor: str, size: int = 40, colour: str = colours.INK
 ) -> None:
     pen.text(at, text, colour, ImageFont.load_default(size), anchor)
 
@@ -80,7 +80,7 @@ class Frames:
         if not dataset.classes:
             for centre, shade in zip(centres, shading.amount_shades(rows.targets, self._span), strict=True):
                 fill = colours.PARTS["training"] if self._plane.is_curve else colours.hexadecimal(self._palette[shade])
-                pen.circle(centre, radius, fill, _INK, 2)
+                pen.circle(centre, radius, fill, colours.INK, 2)
         pen.rectangle((0, 0, layer.width - 1, layer.height - 1), outline=_RULE, width=3)
         return layer
 
@@ -93,7 +93,7 @@ class Frames:
         pen = ImageDraw.Draw(image)
         for style, lines in shading.lines(field).items():
             for line in lines:
-                pen.line(self._on_map(line), _INK, 2 if style == "margin" else 6)
+                pen.line(self._on_map(line), colours.INK, 2 if style == "margin" else 6)
         return image
 
     def _label_map(self, pen: ImageDraw.ImageDraw) -> None:

@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 from lab.evaluate.metrics import Decision, baseline_outputs, confusion_matrix, headline_interval, score
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.ranking import ranking_metric
-from lab.figures.colours import MISTAKE, NEUTRAL, PARTS
+from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.maps import Map
 from lab.figures.progress import fold_curves, fold_dots
 from lab.figures.scores import confusion, predicted_against_actual
@@ -25,7 +25,6 @@ from lab.workspace.judging import finished_folds
 from lab.workspace.run import Run
 from lab.workspace.workspace import Workspace
 
-INK = "#23262f"
 _NODES, _CURVE_POINTS, _MOST_FOLDS_LISTED = 60_000, 1000, 20
 _PAGES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(ASSETS / "export"), autoescape=True, undefined=jinja2.StrictUndefined
@@ -115,7 +114,7 @@ class Report:
     def boundary(self) -> go.Figure:
         spec, cut = self.run.spec, self.decision.cut
         plane, rows = self.workspace.plane(spec), spec.rows(self.judged)
-        drawing = Map(spec.dataset, plane, INK, 400)
+        drawing = Map(spec.dataset, plane, 400)
         drawing.field(self.run.answer(self.step, (plane, cut, _NODES), "field", plane, _NODES, cut))
         drawing.rows(rows, part=self.judged)
         if spec.dataset.classes:
@@ -129,7 +128,7 @@ class Report:
         if not dataset.classes:
             return predicted_against_actual(outputs, targets, dataset.target, self.judged)
         matrix = confusion_matrix(targets, self.decision.labels(outputs), len(dataset.classes))
-        return confusion(matrix, dataset.classes, INK)
+        return confusion(matrix, dataset.classes)
 
     def folds(self, validation: CrossValidation) -> tuple[go.Figure, Table]:
         summary, baseline, metric = validation.summary(), validation.baseline(), ranking_metric(validation)
@@ -145,12 +144,12 @@ class Report:
             lines[name] = {each: source[each][key] for each in metrics}
         table = [[name, *(shown(each, scores[each]) for each in metrics)] for name, scores in lines.items()]
         dots = [np.nan if (value := each.scores[metric]) is None else value for each in results.values()]
-        drawing = fold_dots({self.run.spec.model.summary: dots}, METRICS[metric], baseline[metric]["mean"], INK)
+        drawing = fold_dots({self.run.spec.model.summary: dots}, METRICS[metric], baseline[metric]["mean"])
         return drawing, [["", *(METRICS[name] for name in metrics)], *table]
 
 
 def _for_print(drawing: go.Figure, width: int) -> str:
-    """As JSON. On a page, Streamlit would bring the theme."""
+    """As JSON. On a page, the browser would bring the theme."""
     font = {"family": "system-ui, sans-serif", "size": 12, "color": INK}
     drawing.update_layout(width=width, font=font, paper_bgcolor="white", plot_bgcolor="white")
     return drawing.to_json()

@@ -15,17 +15,20 @@ def literal(text: str) -> str:
 
 
 def figure(across: str, up: str, height: int = 340, **layout: Any) -> go.Figure:
-    """Axes are fixed, so that a finger on a chart scrolls the page."""
+    """Axes are fixed, so that a finger on a chart scrolls the page. Plotly draws again if a margin must grow.
+
+    `xaxis` and `yaxis` add to the usual settings, which is much quicker than updating them afterwards.
+    """
     axis = {"fixedrange": True, "automargin": True, "zeroline": False, "tickfont": {"size": 13}}
     legend = {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "itemsizing": "constant"}
     return go.Figure(
         layout={
-            "template": "none",  # Streamlit brings the theme; building Plotly's own takes a tenth of a second
+            "template": "none",  # the page brings the theme; building Plotly's own takes a tenth of a second
             "height": height,
-            "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
-            "legend": legend | {"font": {"size": 13}},
-            "xaxis": {"title": {"text": literal(across)}, **axis},
-            "yaxis": {"title": {"text": literal(up)}, **axis},
+            "margin": {"l": 60, "r": 26, "t": 40, "b": 48},
+            "legend": legend | {"font": {"size": 13}} | layout.pop("legend", {}),
+            "xaxis": {"title": {"text": literal(across)}, **axis, **layout.pop("xaxis", {})},
+            "yaxis": {"title": {"text": literal(up)}, **axis, **layout.pop("yaxis", {})},
             "dragmode": False,
             **layout,
         }

@@ -5,6 +5,7 @@ from PIL import ImageColor
 
 PARTS = {"training": "#8a63e0", "validation": "#e5447d", "test": "#0e9a94", "truth": "#7d848f"}
 NEUTRAL = PARTS["truth"]
+INK = "#23262f"  # in a chart on a page, the browser puts the theme's in its place
 MISTAKE = "#e02424"
 CLASSES = ("#2b7bd0", "#f08c00", "#4fa82e", "#9a5b3f", "#d4bc00", "#49c3e6", "#f2a0c8", "#5d6b2a", "#31419b", "#999999")
 SYMBOLS = ("circle", "triangle-up", "square", "diamond", "pentagon", "hexagon")

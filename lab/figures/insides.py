@@ -19,7 +19,13 @@ def bar_chart(bars: Bars, classes: tuple[str, ...]) -> go.Figure:
         by_pull = np.argsort(-next(iter(bars.series.values())), kind="stable")
         shown = np.append(by_pull[: MOST_BARS // 2], by_pull[-MOST_BARS // 2 :])
     height = 90 + len(shown) * (14 + 8 * len(bars.series))
-    drawing = figure("", "", min(height, 900), showlegend=len(bars.series) > 1)
+    names = [literal(bars.inputs[place][:40]) for place in shown]
+    drawing = figure(
+        *("", "", min(height, 900)),
+        xaxis={"zeroline": True, "showgrid": True},
+        yaxis={"tickvals": list(range(len(shown))), "ticktext": names, "autorange": "reversed"},
+        showlegend=len(bars.series) > 1,
+    )
     for name, values in bars.series.items():
         if len(bars.series) > 1:
             colour: object = class_colour(classes.index(name))
@@ -30,9 +36,7 @@ def bar_chart(bars: Bars, classes: tuple[str, ...]) -> go.Figure:
         drawing.add_bar(
             x=values[shown], y=np.arange(len(shown)), orientation="h", name=literal(name), marker_color=colour
         )
-    names = [literal(bars.inputs[place][:40]) for place in shown]
-    drawing.update_xaxes(zeroline=True, showgrid=True)
-    return drawing.update_yaxes(tickvals=list(range(len(shown))), ticktext=names, autorange="reversed")
+    return drawing
 
 
 def levels(branch: Branch) -> int:

@@ -9,7 +9,7 @@ from PIL import ImageColor
 
 from lab.figures import shading
 from lab.figures.base import figure, literal
-from lab.figures.colours import MISTAKE, NEUTRAL, PARTS
+from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.maps import Map
 from lab.instruments.complexity import Sweep
 from lab.instruments.fooling import Mistake
@@ -45,21 +45,18 @@ def _two_curves(across: Sequence[object], scores: np.ndarray, name: str, classif
         )
         drawing.add_scatter(
             **{"x": list(across), "y": mean, "name": part, "mode": "lines+markers", "line": {"color": PARTS[part]}},
-            **{
-                "marker": {"size": 9, "symbol": ("circle", "diamond")[column]},
-                "unselected": {"marker": {"opacity": 1}},
-            },
+            marker={"size": 9, "symbol": ("circle", "diamond")[column]},
         )
     return drawing.update_yaxes(score_axis(classifies, means))
 
 
 @singledispatch
-def picture_of(inquiry: Inquiry, ink: str) -> go.Figure:
+def picture_of(inquiry: Inquiry) -> go.Figure:
     raise NotImplementedError
 
 
 @picture_of.register
-def _sweep(sweep: Sweep, ink: str) -> go.Figure:
+def _sweep(sweep: Sweep) -> go.Figure:
     """Values stand at 0, 1, 2..., so a click gives their places."""
     knobs, best = list(sweep.knobs.values()), sweep.chosen.get("best") if sweep.complete else None
     if len(knobs) == 1:
@@ -72,37 +69,34 @@ def _sweep(sweep: Sweep, ink: str) -> go.Figure:
         shades = [(0, "rgba(229,68,125,0.02)"), (0.7, "rgba(229,68,125,0.25)"), (1, "rgba(229,68,125,0.75)")]
         drawing.add_heatmap(z=held.T.clip(0), colorscale=shades, showscale=False, xgap=2, ygap=2, hoverinfo="skip")
         across, up = np.nonzero(np.isfinite(held))
-        drawing.add_scatter(
-            **{"x": across, "y": up, "text": [format(max(-9.99, each), style) for each in held[across, up]]},
-            **{"mode": "markers+text", "marker": {"size": 28, "color": "rgba(0,0,0,0)"}, "hoverinfo": "none"},
-            **{"textfont": {"color": ink}, "unselected": {"textfont": {"color": ink}}},
-        )
+        texts = [format(max(-9.99, each), style) for each in held[across, up]]
+        drawing.add_scatter(x=across, y=up, text=texts, mode="text", hoverinfo="none", textfont={"color": INK})
         if best:
             corners = {"x0": best[0] - 0.5, "x1": best[0] + 0.5, "y0": best[1] - 0.5, "y1": best[1] + 0.5}
-            drawing.add_shape(type="rect", line={"color": ink, "width": 3}, **corners)
+            drawing.add_shape(type="rect", line={"color": INK, "width": 3}, **corners)
     for axis, knob in zip((drawing.layout.xaxis, drawing.layout.yaxis), knobs, strict=False):
         count = len(knob.values)
         axis.update(tickvals=list(range(count)), ticktext=[f"{value:g}" for value in knob.values], showgrid=False)
         axis.update(range=(-0.5, count - 0.5))
-    return drawing.update_layout(clickmode="event+select")
+    return drawing
 
 
 @picture_of.register
-def _learning_curve(curve: LearningCurve, ink: str) -> go.Figure:
+def _learning_curve(curve: LearningCurve) -> go.Figure:
     drawing = _two_curves(curve.sizes, curve.scores, "Training rows", curve.classifies)
     return drawing.update_xaxes(range=(0, 1.03 * curve.sizes[-1]))
 
 
 @picture_of.register
-def _refits(refits: Refits, ink: str) -> go.Figure:
+def _refits(refits: Refits) -> go.Figure:
     outcomes, plane = refits.named("fit").values(), refits.plane
     fields = [outcome.field for outcome in outcomes if outcome.field]
-    drawing = Map(refits.spec.dataset, plane, ink, HEIGHT + 70)
+    drawing = Map(refits.spec.dataset, plane, HEIGHT + 70)
     if plane.is_curve or (refits.classifies and plane.has_field):
         lines = [line for each in fields for line in shading.lines(each)["fit" if plane.is_curve else "boundary"]]
         drawing.lines(lines, "one line for each fit", color="rgba(138,99,224,0.45)", width=1.3)
         drawing.figure.data = drawing.figure.data[::-1]  # the truth on top
-        drawing.figure.update_traces(selector={"name": "truth"}, line={"color": ink, "width": 2})
+        drawing.figure.update_traces(selector={"name": "truth"}, line={"color": INK, "width": 2})
         return drawing.figure
     # Without a line to draw, each fit's answers for the same few rows are set side by side.
     probed = [outcome.probed[:30] for outcome in outcomes if outcome.probed is not None]
@@ -124,14 +118,14 @@ def _refits(refits: Refits, ink: str) -> go.Figure:
 
 
 @picture_of.register
-def _draws(draws: Draws, ink: str) -> go.Figure:
+def _draws(draws: Draws) -> go.Figure:
     drawing, rows = figure("", "", HEIGHT, showlegend=False), (draws.fold_means, draws.split_scores)
     for level, scores in enumerate(rows):
         heights = level + 0.6 * (np.arange(len(scores)) * 0.618 % 1 - 0.5)
         marker = {"color": PARTS["validation"], "size": 11, "opacity": 0.7, "symbol": ("diamond", "circle")[level]}
         drawing.add_scatter(x=scores, y=heights, mode="markers", marker=marker, hoverinfo="x")
     if np.isfinite(truth := draws.truth):
-        drawing.add_vline(truth, line={"color": ink, "dash": "dash"}, annotation_text="truth")
+        drawing.add_vline(truth, line={"color": INK, "dash": "dash"}, annotation_text="truth")
     drawing.update_yaxes(
         tickvals=[0, 1], ticktext=["Mean of<br>5 folds", "One split"], range=(-0.5, 1.5), showgrid=False
     )
@@ -139,7 +133,7 @@ def _draws(draws: Draws, ink: str) -> go.Figure:
 
 
 @picture_of.register
-def _mistake(mistake: Mistake, ink: str) -> go.Figure:
+def _mistake(mistake: Mistake) -> go.Figure:
     drawing, scores = figure("", "", HEIGHT - 70, showlegend=False), mistake.scores()
     drawing.add_bar(
         **{"x": scores, "y": ["Claimed", "Honest", "Fresh data"], "orientation": "h", "hoverinfo": "skip"},
@@ -152,7 +146,7 @@ def _mistake(mistake: Mistake, ink: str) -> go.Figure:
     )
     drawing.add_vline(
         mistake.findings["baseline"],
-        line={"color": ink, "dash": "dot"},
+        line={"color": INK, "dash": "dot"},
         annotation_text="baseline",
         annotation_position="top",
     )
@@ -162,11 +156,11 @@ def _mistake(mistake: Mistake, ink: str) -> go.Figure:
 
 
 @picture_of.register
-def _other_half(journey: OtherHalf, ink: str) -> go.Figure:
-    drawing = Map(journey.spec.dataset, journey.plane, ink, HEIGHT + 70)
+def _other_half(journey: OtherHalf) -> go.Figure:
+    drawing = Map(journey.spec.dataset, journey.plane, HEIGHT + 70)
     drawing.field(journey.outcome.field if journey.outcome else None)
     drawing.rows(journey.rows)
-    drawing.figure.add_vline(journey.border, line={"color": ink, "dash": "dash"})
+    drawing.figure.add_vline(journey.border, line={"color": INK, "dash": "dash"})
     for text, anchor in (("learned here", "right"), ("never seen", "left")):
         drawing.figure.add_annotation(
             **{
@@ -188,7 +182,7 @@ def _other_half(journey: OtherHalf, ink: str) -> go.Figure:
 
 
 @picture_of.register
-def _shifted(journey: Shifted, ink: str) -> go.Figure:
+def _shifted(journey: Shifted) -> go.Figure:
     drawing, scores = (
         figure(f"Shift of {journey.feature}, in standard deviations", "", HEIGHT),
         journey.scores if journey.outcome else [],
@@ -198,8 +192,8 @@ def _shifted(journey: Shifted, ink: str) -> go.Figure:
     return drawing.update_yaxes(score_axis(journey.classifies, scores))
 
 
-def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifies: bool, ink: str) -> go.Figure:
-    drawing = figure("", "", 130 + 60 * len(estimates), showlegend=False, margin={"l": 10, "r": 45, "t": 30, "b": 10})
+def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifies: bool) -> go.Figure:
+    drawing = figure("", "", 130 + 60 * len(estimates), showlegend=False, margin={"l": 60, "r": 45, "t": 30, "b": 48})
     for name, part, score, interval in estimates:
         reach = (
             {"array": [interval[1] - score], "arrayminus": [score - interval[0]], "color": PARTS[part]}
@@ -210,7 +204,7 @@ def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifi
             **{"x": [score], "y": [literal(name)], "mode": "markers+text", "hoverinfo": "skip", "error_x": reach},
             **{"text": percent(score) if classifies else f"{score:.2f}", "textposition": "top right"},
             **{
-                "textfont": {"color": ink, "size": 15},
+                "textfont": {"color": INK, "size": 15},
                 "marker": {"color": PARTS[part], "size": 13},
                 "cliponaxis": False,
             },
@@ -218,7 +212,7 @@ def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifi
         if part == "truth":
             drawing.add_vline(score, line={"color": PARTS["truth"]})
     drawing.add_vline(
-        best, line={"color": ink, "dash": "dot"}, annotation_text="best possible", annotation_position="top"
+        best, line={"color": INK, "dash": "dot"}, annotation_text="best possible", annotation_position="top"
     )
     drawing.update_yaxes(range=(len(estimates) - 0.5, -0.8), showgrid=False)
     return drawing.update_xaxes(score_axis(classifies, [score for _, _, score, _ in estimates]))

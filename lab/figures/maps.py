@@ -36,24 +36,26 @@ def thinned(count: int) -> np.ndarray:
     return np.sort(np.random.default_rng(0).choice(count, MOST_POINTS, replace=False))
 
 
+def _axis(plane: Plane, name: str, low: float, high: float) -> dict[str, Any]:
+    levels = plane.levels(name)
+    ticks = {"tickvals": list(range(len(levels))), "ticktext": [literal(shortened(each, 15)) for each in levels]}
+    return {"range": (low, high), "showgrid": False, "constrain": "domain", **(ticks if levels or not name else {})}
+
+
 class Map:
     """A figure of the plane, to which layers are added."""
 
-    def __init__(self, dataset: Dataset, plane: Plane, ink: str, height: int = 430) -> None:
-        self._dataset, self._plane, self._ink = dataset, plane, ink
+    def __init__(self, dataset: Dataset, plane: Plane, height: int = 430) -> None:
+        self._dataset, self._plane = dataset, plane
         self._span = shading.amount_range(dataset.rows.targets)
         left, bottom, right, top = plane.box
-        self.figure = figure(shortened(plane.across), shortened(plane.up), height)
-        self.figure.layout.legend.update(itemclick=False, itemdoubleclick=False)  # images cannot be switched off
-        self.figure.update_xaxes(range=(left, right), showgrid=False, constrain="domain")
-        self.figure.update_yaxes(range=(bottom, top), showgrid=False, constrain="domain", constraintoward="top")
-        for axis, name in ((self.figure.layout.xaxis, plane.across), (self.figure.layout.yaxis, plane.up)):
-            if (levels := plane.levels(name)) or not name:
-                axis.update(
-                    tickvals=list(range(len(levels))), ticktext=[literal(shortened(each, 15)) for each in levels]
-                )
-        if plane.aspect:
-            self.figure.update_yaxes(scaleanchor="x", scaleratio=plane.aspect)
+        shape = {"scaleanchor": "x", "scaleratio": plane.aspect} if plane.aspect else {}
+        self.figure = figure(
+            *(shortened(plane.across), shortened(plane.up), height),
+            xaxis=_axis(plane, plane.across, left, right),
+            yaxis=_axis(plane, plane.up, bottom, top) | shape | {"constraintoward": "top"},
+            legend={"itemclick": False, "itemdoubleclick": False},  # images cannot be switched off
+        )
         self.lines(dataset.outline, "truth", color=colours.PARTS["truth"], width=1.2)
 
     def field(self, field: Field | None) -> None:
@@ -64,7 +66,7 @@ class Map:
         for style, lines in shading.lines(field).items():
             margin = style == "margin"
             self.lines(
-                lines, "margin" if margin else "model", color=self._ink, width=1.7, dash="dot" if margin else None
+                lines, "margin" if margin else "model", color=colours.INK, width=1.7, dash="dot" if margin else None
             )
 
     def image(self, pixels: np.ndarray, plane: Plane) -> None:
@@ -104,7 +106,7 @@ class Map:
             return
         bar = {"title": {"text": literal(self._dataset.target)}, "thickness": 10}
         scale = {"colorscale": list(colours.AMOUNTS), "cmin": self._span[0], "cmax": self._span[1], "colorbar": bar}
-        self.marks(points, "rows", color=values, size=size + 1, line={"width": 0.5, "color": self._ink}, **scale)
+        self.marks(points, "rows", color=values, size=size + 1, line={"width": 0.5, "color": colours.INK}, **scale)
 
     def dots(self, kinds: Iterable[Dots]) -> None:
         """Many become one image, on a plane whose proportions are fixed and so cannot stretch them."""
@@ -131,14 +133,6 @@ class Map:
                 marker=marker,
                 unselected={"marker": {"opacity": 1}},
             )
-
-    def make_clickable(self) -> None:
-        """Plotly reports clicks on points only, so the plane is covered with points that are never drawn."""
-        across, up = self._plane.grid(90, 60).reshape(-1, 2).astype(np.float32).T
-        self.figure.add_scatter(
-            x=across, y=up, mode="markers", marker={"opacity": 0, "maxdisplayed": 1}, showlegend=False, hoverinfo="none"
-        )
-        self.figure.update_layout(clickmode="event+select", hovermode="closest")
 
     def ring(self, rows: Rows, name: str, colour: str) -> None:
         points = self._plane.place(rows.take(thinned(len(rows))))

@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from lab.figures.base import figure, literal
-from lab.figures.colours import NEUTRAL, PARTS, class_colour
+from lab.figures.colours import INK, NEUTRAL, PARTS, class_colour
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE
 
 _MOST_POINTS = 1000
@@ -37,7 +37,7 @@ def overlaid_curves(runs: dict[str, np.ndarray], measure: str, scores: bool, log
     return drawing.update_yaxes(type="log" if log else "linear")
 
 
-def fold_dots(scores: dict[str, Sequence[float]], measure: str, baseline: float | None, ink: str) -> go.Figure:
+def fold_dots(scores: dict[str, Sequence[float]], measure: str, baseline: float | None) -> go.Figure:
     """A row for each model: its folds as dots, and their mean."""
     drawing = figure(measure, "", 110 + 34 * len(scores))
     names = [literal(name) for name in scores]
@@ -46,7 +46,7 @@ def fold_dots(scores: dict[str, Sequence[float]], measure: str, baseline: float 
         y=[name for name, folds in zip(names, scores.values(), strict=True) for _ in folds],
         **{"mode": "markers", "name": "one fold", "marker": {"color": PARTS["validation"], "size": 9, "opacity": 0.6}},
     )
-    bar = {"symbol": "line-ns", "size": 18, "line": {"width": 3, "color": ink}}
+    bar = {"symbol": "line-ns", "size": 18, "line": {"width": 3, "color": INK}}
     drawing.add_scatter(
         x=[np.mean(folds) for folds in scores.values()], y=names, mode="markers", name="mean", marker=bar
     )

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from lab.evaluate.curves import Curve
 from lab.figures.base import figure, literal
-from lab.figures.colours import MISTAKE, NEUTRAL, PARTS
+from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.maps import thinned
 
 _GUIDE = {"mode": "lines", "line": {"color": NEUTRAL, "dash": "dash", "width": 1.5}, "hoverinfo": "skip"}
@@ -16,40 +16,38 @@ _AXES = {
 }
 
 
-def confusion(
-    matrix: np.ndarray, classes: tuple[str, ...], ink: str, chosen: tuple[int, int] | None = None
-) -> go.Figure:
-    """Each cell carries an unseen marker, because Plotly can select markers and not a heat map's cells."""
+def confusion(matrix: np.ndarray, classes: tuple[str, ...], chosen: tuple[int, int] | None = None) -> go.Figure:
     count = len(classes)
     height = min(560, 150 + 55 * count)
-    drawing = figure("Predicted", "Actual", height, showlegend=False, clickmode="event+select", hovermode="closest")
+    names = {"tickvals": list(range(count)), "ticktext": [literal(name[:20]) for name in classes], "showgrid": False}
+    drawing = figure(
+        *("Predicted", "Actual", height),
+        xaxis={"range": (-0.5, count - 0.5), "side": "top", **names},
+        yaxis={"range": (count - 0.5, -0.5), **names},
+        margin={"l": 90, "r": 10, "t": 50, "b": 24},
+    )
     shares = matrix / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
     signed = np.where(np.eye(count, dtype=bool), 1, -1) * np.sqrt(shares)
     scale = [(0, "rgba(224,36,36,0.6)"), (0.5, "rgba(140,140,140,0.08)"), (1, "rgba(60,160,90,0.6)")]
-    drawing.add_heatmap(z=signed, zmin=-1, zmax=1, colorscale=scale, showscale=False, xgap=3, ygap=3, hoverinfo="skip")
-    actual, predicted = np.divmod(np.arange(count**2), count)
-    font = {"color": ink, "size": 18 if count < 5 else 12 if count < 13 else 8}
-    drawing.add_scatter(
-        **{"x": predicted, "y": actual, "mode": "markers+text", "text": [f"{cell:,}" for cell in matrix.flat]},
-        **{"textfont": font, "marker": {"symbol": "square", "size": (height - 110) / count, "color": "rgba(0,0,0,0)"}},
-        hovertext=[literal(f"'{classes[a]}' taken for '{classes[p]}'") for a, p in zip(actual, predicted, strict=True)],
+    font = {"color": INK, "size": 18 if count < 5 else 12 if count < 13 else 8}
+    drawing.add_heatmap(
+        **{"z": signed, "zmin": -1, "zmax": 1, "colorscale": scale, "showscale": False, "xgap": 3, "ygap": 3},
+        **{"text": [[f"{cell:,}" for cell in row] for row in matrix], "texttemplate": "%{text}", "textfont": font},
+        hovertext=[[literal(f"'{actual}' taken for '{said}'") for said in classes] for actual in classes],
         hoverinfo="text",
-        unselected={"textfont": {"color": ink}},
     )
     if chosen:
         corners = {"y0": chosen[0] - 0.5, "y1": chosen[0] + 0.5, "x0": chosen[1] - 0.5, "x1": chosen[1] + 0.5}
-        drawing.add_shape(type="rect", line={"color": ink, "width": 3}, **corners)
-    names = {"tickvals": list(range(count)), "ticktext": [literal(name[:20]) for name in classes], "showgrid": False}
-    drawing.update_xaxes(range=(-0.5, count - 0.5), side="top", **names)
-    drawing.update_yaxes(range=(count - 0.5, -0.5), **names)
-    return drawing.update_layout(hoverdistance=150)
+        drawing.add_shape(type="rect", line={"color": INK, "width": 3}, **corners)
+    return drawing
 
 
 def threshold_curve(
     kind: str, curve: Curve, part: str, positive_share: float, now: tuple[float, float] | None = None
 ) -> go.Figure:
     """`now` is where the present threshold lies on the curve."""
-    drawing = figure(*_AXES[kind], 280)
+    shares = {"range": (-0.03, 1.03), "tickformat": ".0%"}
+    drawing = figure(*_AXES[kind], 280, xaxis=shares, yaxis=shares)
     guessing = [positive_share] * 2 if kind == "precision-recall" else [0, 1]
     drawing.add_scatter(x=[0, 1], y=guessing, name="perfect" if kind == "calibration" else "guessing", **_GUIDE)
     shape = "hv" if kind == "precision-recall" else "linear"
@@ -61,8 +59,7 @@ def threshold_curve(
         drawing.add_scatter(
             x=now[:1], y=now[1:], mode="markers", name="threshold", marker={"size": 11, "color": MISTAKE}
         )
-    drawing.update_xaxes(range=(-0.03, 1.03), tickformat=".0%")
-    return drawing.update_yaxes(range=(-0.03, 1.03), tickformat=".0%")
+    return drawing
 
 
 def predicted_against_actual(predicted: np.ndarray, actual: np.ndarray, target: str, part: str) -> go.Figure:

@@ -59,6 +59,7 @@ class _Scripts(StaticFiles):
         response = super().file_response(*arguments, **options)
         response.headers["Cache-Control"] = "no-cache"  # or an upgrade would meet old scripts
         response.headers["Content-Type"] = "text/javascript"  # some Windows registries call them plain text
+        response.headers["Content-Encoding"] = "identity"  # zipping Plotly for each learner would stall the server
         return response
 
 
@@ -66,6 +67,7 @@ ROUTES = [
     WebSocketRoute("/live/socket", _live_view),
     WebSocketRoute("/live/class/{topic}", _class_news),
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
+    Mount("/live/plotly", _Scripts(packages=[("plotly", "package_data")])),
     Route("/train", RedirectResponse("./")),  # Streamlit knows the first page only as "/"
 ]
 MIDDLEWARE = [Middleware(Guard), Middleware(_once_loaded)]

@@ -13,7 +13,7 @@ from lab.data.dataset import Column, Rows
 from lab.data.pictures import Pictures, pixel_rows
 from lab.evaluate.view import typical_row
 from lab.experiment.new_rows import as_csv, features_from, with_predictions, word_pulls
-from lab.figures.colours import class_colour
+from lab.figures.colours import INK, class_colour
 from lab.figures.maps import Map
 from lab.figures.wording import number
 from lab.notices import Refusal, counted, shortened
@@ -21,7 +21,8 @@ from lab.reading.table import Reading, Table
 from lab.reading.tables import read_table
 from lab.reading.upload import PICTURE_ENDINGS, Upload
 from lab.workspace.run import Run
-from pages.ui.display import cards, chart, frame_sheet, ink
+from pages.ui.chart import chart
+from pages.ui.display import cards, frame_sheet
 from pages.ui.examples import picture_tiles
 from pages.ui.judged import chosen_decision
 from pages.ui.messages import plain, show_notices
@@ -50,14 +51,13 @@ def ask_about_spot(run: Run) -> None:
     spec, plane = run.spec, workspace().plane(run.spec)
     names, middle = list(spec.dataset.rows.features), plane.at_shares(np.array([0.5, 0.5]))
     keys = [f"spot {name} {plane.box}" for name in names]
+
+    def clicked(*spot: float) -> None:
+        st.session_state.update(zip(keys, map(float, spot), strict=False))
+
+    st.markdown("Click the picture, or type a spot.")
     picture, boxes = st.columns([3, 1], gap="medium")
-
-    def clicked() -> None:
-        for point in st.session_state["spot map"].selection.points:
-            st.session_state.update(zip(keys, (float(point["x"]), float(point["y"])), strict=False))
-
     with boxes:
-        st.markdown("Click the picture, or type a spot.")
         step = (plane.box[2] - plane.box[0]) / 50
         values = [
             st.number_input(name, value=float(start), step=step, format="%.3f", key=key)
@@ -66,18 +66,11 @@ def ask_about_spot(run: Run) -> None:
         features = pd.DataFrame([values], columns=names)
         _show_answer(run, features)
     with picture:
-        drawing, cut = Map(spec.dataset, plane, ink()), chosen_decision(spec).cut
+        drawing, cut = Map(spec.dataset, plane), chosen_decision(spec).cut
         drawing.field(run.answer(run.model_step, ("spot", plane, cut), "field", plane, 40_000, cut))
         asked = Rows(features, run.predict(features) if plane.is_curve else np.zeros(1))
-        drawing.marks(plane.place(asked), "your spot", symbol="x", size=16, color=ink())
-        drawing.make_clickable()
-        chart(
-            drawing.figure,
-            "The model's answers; click to ask",
-            key="spot map",
-            on_select=clicked,
-            selection_mode="points",
-        )
+        drawing.marks(plane.place(asked), "your spot", symbol="x", size=16, color=INK)
+        chart(drawing.figure, "The model's answers; click to ask", clicked)
 
 
 def _box(column: Column, typical: Any, first_text: str) -> Any:

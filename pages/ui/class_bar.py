@@ -5,7 +5,8 @@ import streamlit as st
 from lab.classroom.room import Room, Sending
 from lab.live.class_news import stamp_of
 from lab.sharing.link import read_link
-from pages.ui.class_seat import WATCHED, Seat, loader, seat
+from pages.ui.class_seat import WATCHED, Seat, seat
+from pages.ui.component import component
 from pages.ui.messages import plain, refusals_shown
 from pages.ui.state import workspace
 
@@ -23,7 +24,7 @@ def class_bar() -> None:
 def _bar(here: Seat) -> None:
     """News reruns only this, unless the page has asked to be told."""
     room, member = here.room, here.member
-    mount = st.components.v2.component("class_news", js=loader("stamp"))
+    mount = component("class", "stamp")
     mount(key="class-news", data={"stamp": stamp_of(room, member)}, on_news_change=lambda: None)
     if any(look_up() != answer for look_up, answer in st.session_state[WATCHED]):
         st.rerun()

@@ -9,7 +9,8 @@ from lab.figures.wording import shown
 from lab.notices import Refusal, shortened
 from lab.paths import ASSETS
 from pages.ui.class_records import confirmed
-from pages.ui.class_seat import Seat, loader
+from pages.ui.class_seat import Seat
+from pages.ui.component import component
 from pages.ui.display import next_page, sheet
 from pages.ui.messages import plain
 from pages.ui.state import act, workspace
@@ -25,7 +26,7 @@ _LESSON = (
 def leaderboard(challenge: Challenge) -> None:
     """It is fed by its own socket, so a new score reruns nobody's page."""
     st.header(plain(f"Challenge: {shortened(challenge.title)}"))
-    mount = st.components.v2.component("class_board", html=_HTML, css=_CSS, js=loader("board"), isolate_styles=False)
+    mount = component("class", "board", _HTML, _CSS)
     mount(key=f"board {challenge.id}", data={"colours": PARTS})
     if challenge.opened:
         st.info(_LESSON)

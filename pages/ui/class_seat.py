@@ -33,8 +33,3 @@ def watched(look_up: Callable[[], T]) -> T:
     answer = look_up()
     st.session_state.setdefault(WATCHED, []).append((look_up, answer))
     return answer
-
-
-def loader(name: str) -> str:
-    """Streamlit takes one inline script, which fetches the real module. On one line, it would pass for a path."""
-    return f'const news = await import(new URL("live/scripts/class.js", location.href));\nexport default news.{name};'

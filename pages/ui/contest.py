@@ -11,7 +11,8 @@ from lab.figures.miniatures import miniature
 from lab.figures.progress import fold_dots
 from lab.figures.wording import METRICS, baseline_name, duration, number, shown
 from lab.workspace.study import Study
-from pages.ui.display import chart, ink, sheet
+from pages.ui.chart import chart
+from pages.ui.display import ink, sheet
 from pages.ui.messages import plain, show_notices
 from pages.ui.state import act, workspace
 from pages.ui.studies import follow
@@ -38,7 +39,7 @@ def show_contest() -> None:
         metric = ranking_metric(study.parts[0])
         scores = {standing.validation.spec.model.summary: standing.scores.tolist() for standing in standings}
         baseline = study.parts[0].baseline()[metric]["mean"]
-        chart(fold_dots(scores, METRICS[metric], baseline, ink()), "Every model's score on every fold")
+        chart(fold_dots(scores, METRICS[metric], baseline), "Every model's score on every fold")
 
 
 @lru_cache(maxsize=16)

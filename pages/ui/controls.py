@@ -26,8 +26,10 @@ def controls(part: str, *places: Place) -> None:
 def folded_controls(part: str) -> None:
     lab = workspace()
     if any(not lab.hides(part, name) for name in settings_of(part).offered(lab.spec.dataset.task, "folded")):
-        with st.expander("More settings"):
-            controls(part, "folded")
+        # Drawn only when open: a dozen hidden sliders would slow every answer of the page.
+        with st.expander("More settings", key=f"more {part}", on_change="rerun"):
+            if st.session_state[f"more {part}"]:
+                controls(part, "folded")
 
 
 def model_picker() -> None:

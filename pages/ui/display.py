@@ -1,27 +1,25 @@
 """The pieces that pages are laid out from."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Any, TypeVar
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from lab.columns.values import as_text
 from lab.experiment.new_rows import as_csv
-from lab.figures.colours import PARTS
+from lab.figures.colours import INK, PARTS
 from lab.figures.wording import experiment_line
 from lab.notices import shortened
+from pages.ui.component import place_of
 from pages.ui.glossary import show_glossary
 from pages.ui.messages import plain, show_notices
 from pages.ui.state import REFUSAL, workspace
 
 T = TypeVar("T")
 _ITEMS_ON_A_PAGE, _MOST_COLUMNS = 10, 30
-_MAP_HEIGHT_ON_A_PHONE = 295
 Card = tuple[str, str, str, str]  # the part whose colour it takes, a name, a value and a remark
 
 
@@ -38,16 +36,8 @@ def heading(title: str) -> None:
 
 
 def ink() -> str:
-    return "#f0f2f6" if st.context.theme.type == "dark" else "#23262f"
-
-
-def chart(figure: go.Figure, alt: str, **options: Any) -> Any:
-    """Pointing at it, or touching it, shows a button that saves it as PNG."""
-    picture = {"filename": "-".join(re.findall(r"\w+", alt.lower()))[:60] or "chart", "scale": 2}
-    if figure.layout.yaxis.scaleanchor and "Mobi" in st.context.headers.get("User-Agent", ""):
-        figure.layout.height = _MAP_HEIGHT_ON_A_PHONE  # a map keeps its shape, and would leave the rest blank
-    config = {"modeBarButtons": [["toImage"]], "toImageButtonOptions": picture, "doubleClick": False}
-    return st.plotly_chart(figure, alt=alt, config=config, **options)
+    """For pictures that the server finishes."""
+    return "#f0f2f6" if st.context.theme.type == "dark" else INK
 
 
 def cards(items: Iterable[Card]) -> None:
@@ -77,8 +67,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]], csv: Callable[[
     box = st.container(gap=None, horizontal_alignment="right")
     with box:
         st.html(f'<div class="sheet" tabindex="0"><table><thead>{line(header, "th")}</thead>{body}</table></div>')
-        # Only its place on the page tells a table from its twin, and stays the same while a fragment polls.
-        key = f"csv {box._get_delta_path_str()}"
+        key = f"csv {place_of(box)}"
         look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}
         st.download_button("CSV", csv, "table.csv", "text/csv", key, on_click="ignore", **look)
 

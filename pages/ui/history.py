@@ -6,7 +6,8 @@ from lab.figures.progress import overlaid_curves
 from lab.figures.wording import METRICS, duration, headline_metric, shown
 from lab.models.losses import HELD_SCORE, TRAIN_SCORE
 from lab.workspace.run import Run
-from pages.ui.display import chart, next_page, sheet
+from pages.ui.chart import chart
+from pages.ui.display import next_page, sheet
 from pages.ui.state import act, workspace
 
 

@@ -5,7 +5,8 @@ import streamlit as st
 from lab.figures.insides import MOST_BARS, bar_chart, levels, tree_diagram
 from lab.models.insides import Bars, Branch, Fact
 from lab.workspace.run import Run
-from pages.ui.display import chart, ink
+from pages.ui.chart import chart
+from pages.ui.display import ink
 from pages.ui.messages import plain
 
 

@@ -10,8 +10,9 @@ from lab.instruments.complexity import Complexity, Sweep
 from lab.instruments.fooling import Mistake
 from lab.instruments.instrument import Inquiry, Instrument
 from lab.workspace import judging
+from pages.ui.chart import chart, nearest
 from pages.ui.controls import controls
-from pages.ui.display import chart, ink
+from pages.ui.display import ink
 from pages.ui.messages import plain
 from pages.ui.state import act, bound, change, workspace
 from pages.ui.studies import follow
@@ -39,7 +40,7 @@ def show_instrument(instrument: Instrument, sentence: bool = True) -> Inquiry:
         if isinstance(inquiry, Sweep) and inquiry.complete:
             _adoptable(inquiry, alt)
         else:
-            chart(picture_of(inquiry, ink()), plain(alt), key=f"instrument {instrument.key}")
+            chart(picture_of(inquiry), alt)
 
     follow(study, draw, "Fitting")
     if study.cancelled:
@@ -57,16 +58,14 @@ def show_instrument(instrument: Instrument, sentence: bool = True) -> Inquiry:
 
 def _adoptable(sweep: Sweep, alt: str) -> None:
     lab = workspace()
-    key = f"sweep {id(sweep)}"
 
     def adopt(places: tuple[int, ...]) -> None:
         act(lab.put, "model", sweep.model_at(places))
 
-    def clicked() -> None:
-        for point in st.session_state[key].selection.points[:1]:
-            adopt((point["x"], point["y"])[: len(sweep.knobs)])
+    def clicked(*spot: float) -> None:
+        adopt(tuple(map(nearest, spot, sweep.shape)))
 
-    chart(picture_of(sweep, ink()), plain(alt), key=key, on_select=clicked, selection_mode="points")
+    chart(picture_of(sweep), alt, clicked)
     means, material = sweep.scores.mean(axis=-2), sweep.folded
     rows, chosen = material.rows.take(material.folds[0].train), sweep.chosen
     for column, (fit, places) in zip(st.columns(3), chosen.items(), strict=False):

@@ -13,8 +13,8 @@ from lab.experiment.spec import Spec
 from lab.figures.maps import MOST_POINTS, Map
 from lab.settings import digest
 from lab.workspace.run import Run
+from pages.ui.chart import chart
 from pages.ui.controls import view_controls
-from pages.ui.display import chart, ink
 from pages.ui.state import workspace
 
 SHARP_NODES = 160_000
@@ -68,22 +68,19 @@ class Judged:
             field = self.run.answer(
                 self.step, (plane, self.decision.cut), "field", plane, SHARP_NODES, self.decision.cut
             )
-        drawing = Map(self.spec.dataset, plane, ink(), 400)
+        drawing = Map(self.spec.dataset, plane, 400)
         drawing.field(field)
         return drawing, field
 
     def show_map(self, drawing: Map, alt: str) -> None:
         zoom: Box | None = st.session_state.get(self._zoom_key)
-        key = f"map {zoom}"
 
-        def zoom_in() -> None:
-            for box in st.session_state[key].selection.box:
-                (left, right), (bottom, top) = sorted(box["x"]), sorted(box["y"])
-                if right - left > 1e-9 * abs(right) and top - bottom > 1e-9 * abs(top):
-                    st.session_state[self._zoom_key] = (left, bottom, right, top)
+        def zoom_in(box: Box) -> None:
+            left, bottom, right, top = box
+            if right - left > 1e-9 * abs(right) and top - bottom > 1e-9 * abs(top):
+                st.session_state[self._zoom_key] = box
 
-        drawing.figure.update_layout(dragmode="select").update_xaxes(fixedrange=False).update_yaxes(fixedrange=False)
-        chart(drawing.figure, alt, key=key, on_select=zoom_in, selection_mode="box")
+        chart(drawing.figure, alt, on_box=zoom_in)
         with st.container(horizontal=True, vertical_alignment="center"):
             sampled = f" It shows a random {MOST_POINTS:,} of the rows." if len(self.rows) > MOST_POINTS else ""
             st.caption(f"Drag a box on the picture to zoom in.{sampled} {workspace().plane(self.spec).remark}")

@@ -5,7 +5,8 @@ import streamlit as st
 from lab.evaluate.metrics import regression_intervals
 from lab.figures.scores import predicted_against_actual
 from lab.figures.wording import METRICS, shown
-from pages.ui.display import cards, chart
+from pages.ui.chart import chart
+from pages.ui.display import cards
 from pages.ui.judged import Judged
 
 

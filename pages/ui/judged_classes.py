@@ -8,11 +8,12 @@ import streamlit as st
 
 from lab.evaluate.curves import threshold_curves
 from lab.evaluate.metrics import confusion_matrix, macro_average, per_class, wilson_interval
-from lab.figures.colours import MISTAKE
+from lab.figures.colours import INK, MISTAKE
 from lab.figures.scores import confusion, threshold_curve
 from lab.figures.wording import METRICS, baseline_name, shown
 from lab.notices import counted
-from pages.ui.display import Card, cards, chart, ink, sheet
+from pages.ui.chart import chart, nearest
+from pages.ui.display import Card, cards, sheet
 from pages.ui.examples import show_rows
 from pages.ui.judged import Judged, choose_decision
 from pages.ui.messages import plain
@@ -45,7 +46,7 @@ def show_decisions(judged: Judged) -> None:
             name = f"'{classes[cell[0]]}' taken for '{classes[cell[1]]}'"
         else:
             ringed, name = np.flatnonzero(rows.targets != labels), "mistakes"
-        drawing.ring(rows.take(ringed), f"{name} ({len(ringed):,})", ink() if cell and cell[0] == cell[1] else MISTAKE)
+        drawing.ring(rows.take(ringed), f"{name} ({len(ringed):,})", INK if cell and cell[0] == cell[1] else MISTAKE)
         judged.show_map(drawing, "The predicted classes and the boundary, with the mistakes ringed")
     if len(ringed) and (judged.spec.dataset.columns or judged.spec.dataset.picture):
         st.header("The ringed rows" if cell else "The mistakes")
@@ -69,19 +70,17 @@ def _matrix(matrix: np.ndarray, classes: tuple[str, ...]) -> Cell | None:
     """A cell is chosen by a click on it, or from the list, which the keyboard can reach."""
     key, count = f"cell {classes}", len(classes)
     number = st.session_state.get(key, -1)
-    cell, clicks = divmod(number, count) if number >= 0 else None, f"matrix {classes} {number}"
+    cell = divmod(number, count) if number >= 0 else None
 
-    def clicked() -> None:
-        for point in st.session_state[clicks].selection.points:
-            chosen = point["y"] * count + point["x"]
-            st.session_state[key] = -1 if chosen == number else chosen
+    def clicked(predicted: float, actual: float) -> None:
+        chosen = nearest(actual, count) * count + nearest(predicted, count)
+        st.session_state[key] = -1 if chosen == number else chosen
 
     def name(option: int) -> str:
         actual, predicted = divmod(option, count)
         return "All mistakes" if option < 0 else f"'{classes[actual]}' taken for '{classes[predicted]}'"
 
-    figure = confusion(matrix, classes, ink(), cell)
-    chart(figure, "The confusion matrix", key=clicks, on_select=clicked, selection_mode="points")
+    chart(confusion(matrix, classes, cell), "The confusion matrix", clicked)
     st.selectbox("Ringed on the picture (or click a cell)", range(-1, count**2), format_func=name, key=key)
     return cell
 

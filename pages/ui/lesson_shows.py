@@ -13,8 +13,9 @@ from lab.notices import percent
 from lab.workspace import judging
 from lab.workspace.run import Run
 from pages.ui.asking import ask_about_row, ask_about_spot
+from pages.ui.chart import chart
 from pages.ui.contest import show_standings
-from pages.ui.display import cards, chart, ink
+from pages.ui.display import cards
 from pages.ui.examples import picture_tiles
 from pages.ui.folds import fold_diagram, summary_cards
 from pages.ui.instruments import show_instrument
@@ -42,7 +43,7 @@ def preview() -> None:
             spec.dataset, rows.take(np.arange(min(16, len(rows)))), [spec.dataset.classes[t] for t in rows.targets[:16]]
         )
     else:
-        drawing = Map(spec.dataset, workspace().plane(spec), ink(), 400)
+        drawing = Map(spec.dataset, workspace().plane(spec), 400)
         drawing.rows(rows)
         chart(drawing.figure, "The training rows")
 
@@ -58,12 +59,12 @@ def _rule() -> None:
     (left, right), (bottom, top) = box
     accuracy = own_rule.accuracy_of(spec, (left, bottom, right, top))
     cards([("training", "Your rule gets right", percent(accuracy), "")])
-    drawing = Map(spec.dataset, plane, ink(), 380)
+    drawing = Map(spec.dataset, plane, 380)
     drawing.rows(spec.rows("training"))
     drawing.figure.add_shape(
         type="rect", x0=left, x1=right, y0=bottom, y1=top, line={"color": PARTS["training"], "width": 4}
     )
-    chart(drawing.figure, "The labelled points and your rectangle", key="own rule")
+    chart(drawing.figure, "The labelled points and your rectangle")
 
 
 def _train() -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 from lab.figures.losses import TRUE_AMOUNT, loss_curve, loss_of
 from lab.figures.wording import number
 from lab.models.losses import Loss
-from pages.ui.display import chart
+from pages.ui.chart import chart
 
 
 def _loss_at(prediction: float, span: np.ndarray, loss: Loss, name: str, across: str) -> None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from lab.figures.maps import Map
 from lab.workspace.run import Run
-from pages.ui.display import chart, ink
+from pages.ui.chart import chart
 from pages.ui.messages import plain, show_notices
 from pages.ui.state import act, workspace
 
@@ -27,7 +27,7 @@ def model_in_hand() -> Run | None:
         show_notices(run.notices if run else [])
         st.markdown("There is no model yet. It first has to learn from these training rows.")
         st.button("Train it now", type="primary", on_click=act, args=(lab.train,))
-        drawing = Map(lab.spec.dataset, lab.plane(lab.spec), ink())
+        drawing = Map(lab.spec.dataset, lab.plane(lab.spec))
         drawing.rows(lab.spec.rows("training"))
         chart(drawing.figure, "The training rows")
     return None

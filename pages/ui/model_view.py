@@ -8,7 +8,8 @@ from lab.experiment.spec import Spec
 from lab.experiment.vector import feature_vector
 from lab.figures.pictures import pixel_numbers
 from lab.notices import shortened
-from pages.ui.display import chart, sheet
+from pages.ui.chart import chart
+from pages.ui.display import sheet
 
 
 @st.fragment

@@ -7,7 +7,8 @@ from lab.experiment.spec import Spec
 from lab.figures.colours import PARTS
 from lab.figures.maps import Dots, Map, thinned
 from lab.figures.miniatures import strip
-from pages.ui.display import cards, chart, ink, sheet, strip_image
+from pages.ui.chart import chart
+from pages.ui.display import cards, sheet, strip_image
 from pages.ui.messages import show_notices
 from pages.ui.state import workspace
 
@@ -26,7 +27,7 @@ def show_parts(spec: Spec) -> None:
     strip_image(strip(len(dataset.rows), parts), "The rows in order, each in the colour of its part")
     st.caption("The rows from the first to the last, each as a stripe in the colour of its part.")
     plane, drawn = lab.plane(spec), thinned(len(dataset.rows))
-    drawing = Map(dataset, plane, ink(), 400)
+    drawing = Map(dataset, plane, 400)
     places = {part: plane.place(dataset.rows.take(np.intersect1d(rows, drawn))) for part, rows in parts.items()}
     drawing.dots(Dots(points, part, PARTS[part], *_LOOKS[part]) for part, points in places.items())
     chart(drawing.figure, "Where the rows of each part lie")

@@ -7,6 +7,7 @@ from lab.data.curves import Curve
 from lab.data.generated import FRESH_POINTS, Generated, Pattern
 from lab.evaluate.metrics import Decision, headline_interval
 from lab.experiment.presets import RECIPE
+from lab.figures.colours import INK
 from lab.figures.instruments import Estimate, estimates_against_truth
 from lab.figures.maps import Map, disagreement_pixels
 from lab.figures.wording import headline_metric
@@ -15,7 +16,7 @@ from lab.instruments.trial import headline
 from lab.instruments.truth import mislabelled, rule_on, wrong_nodes
 from lab.workspace import judging
 from lab.workspace.run import Run
-from pages.ui.display import chart, ink
+from pages.ui.chart import chart
 from pages.ui.model_in_hand import model_in_hand
 from pages.ui.state import act, workspace
 from pages.ui.studies import follow
@@ -80,8 +81,8 @@ def show_truth(run: Run, step: int) -> None:
     with left:
         _map(run, step, found)
     with right:
-        figure = estimates_against_truth(_estimates(run, step, found), found["best_possible"], classifies, ink())
-        chart(figure, "Each estimate beside the true score", key="estimates")
+        figure = estimates_against_truth(_estimates(run, step, found), found["best_possible"], classifies)
+        chart(figure, "Each estimate beside the true score")
         st.caption(f"Bars are 95% intervals. {_NEVER_KNOWN}")
 
 
@@ -105,7 +106,7 @@ def _estimates(run: Run, step: int, found: Findings) -> list[Estimate]:
 
 def _map(run: Run, step: int, found: Findings) -> None:
     spec, plane, training = run.spec, workspace().plane(run.spec), run.spec.rows("training")
-    field, drawing, data = judging.truth_field(run, step, plane), Map(spec.dataset, plane, ink(), 380), spec.data
+    field, drawing, data = judging.truth_field(run, step, plane), Map(spec.dataset, plane, 380), spec.data
     if plane.is_curve:
         drawing.rows(training)
         drawing.field(field)
@@ -133,13 +134,13 @@ def _map(run: Run, step: int, found: Findings) -> None:
         rows = mislabelled(data, training)
         learned = run.outputs(step, "training")[rows].argmax(axis=1) == training.targets[rows]
         drawing.marks(
-            plane.place(training.take(rows[~learned])), "wrong label, ignored", symbol="circle-open", color=ink()
+            plane.place(training.take(rows[~learned])), "wrong label, ignored", symbol="circle-open", color=INK
         )
         drawing.marks(
-            plane.place(training.take(rows[learned])), "wrong label, memorised", symbol="x", size=6.5, color=ink()
+            plane.place(training.take(rows[learned])), "wrong label, memorised", symbol="x", size=6.5, color=INK
         )
         caption += (
             f" It has memorised {found['memorised']:,} of the {found['mislabelled']:,} labels that go against the rule."
         )
-    chart(drawing.figure, "Where the model is wrong", key="wrong")
+    chart(drawing.figure, "Where the model is wrong")
     st.caption(caption)

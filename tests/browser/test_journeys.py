@@ -75,7 +75,7 @@ def test_a_slider_redraws_and_a_matrix_cell_and_a_zoom_show_on_the_map(learner, 
 
     learner.go("Evaluate")
     drawing, matrix = (page.locator(".js-plotly-plot").nth(place) for place in (0, 1))
-    cell = matrix.locator(".textpoint").nth(1)
+    cell = matrix.locator(".heatmap-label text").nth(1)
     count, box = cell.text_content(), cell.bounding_box()
     page.mouse.click(box["x"] + 3, box["y"] + 3)
     drawing.get_by_text(f"'outside' taken for 'inside' ({count})").wait_for()

@@ -104,7 +104,7 @@ def test_a_grid_holds_the_sweep_of_each_of_its_rows():
     estimator = scaled(GradientBoostingRegressor(learning_rate=0.3, random_state=0))
     theirs = validation_curve(estimator, param_name="model__n_estimators", param_range=(2, 6), **oracle_rows(grid))
     np.testing.assert_allclose(grid.scores[:, 3], np.stack(theirs, axis=-1), atol=1e-6)
-    assert len(picture_of(grid, "#000").data[1].text) == 10
+    assert len(picture_of(grid).data[1].text) == 10
 
 
 def test_more_data_equals_learning_curve():
@@ -154,8 +154,8 @@ def test_no_instrument_is_given_a_test_row(instrument):
 )
 def test_every_instrument_draws_before_and_after_on_real_data(spec, instrument):
     inquiry = instrument.inquiry(spec, FoldPlan(folds=2), plane_of(spec.dataset))
-    picture_of(inquiry, "#000")
-    assert picture_of(finished(inquiry), "#000").data and "nan" not in inquiry.sentence
+    picture_of(inquiry)
+    assert picture_of(finished(inquiry)).data and "nan" not in inquiry.sentence
     assert inquiry.findings and inquiry.findings.keys() <= set(instrument.findings)
 
 

@@ -44,7 +44,13 @@ class Visit:
         next(button for button in self.app.button if button.label.endswith(label)).click()
         return self.settle()
 
+    def unfold(self):
+        for part in ("data", "model", "folds"):
+            self.app.session_state[f"more {part}"] = True
+        self.app.run()
+
     def set(self, label, value):
+        self.unfold()
         next(node for node in self.app.main if getattr(node, "label", None) == label).set_value(value)
         return self.settle()
 

@@ -138,6 +138,7 @@ class Walk:
         self.visit.app.switch_page(f"pages/{self.chance.choice([*FILES, 'evaluate', 'cross_validate'])}.py")
 
     def use_a_widget(self):
+        self.visit.unfold()
         if not (widgets := [node for node in self.visit.app.main if node.type in _WIDGETS and not node.disabled]):
             return
         node = self.chance.choice(widgets)

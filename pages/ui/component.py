@@ -1,0 +1,22 @@
+"""Parts of a page that one of our own scripts draws."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+
+def component(
+    script: str, export: str = "default", html: str | None = None, css: str | None = None
+) -> Callable[..., Any]:
+    """Streamlit takes one inline script, which fetches the real module. On one line, it would pass for a path."""
+    loader = (
+        f'const all = await import(new URL("live/scripts/{script}.js", location.href));\nexport default all.{export};'
+    )
+    return st.components.v2.component(f"{script}_{export}", html=html, css=css, js=loader, isolate_styles=False)
+
+
+def place_of(box: DeltaGenerator) -> str:
+    """Only its place on the page tells a table or a chart from its twin, and stays the same while a fragment polls."""
+    return box._get_delta_path_str()
