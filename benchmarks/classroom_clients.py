@@ -5,6 +5,7 @@ import json
 import secrets
 import tempfile
 import time
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -19,6 +20,7 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.browser.harness import Server, launch
 from tests.classroom.client import Visitor, classroom
+from tests.frames import frames_in, opened, take
 
 ENDLESS = "model.epochs=200000"
 
@@ -46,11 +48,6 @@ async def in_chromium(playwright: Playwright, server: Server) -> Page:
     return page
 
 
-def _opened(frame: bytes) -> tuple[dict[str, Any], bytes]:
-    end = 4 + int.from_bytes(frame[:4], "little")
-    return json.loads(frame[4:end]), frame[end:]
-
-
 class Client:
     def __init__(self, server: Server) -> None:
         self._address, self._cookie = f"ws://127.0.0.1:{server.port}", _joined(server)
@@ -62,7 +59,8 @@ class Client:
         self.widgets: dict[str, Any] = {}
         self.alerts = ""
         self.errors: list[str] = []
-        self.pictures = self.received = 0
+        self.received = 0
+        self._shown: list[float] = []  # when a browser would show each new picture
 
     async def _open(self, path: str, **options: Any) -> Any:
         if path not in self._sockets:
@@ -105,16 +103,32 @@ class Client:
         with suppress(ConnectionClosed):
             async for data in socket:
                 await socket.send('{"do":"ack"}')
-                frame, body = _opened(data)
                 self.received += len(data)
-                if picture := frame.get("picture"):
-                    self.pictures += picture["step"] != (self.view.get("picture") or {}).get("step")
-                    picture["drawn"] = body[picture["drawn"]["offset"] :]
-                if curves := frame.get("curves"):
-                    first = curves["rows"]["offset"]
-                    self._curves[16 * curves["start"] :] = body[first : first + 4 * curves["rows"]["length"]]
-                self.view |= frame | {"status": self.view.get("status", {}) | frame.get("status", {})}
+                frames, seconds = frames_in(data)
+                self._schedule(sum(self._take(*frame) for frame in frames), seconds)
                 self._news.set()
+
+    def _take(self, frame: dict[str, Any], body: bytes) -> bool:
+        """Whether it has a new picture."""
+        before = self.view.get("picture") or {}
+        if picture := frame.get("picture"):
+            picture["drawn"] = body[picture["drawn"]["offset"] :]
+        if curves := frame.get("curves"):
+            first = curves["rows"]["offset"]
+            self._curves[16 * curves["start"] :] = body[first : first + 4 * curves["rows"]["length"]]
+        take(self.view, frame)
+        return bool(picture and picture["step"] != before.get("step"))
+
+    def _schedule(self, new: int, seconds: float) -> None:
+        """As in the browser, a reel joins the pictures that still wait, and a lone frame skips them."""
+        now = time.perf_counter()
+        waiting = len(self._shown) - self.pictures
+        count = waiting + new if seconds else min(1, waiting + new)
+        self._shown[len(self._shown) - waiting :] = [now + seconds * place / count for place in range(count)]
+
+    @property
+    def pictures(self) -> int:
+        return bisect_right(self._shown, time.perf_counter())
 
     async def command(self, do: str, **details: object) -> None:
         await self._sockets["/live/socket"].send(json.dumps({"do": do, **details}))
@@ -136,7 +150,7 @@ class Client:
 
     @property
     def probed(self) -> bool:
-        return bool(_opened(self.view["picture"]["drawn"])[0]["probe"])
+        return bool(opened(self.view["picture"]["drawn"])[0]["probe"])
 
     @property
     def step(self) -> int:

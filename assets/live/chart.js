@@ -3,6 +3,7 @@
 import { area, axes, begin, clip, segment, stroke, write } from "./canvas.js";
 
 const PARTS = ["training", "validation"];
+const [WHOLE, THREE_DIGITS] = [{}, { maximumSignificantDigits: 3 }].map((style) => new Intl.NumberFormat("en", style));
 
 export function chartArea({ width, height }) {
   return area(55, 4, width - 72, height - 40);
@@ -17,9 +18,7 @@ export function lastOnAxis(layout, status) {
 
 export function valueText(value, percent) {
   if (!Number.isFinite(value)) return "–";
-  return percent
-    ? `${Math.round(Math.round(1e6 * value) / 1000) / 10}%`
-    : (+value.toPrecision(3)).toLocaleString("en", { maximumSignificantDigits: 3 });
+  return percent ? `${Math.round(Math.round(1e6 * value) / 1000) / 10}%` : THREE_DIGITS.format(value);
 }
 
 function evenTicks(low, high, smallestGap = 0) {
@@ -132,7 +131,7 @@ export function drawChart(canvas, look, view, { column, log }) {
   const [x, y] = [(step) => box.x(step / last), (value) => box.y(Math.max(-9, Math.min(9, share(value))))];
   const across = single
     ? { name: "", ticks: PARTS.map((part, i) => [0.3 + 0.4 * i, part]) }
-    : { name: layout.stepName, ticks: evenTicks(0, last, 1).map((step) => [step / last, step.toLocaleString("en")]) };
+    : { name: layout.stepName, ticks: evenTicks(0, last, 1).map((step) => [step / last, WHOLE.format(step)]) };
   const texts = ticks.map((tick) => [
     share(tick),
     log && tick < 1e-3 ? tick.toExponential(0) : valueText(tick, column && layout.percent),

@@ -19,6 +19,34 @@ export function connect(onFrame, onLost) {
   let socket;
   let retry;
   let drawing;
+  const reel = { frames: [] };
+
+  function playReel() {
+    reel.timer = null;
+    if (!reel.frames.length) return;
+    onFrame(reel.frames.shift());
+    reel.due = Math.max(reel.due ?? 0, performance.now() - reel.gap / 2) + reel.gap;
+    const next = () => {
+      reel.drawing = requestAnimationFrame(playReel);
+    };
+    reel.timer = setTimeout(next, reel.due - performance.now());
+  }
+
+  // Returns the frames that were still to be shown.
+  function stopReel() {
+    clearTimeout(reel.timer);
+    cancelAnimationFrame(reel.drawing);
+    reel.timer = reel.due = null;
+    return reel.frames.splice(0);
+  }
+
+  // A frame holds only what has changed, so none may be skipped. A lone one, such as the answer to a click, cannot wait.
+  function receive(message) {
+    if (!message.reel) return [...stopReel(), message].forEach(onFrame);
+    reel.frames.push(...message.reel);
+    reel.gap = (1000 * message.seconds) / reel.frames.length;
+    if (!reel.timer) playReel();
+  }
 
   function send(command) {
     if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
@@ -31,11 +59,12 @@ export function connect(onFrame, onLost) {
     socket.onmessage = ({ data }) => {
       drawing = requestAnimationFrame(() => {
         send({ do: "ack" });
-        onFrame(unpack(data));
+        receive(unpack(data));
       });
     };
     socket.onclose = ({ code, reason }) => {
       cancelAnimationFrame(drawing); // a new socket is told everything again
+      stopReel();
       onLost(code === TOO_MANY_TABS ? reason : "No connection to the lab. Trying again…");
       retry = setTimeout(open, 1000);
     };
@@ -44,6 +73,7 @@ export function connect(onFrame, onLost) {
   function close() {
     clearTimeout(retry);
     cancelAnimationFrame(drawing);
+    stopReel();
     socket.onclose = socket.onmessage = null;
     socket.close();
   }

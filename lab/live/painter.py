@@ -1,7 +1,7 @@
 """Keeps one viewer's picture up with its run.
 
 A thread asks for pictures beside the training. Where they are cheap, or no worker is free for them anyway, they ride
-along with the slices, which saves a round trip each. In a crowd a slice brings several, to be shown in turn.
+along with the slices, which saves a round trip each. In a crowd a slice brings a reel of several.
 """
 
 import math
@@ -25,7 +25,7 @@ _QUICK_SECONDS = 0.04  # a picture that takes longer waits in proportion, which 
 _CHEAP_SECONDS = 0.005
 # The neurons' own pictures are half the bytes, and a hundred wide lines cost the browser more than the rest of a frame.
 _NEURON_SECONDS, _CROWDED_NEURON_SECONDS = 0.2, 1.0
-_MOST_IN_LINE = 12
+_LONGEST_REEL = 12
 _SECONDS_FOR_A_SLICES_PICTURES = 0.016
 
 
@@ -56,8 +56,8 @@ class Painter:
         self._riding: Run | None = None
         self._cost: tuple[Run | None, float] = None, math.inf
         self._neurons_at = 0.0
-        self._line: deque[Painting] = deque(maxlen=_MOST_IN_LINE)
-        self._gap = self._due = self._seen_at = 0.0
+        self._reel: deque[Painting] = deque(maxlen=_LONGEST_REEL)
+        self._reel_seconds = self._seen_at = 0.0
         self._lock = threading.Lock()
         threading.Thread(target=self._work, daemon=True).start()
 
@@ -71,21 +71,17 @@ class Painter:
             self._riding = None
             self._wanted.set()
 
-    def collect(self) -> Painting | None:
-        """The painting to show now."""
+    def collect(self) -> tuple[list[Painting], float]:
+        """The new paintings of a reel and the seconds that they should last, or else only the latest."""
         with self._lock:
-            now = time.monotonic()
-            while self._line and (now >= self._due or not self._line[0].subject.run.running):
-                self.latest, self._due = self._line.popleft(), max(self._due, now - self._gap / 2) + self._gap
+            reel, latest = list(self._reel), self.latest
+            self._reel.clear()
         self._uncollected = 0
         if not self._collected.is_set():
             self._collected.set()
-        return self.latest
-
-    @property
-    def next_due(self) -> float | None:
-        """The seconds until `collect` has another, if one is in line."""
-        return self._due - time.monotonic() if self._line else None
+        if latest and reel and latest.subject.run.running:
+            return reel, self._reel_seconds
+        return [latest] if latest else [], 0
 
     def wish(self, run: Run, most: int) -> list[Portrait]:
         """What the next slice should bring along."""
@@ -111,9 +107,9 @@ class Painter:
         fitting = fitting[-max(1, round(1.5 * since / crowd.picture_seconds())) :]
         with self._lock:
             shown = self.latest.step if self.latest and self.latest.subject.run is run else 0
-            self._line.extend(self._painting(subject, g.step, g.answer) for g in fitting if g.step > shown)
-            self._gap = min(since, 1) / max(1, len(self._line)) if len(fitting) > 1 else 0
-            self._due = min(self._due, self._seen_at + self._gap)
+            if new := [self._painting(subject, g.step, g.answer) for g in fitting if g.step > shown]:
+                self.latest, self._reel_seconds = new[-1], min(since, 1) if len(fitting) > 1 else 0
+                self._reel.extend(new) if self._reel_seconds else self._reel.clear()
         self._uncollected += 1
 
     def _portrait(self, subject: Subject, moving: bool, crowded: bool) -> Portrait:
@@ -151,13 +147,15 @@ class Painter:
             portrait = self._portrait(subject, subject.moving or checkpoint.step < subject.step, run.crowded)
             drawn = run.trainee.ask(checkpoint, self._stop, portrait)
         with self._lock:
-            newest = self._line[-1] if self._line else self.latest
+            newest = self.latest
             overtaken = (
                 newest and newest.step > checkpoint.step and replace(newest.subject, step=subject.step) == subject
             )
             if subject.moving and overtaken:
                 return
-            self._line.clear()
+            if subject.moving and time.monotonic() < self._seen_at + self._reel_seconds:
+                run.go_on()
+            self._reel.clear()
             self._collected.clear()
             self.latest = self._painting(subject, checkpoint.step, drawn)
         self._uncollected += 1

@@ -4,7 +4,9 @@ import os
 from threading import Event, Timer
 
 from lab.classroom.hosting import hosted
+from lab.data.catalog import SOURCES
 from lab.experiment.presets import RECIPE
+from lab.figures.miniatures import thumbnail
 from lab.jobs.warm import load_libraries
 from lab.live.class_news import serve_news
 from lab.live.presence import Presence
@@ -16,6 +18,10 @@ __all__ = ["Presence", "serve", "serve_news", "start", "stop"]
 
 
 def _warm() -> None:
+    POOL.start()
+    for entry in SOURCES.values():
+        if entry.shelf == RECIPE.data.shelf:
+            thumbnail(entry())  # for the Data page
     POOL.call(int, None, Event())
     load_libraries(("sklearn.metrics", "sklearn.calibration", "sklearn.model_selection"))  # for the later pages
 

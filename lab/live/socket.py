@@ -37,10 +37,6 @@ async def serve(socket: WebSocket) -> None:
                 drawn.clear()
                 await socket.send_bytes(frame)
                 await drawn.wait()
-            if (seconds := viewer.next_due) is not None and not news.is_set():
-                timer = loop.call_later(seconds, news.set)
-                await news.wait()
-                timer.cancel()
 
     async def obey() -> None:
         while (text := (await socket.receive()).get("text")) and len(text) <= _LONGEST_COMMAND:

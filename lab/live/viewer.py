@@ -27,7 +27,6 @@ class Viewer:
         self._refusal = ""
         self._told: dict[str, Any] = {}
         self._status: dict[str, Any] = {}
-        self._calm = False  # nothing has happened since the last frame
         self._curve_rows = 0
         self._pictured_at = 0.0
         self._watched: Run | None = None
@@ -52,11 +51,6 @@ class Viewer:
         run, painting = self._drawn_run(), self._painter.latest
         return bool(run and (run.running or (run.step and (not painting or painting.step != run.shown_step))))
 
-    @property
-    def next_due(self) -> float | None:
-        """The seconds until there is another frame that `wake` will not announce."""
-        return self._painter.next_due
-
     def obey(self, command: Command) -> None:
         workspace, run, self._refusal = self._workspace, self._drawn_run(), ""
         try:
@@ -78,17 +72,23 @@ class Viewer:
                     self._probe = command.at
         except Refusal as refusal:
             self._refusal = str(refusal)
-        self._calm = False
         self._painter.want(urgently=True)
         self._wake()
 
     def next_frame(self) -> bytes | None:
-        calm, self._calm = self._calm, True
-        workspace, run, painting = self._workspace, self._drawn_run(), self._painter.collect()
-        shown = self._told.get("picture")
-        in_line = painting and shown and shown is not painting and shown.subject is painting.subject
-        if calm and in_line and painting and run is painting.subject.run and run.running:
-            return self._next_in_line(run, painting)
+        """In a crowd it may be a reel: frames that the browser shows in turn, which spares a message for each."""
+        run, (paintings, seconds) = self._drawn_run(), self._painter.collect()
+        if not (run and seconds and self._is_current(paintings[0]) and self._is_current(paintings[-1])):
+            return self._whole_frame(run, paintings[-1] if paintings else None)
+        frames = [self._whole_frame(run, paintings[0]), *(self._following_frame(run, each) for each in paintings[1:])]
+        return pack({"reel": [frame for frame in frames if frame], "seconds": seconds})
+
+    def _is_current(self, painting: Painting) -> bool:
+        subject, workspace = painting.subject, self._workspace
+        return subject.run is self._drawn_run() and subject.plane == workspace.plane(workspace.spec)
+
+    def _whole_frame(self, run: Run | None, painting: Painting | None) -> bytes | None:
+        workspace = self._workspace
         spec, plane = run.spec if run else workspace.spec, workspace.plane(workspace.spec)
         message: dict[str, Any] = {}
         if self.needs_new_scene:  # holding them keeps them in the caches
@@ -113,8 +113,8 @@ class Viewer:
         message |= {name: part for name, part in parts.items() if self._is_news(name, part)}
         return self._packed(message, run, status)
 
-    def _next_in_line(self, run: Run, painting: Painting) -> bytes | None:
-        """Between two slices, only the step changes."""
+    def _following_frame(self, run: Run, painting: Painting) -> bytes | None:
+        """Within a reel, only the step changes."""
         self._told["picture"], self._pictured_at = painting, time.monotonic()
         step = max(painting.step, self._curve_rows - 1)
         return self._packed(
@@ -175,7 +175,6 @@ class Viewer:
     def _changed(self) -> None:
         if (run := self._workspace.run) is not self._watched:
             self._watch(run)
-        self._calm = False
         self._painter.want()
         self._wake()
 

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from threading import Event, RLock
 from typing import Any, Protocol
 
@@ -28,6 +29,7 @@ _SLICE_SECONDS = 0.016  # short enough for a new picture at every other screen r
 _UNWATCHED_SLICE_SECONDS = 0.2
 _REPLAY_SECONDS = 0.15
 _LONGEST_HOLD = 0.3  # seconds; a slice that took longer may have been waiting for its turn
+_CATCHING_UP = 1.0  # seconds that a run in a crowd may make up after it was held up
 _PICTURES_IN_A_SLICE = 6  # in a crowd, where a round trip for each would cost more than the picture
 
 
@@ -45,6 +47,7 @@ class Run:
         self._runner, self._changed = runner, changed
         self._lock = RLock()
         self._stop: Event | None = None  # of the thread that is training
+        self._waking = Event()  # ends that thread's wait between two slices
         self._target = 0
         self._curves = np.full((2, 4), np.nan, np.float32)
         self.checkpoints = Checkpoints()
@@ -123,8 +126,9 @@ class Run:
             self.viewed = self.failure = None
             self._target = min(until or self.spec.model.steps, self.spec.model.steps)
             if self.step < self._target and not self.ending:
-                stop = self._stop = Event()
-                in_background(lambda: self._train(stop), lambda notice: None if stop.is_set() else self.report(notice))
+                stop, waking = self._stop, self._waking = Event(), Event()
+                training = partial(self._train, stop, waking)
+                in_background(training, lambda notice: None if stop.is_set() else self.report(notice))
         self._changed()
 
     @property
@@ -140,6 +144,10 @@ class Run:
                 self._halt()
                 self.viewed = self.step if self.kept is not None else None
         self._changed()
+
+    def go_on(self) -> None:
+        """A viewer has skipped the rest of this slice's pictures, and would otherwise stand still until the next."""
+        self._waking.set()
 
     def view(self, step: int) -> None:
         with self._lock:
@@ -235,13 +243,14 @@ class Run:
     def _halt(self) -> None:
         if self._stop:
             self._stop.set()
+            self._waking.set()
         self._stop, self._interrupted = None, False
 
-    def _train(self, stop: Event) -> None:
+    def _train(self, stop: Event, waking: Event) -> None:
         with crowd.taking_part(self.trainee.key):
-            self._follow_legs(stop)
+            self._follow_legs(stop, waking)
 
-    def _follow_legs(self, stop: Event) -> None:
+    def _follow_legs(self, stop: Event, waking: Event) -> None:
         start, due = self.checkpoint(self.step, stop), time.monotonic()
         watched = not self.spec.model.refits_at_once or self.pace < math.inf
         tempo = Tempo(_SLICE_SECONDS if watched else _UNWATCHED_SLICE_SECONDS)
@@ -254,7 +263,7 @@ class Run:
                     return
                 # What someone else has trained is shown at the pace at which it was, or there is nothing to watch.
                 lasts = max((leg.step - self.step) / self._pace, min(leg.done.seconds, _LONGEST_HOLD)) * watched
-                due = max(due + lasts, time.monotonic())
+                due = max(due + lasts, time.monotonic() - _CATCHING_UP * (self._pace < self.pace))
                 self._take(leg.done)
                 if self.ending or self.step >= self._target:
                     self._halt()
@@ -264,7 +273,10 @@ class Run:
             self._changed()
             if watched:  # many who share one run would otherwise each be told of every short slice
                 tempo.seconds = crowd.picture_seconds() if crowd.size() > self._runner.width else _SLICE_SECONDS
-            if stop.wait(due - time.monotonic()):
+            if not stop.is_set() and waking.wait(due - time.monotonic()):
+                waking.clear()
+                due = time.monotonic()
+            if stop.is_set():
                 return
 
     @property

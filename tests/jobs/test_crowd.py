@@ -1,6 +1,5 @@
 """What a learner sees while many others train."""
 
-import json
 from contextlib import ExitStack, closing
 
 import numpy as np
@@ -13,6 +12,7 @@ from lab.live.viewer import Viewer
 from lab.notices import percent
 from lab.workspace import crowd
 from lab.workspace.workspace import Workspace
+from tests.frames import frames_in, take
 from tests.kit import bench_for, experiment, trained, until
 
 
@@ -43,15 +43,16 @@ def test_in_a_crowd_each_frame_has_the_picture_and_the_scores_of_one_step(pool):
         for learner in range(29):
             others.enter_context(crowd.taking_part(f"network {learner}"))
         workspace.train()
-        status = {}
+        view, reels = {}, []
 
         def watch():
-            if frame := viewer.next_frame():
-                message = json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
-                status.update(message.get("status", {}))
-                if (picture := message.get("picture")) and picture["step"] == status["step"]:
-                    frames[picture["step"]] = frame, status["scores"][1]["value"]
-            return len(frames) == 12
+            if message := viewer.next_frame():
+                reels.append(frames_in(message)[0])
+                for frame, body in reels[-1]:
+                    take(view, frame)
+                    if (picture := frame.get("picture")) and picture["step"] == view["status"]["step"]:
+                        frames[picture["step"]] = body, view["status"]["scores"][1]["value"]
+            return len(frames) >= 12 and max(map(len, reels)) > 1
 
         until(watch)
     curves = bench_for(spec).advance(max(frames), True).curves[0]

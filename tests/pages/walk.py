@@ -1,6 +1,5 @@
 """A seeded walk at random through data sets, models, extreme settings, pages and their controls."""
 
-import json
 import math
 import random
 import re
@@ -22,6 +21,7 @@ from lab.models.losses import HELD_SCORE
 from lab.notices import Refusal
 from lab.prepare.split import PRESETS
 from lab.reading.upload import Upload
+from tests.frames import frames_in, take
 from tests.kit import bench_for, until
 
 FILES = [title.lower().replace("-", "_") for title in PAGES]
@@ -192,9 +192,9 @@ class Walk:
             self._check_the_page(text)
 
     def _check_the_live_view(self):
-        if frame := self._viewer.next_frame():
-            news = json.loads(frame[4 : 4 + int.from_bytes(frame[:4], "little")])
-            self._live |= news | {"status": self._live.get("status", {}) | news.get("status", {})}
+        if message := self._viewer.next_frame():
+            for frame, _ in frames_in(message)[0]:
+                take(self._live, frame)
         status = self._live["status"]
         if (score := status["scores"][1]["value"]) != "–" and not status["stale"]:
             assert self.lab.run.spec == self.lab.spec

@@ -1,13 +1,11 @@
 """The one network trainer. A live run is a stack of one; cross-validation stacks its folds."""
 
 import copy
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import torch
 
 from lab.models.coefficients import coefficient_bars
 from lab.models.insides import Inside, Marks
@@ -21,6 +19,7 @@ from lab.models.network.optimiser import Optimiser
 from lab.models.network.passes import Pass
 from lab.models.network.sheet import HELD_OUT, TRAINING, Sheet, intake_for
 from lab.models.network.steps import Step, run
+from lab.models.network.tuning import tuned
 from lab.models.network.watch import Watch
 from lab.notices import Refusal
 
@@ -29,21 +28,8 @@ _ROWS_AT_A_TIME = 2048
 _MOST_NUMBERS_KEPT = 200_000
 
 
-@contextmanager
-def _tuned() -> Iterator[None]:
-    """One thread keeps the numbers the same under any load. Denormal numbers are slow, and too small to matter."""
-    if torch.get_num_threads() > 1:
-        torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    try:
-        with torch.inference_mode(), np.errstate(all="ignore"):
-            yield
-    finally:
-        torch.set_flush_denormal(False)
-
-
 class Trainer(Learner):
-    @_tuned()
+    @tuned
     def __init__(self, network: Network, folds: Sequence[Examples]) -> None:
         self._network, self._folds = network, folds
         self._classes = len(folds[0].classes)
@@ -76,7 +62,7 @@ class Trainer(Learner):
     def _epochs(self) -> Epochs:
         return epochs_for(self._network, self._sheet, self._head, self.optimiser)
 
-    @_tuned()
+    @tuned
     def advance(self, until: int, record: bool) -> np.ndarray:
         self._resume()
         means = [self._observe()] if self.step == 0 else []
@@ -125,16 +111,16 @@ class Trainer(Learner):
                     curves[member, :, 1, part] = r_squared(curves[member, :, 1, part], targets)
         return curves.reshape(len(curves), len(means), 4)
 
-    @_tuned()
+    @tuned
     def predict(self, member: int, inputs: Any) -> np.ndarray:
         starts = range(0, inputs.shape[0], _ROWS_AT_A_TIME)
         pieces = [self._answering(member, inputs[start : start + _ROWS_AT_A_TIME])() for start in starts]
         return np.concatenate(pieces)
 
-    @_tuned()
+    @tuned
     def answering(self, inputs: Any) -> Callable[[], np.ndarray]:
         small = inputs.shape[0] * sum(self._sizes) <= _MOST_NUMBERS_KEPT
-        return _tuned()(self._answering(0, inputs)) if small else super().answering(inputs)
+        return tuned(self._answering(0, inputs)) if small else super().answering(inputs)
 
     def _answering(self, member: int, inputs: Any) -> Callable[[], np.ndarray]:
         passage, steps = self._passage(member, inputs)
@@ -154,7 +140,7 @@ class Trainer(Learner):
     def state(self) -> object:
         return self.step, [tensor.numpy() for tensor in self.optimiser.tensors], self._order, self._watch
 
-    @_tuned()
+    @tuned
     def restore(self, state: Any) -> None:
         self._take(state)
 
@@ -167,7 +153,7 @@ class Trainer(Learner):
     def best_step(self, member: int) -> int | None:
         return self._watch.best_epoch(member)
 
-    @_tuned()
+    @tuned
     def settle(self) -> None:
         for member, best in enumerate(self._watch.best_weights):
             for layer, weights in zip(self.optimiser.weights, best, strict=False):
@@ -178,7 +164,7 @@ class Trainer(Learner):
             return []
         return [coefficient_bars(self._folds[0], self.optimiser.weights[0].numpy()[0, :, :-1].copy())]
 
-    @_tuned()
+    @tuned
     def marks(self, grid: Any, probe: Any) -> Marks:
         if not drawn_in_full(self._sizes):
             return Marks()
