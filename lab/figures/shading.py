@@ -9,6 +9,7 @@ from lab.evaluate.field import Field
 from lab.figures.colours import CLASSES, SHADES
 
 Lines = dict[str, list[np.ndarray]]  # by style, each (points, 2) in the plane's units
+_FIRST_SHADES = SHADES * np.arange(len(CLASSES), dtype=np.uint8)
 _LIFT = np.full((1, 2), np.nan)
 _CONTOURING: dict[str, Any] = {
     "corner_mask": True,
@@ -31,7 +32,7 @@ def amount_shades(amounts: np.ndarray, span: tuple[float, float]) -> np.ndarray:
 
 def shades(field: Field, span: tuple[float, float]) -> np.ndarray:
     """(height, width) palette numbers, top row first."""
-    values = field.values if np.isfinite(field.values).all() else np.nan_to_num(field.values)
+    values = field.values if np.isfinite(field.values.sum()) else np.nan_to_num(field.values)
     if values.shape[2] == 1:
         return amount_shades(values[::-1, :, 0], span)
     if values.shape[2] == 2:
@@ -40,8 +41,8 @@ def shades(field: Field, span: tuple[float, float]) -> np.ndarray:
     else:
         ranked = np.sort(values, axis=2)
         sureness = ranked[..., -1] - ranked[..., -2]
-    numbers = field.labels % len(CLASSES) * SHADES + np.rint(np.minimum(sureness, 1) * (SHADES - 1))
-    return numbers[::-1].astype(np.uint8)
+    steps = np.rint(np.minimum(sureness, 1) * (SHADES - 1)).astype(np.uint8)
+    return (_FIRST_SHADES.take(field.labels, mode="wrap") + steps)[::-1]
 
 
 def joined(lines: list[np.ndarray]) -> np.ndarray:

@@ -27,7 +27,8 @@ IDLE_SECONDS = 10  # after which a spare worker is ended
 _RESTART_SECONDS = 10  # what a cluster's worker takes to start again, so waiting that long is no worse
 _TRIES, _TURNS_REMEMBERED = 3, 25
 _FIRST_TURN_SECONDS, _TURN_SECONDS = 0.2, 0.02  # most jobs end within the first
-_SHORTEST_TURN = 0.045  # seconds that a job counts for, unless it answers a click, so that quick ones simply go round
+# Seconds. Every quick job counts for the same, so that they simply go round. The answer to a click counts as it is.
+_QUICK_JOB, _QUICK_TURN = 0.075, 0.03
 _HEAD_START = 0.05  # seconds, for a learner who has not been asking: a click goes before training
 _WORTH_STAYING = 0.02  # seconds by which a job may jump the queue for the worker that has its model
 _NOTICEABLE_WAIT = 1.0
@@ -47,7 +48,7 @@ class _Ticket:
     stop: threading.Event
     long: bool
     urgent: bool  # until it has had its first turn
-    least: float  # the seconds that it counts for, however quick it is
+    answers_click: bool
     answer: Future[Any] = field(default_factory=Future)
     lane: "_Lane | None" = None
     since: float = field(default_factory=time.monotonic)  # when it last began to wait or to run
@@ -107,7 +108,7 @@ class Turns:
     def call(self, account: Account, job: Callable[[], Any], near: Hashable, stop: threading.Event) -> Any:
         """A job may say how many `seconds` it expects to take, and that it is `urgent`, as the answer to a click is."""
         long, urgent = getattr(job, "seconds", 0) > LONG_SECONDS, getattr(job, "urgent", False)
-        ticket = _Ticket(account, job, near, stop, long, urgent, 0 if urgent else _SHORTEST_TURN)
+        ticket = _Ticket(account, job, near, stop, long, urgent, urgent)
         with self._lock:
             if self._closed or stop.is_set():
                 raise Cancelled
@@ -271,7 +272,8 @@ class Turns:
                 self.start()
             else:
                 self._withdraw(ticket)
-                ticket.account.used += max(0, ticket.least - ticket.seconds)
+                if ticket.seconds < _QUICK_JOB and not ticket.answers_click:
+                    ticket.account.used += _QUICK_TURN - ticket.seconds
                 lane.ticket, lane.idle_since, lane.ran_long = None, time.monotonic(), ticket.long
                 if not ticket.answer.done():
                     ticket.answer.set_exception(error) if error else ticket.answer.set_result(answer)

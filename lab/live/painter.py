@@ -52,7 +52,7 @@ class Painter:
         self._wanted, self._collected, self._stop = threading.Event(), threading.Event(), threading.Event()
         self._wanted.set()
         self._collected.set()
-        self._uncollected = 0
+        self._uncollected, self._wished = 0, 1
         self._riding: Run | None = None
         self._cost: tuple[Run | None, float] = None, math.inf
         self._neurons_at = 0.0
@@ -91,7 +91,8 @@ class Painter:
         if not (subject and self._riding and self._uncollected < 2):
             return []
         first, more = self._portrait(subject, True, crowded), min(most, _SECONDS_FOR_A_SLICES_PICTURES / cost) - 1
-        return [first, *[replace(first, neurons=False)] * int(more)]
+        self._wished = 1 + max(0, int(more))
+        return [first, *[replace(first, neurons=False)] * (self._wished - 1)]
 
     def see(self, run: Run, glimpses: Sequence[Glimpse]) -> None:
         """The run wakes its viewers next."""
@@ -104,7 +105,7 @@ class Painter:
             self._wanted.set()
             return
         since, self._seen_at = time.monotonic() - self._seen_at, time.monotonic()
-        fitting = fitting[-max(1, round(1.5 * since / crowd.picture_seconds())) :]
+        fitting = fitting[-max(self._wished, round(1.5 * since / crowd.picture_seconds())) :]
         with self._lock:
             shown = self.latest.step if self.latest and self.latest.subject.run is run else 0
             if new := [self._painting(subject, g.step, g.answer) for g in fitting if g.step > shown]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_PICTURES_A_SECOND = 330  # of all runs together. More would keep the server from answering clicks
+_PICTURES_A_SECOND = 345  # of all runs together. More would keep the server from answering clicks
 _STEPS_A_SECOND = 480  # for each worker. Unpaced, the quickest models would take the time that the slower ones need
 _SMOOTH = 30  # pictures a second
 _training: dict[object, str] = {}
