@@ -1,6 +1,7 @@
 """Hand the experiment on as a link, keep it as a file, or take it away."""
 
 from dataclasses import replace
+from typing import Any
 from urllib.parse import urljoin
 
 import segno
@@ -12,7 +13,7 @@ from lab.sharing.link import as_text
 from lab.sharing.saved import ENDING, can_be_saved, open_saved, save
 from lab.workspace import judging
 from lab.workspace.locks import KIND, Locks
-from lab.workspace.notebook import MOST_NOTE_CHARACTERS
+from lab.workspace.notebook import MOST_NAME_CHARACTERS, MOST_NOTE_CHARACTERS
 from pages.ui.address import present_link
 from pages.ui.class_seat import seat
 from pages.ui.display import heading, next_page
@@ -110,8 +111,12 @@ def show_file() -> None:
 
 
 def show_take_away() -> None:
-    tie = bound("notes", lab.notebook.notes, lambda notes: setattr(lab.notebook, "notes", notes))
-    st.text_area("Your notes, for the report", max_chars=MOST_NOTE_CHARACTERS, height=110, **tie)
+    def written(field: str) -> dict[str, Any]:
+        return bound(field, getattr(lab.notebook, field), lambda text: setattr(lab.notebook, field, text))
+
+    name, notes = st.columns([1, 2])
+    name.text_input("Your name, for the report", max_chars=MOST_NAME_CHARACTERS, **written("name"))
+    notes.text_area("Your notes, for the report", max_chars=MOST_NOTE_CHARACTERS, height=110, **written("notes"))
     if run := model_in_hand():
         study = judging.examination(lab, run)
         follow(study, lambda: None, "Working out the verdict")

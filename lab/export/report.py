@@ -41,6 +41,7 @@ class Report:
     verdict: Notice | None = None
     answers: Sequence[tuple[str, str]] = ()
     notes: str = ""
+    author: str = ""
 
     def html(self) -> bytes:
         spec, plane = self.run.spec, self.workspace.plane(self.run.spec)

@@ -16,6 +16,8 @@ from lab.notices import Level, Notice, percent
 
 _FEWEST_ROWS = 30
 _MORE_ROWS = 4
+_WIDE_GAP = 0.15
+FINE = "Fine"
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def _overfitting(case: Case) -> Verdict | None:
         return None
     leads = {label: showing.lead_over(case.own) for label, showing in case.simpler_showings.items()}
     # A few wild misses make a squared error's spread large, and are themselves the sign of overfitting.
-    errors = 1.1 if case.gap.size > 0.15 and case.is_informed else 1.6  # a wide gap is evidence of its own
+    errors = 1.1 if case.gap.size > _WIDE_GAP and case.is_informed else 1.6  # a wide gap is evidence of its own
     least, baseline = 0.015 if case.classifies else 0.04, case.examiner.baseline
     better = [label for label, lead in leads.items() if lead.beyond(least, errors) or lead.beyond(0.2, 0.9)]
     if not case.is_informed and not baseline.lead_over(case.own).beyond(0.1, 2):  # among guessers, one wins by luck
@@ -155,7 +157,8 @@ def _fine(case: Case) -> Verdict:
         evidence += ". The training score flatters it, but no simpler model that was tried does clearly better."
     else:
         evidence += ", and the two scores are close."
-    return Verdict("fine", "Fine", "info", evidence)
+    memorises = case.gap.beyond(_WIDE_GAP, 2)
+    return Verdict("fine", "Much memorised, but no simpler model wins" if memorises else FINE, "info", evidence)
 
 
 # In order of precedence.

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-MOST_NOTE_CHARACTERS = 20_000
+MOST_NOTE_CHARACTERS, MOST_NAME_CHARACTERS = 20_000, 200
 
 
 class Answer(BaseModel):
@@ -11,6 +11,7 @@ class Answer(BaseModel):
 
 
 class Notebook(BaseModel):
+    name: str = Field("", max_length=MOST_NAME_CHARACTERS)
     notes: str = Field("", max_length=MOST_NOTE_CHARACTERS)
     answers: dict[str, Answer] = {}  # by "lesson/step"
     places: dict[str, int] = {}  # the step at which each lesson was left
@@ -19,4 +20,6 @@ class Notebook(BaseModel):
         notes = self.notes if other.notes in self.notes else f"{self.notes}\n\n{other.notes}".strip()
         notes = other.notes if self.notes in other.notes else notes
         answers, places = other.answers | self.answers, other.places | self.places
-        return Notebook(notes=notes[:MOST_NOTE_CHARACTERS], answers=answers, places=places)
+        return Notebook(
+            name=self.name or other.name, notes=notes[:MOST_NOTE_CHARACTERS], answers=answers, places=places
+        )

@@ -24,9 +24,9 @@ def show_takeaways(run: Run, verdict: Notice | None, answers: Sequence[tuple[str
 
     def page() -> bytes:
         """A note that was typed last is sent by the click on the button, and may arrive while the report is made."""
-        notes = lab.notebook.notes
-        made = Report(lab, run, step, decision, verdict, answers, notes).html()
-        return made if notes == lab.notebook.notes else page()
+        notes, name = lab.notebook.notes, lab.notebook.name
+        made = Report(lab, run, step, decision, verdict, answers, notes, name).html()
+        return made if (notes, name) == (lab.notebook.notes, lab.notebook.name) else page()
 
     report, code, film = st.columns(3, border=True)
     with report:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lab.instruments.diagnosis import Cure
+from lab.instruments.diagnosis import FINE, Cure
 from lab.workspace import judging
 from lab.workspace.run import Run
 from pages.ui.messages import plain, refusals_shown
@@ -18,9 +18,7 @@ def show_verdict(run: Run, offer_cures: bool = True) -> None:
         st.button("Diagnose it", on_click=lab.studies.forget, args=(study,))
     if not (verdict := study.parts[0].verdict):
         return
-    box = (
-        st.success if verdict.code == "fine" else {"info": st.info, "warning": st.warning}.get(verdict.level, st.error)
-    )
+    box = st.success if verdict.title == FINE else {"info": st.info, "warning": st.warning}.get(verdict.level, st.error)
     box(f"**Verdict: {verdict.title.lower()}.** {plain(verdict.evidence)}")
     key = f"cure {run.number} {run.model_step}"
     if verdict.cures and offer_cures:

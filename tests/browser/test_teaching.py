@@ -55,6 +55,7 @@ def test_a_lesson_survives_a_reload_and_its_answers_reach_the_saved_file_and_the
     elsewhere.sees("Opened, with 1 run")
     elsewhere.page.get_by_role("radio", name="Report, code").click()
     elsewhere.button("Download the report").wait_for()
+    elsewhere.type("Your name, for the report", "A. Learner")
     elsewhere.page.get_by_label("Your notes").fill("Typed just before the click.")
     with elsewhere.page.expect_download() as report:
         elsewhere.press("Download the report")

@@ -63,7 +63,9 @@ def test_the_report_has_folds_only_while_they_belong_to_the_run():
 
 def test_a_learners_words_stay_text_in_the_report():
     lab = finished(experiment("moons", "bayes"))
-    page = report_of(lab, verdict=Notice("x", "info", HOSTILE), answers=[(HOSTILE, HOSTILE)], notes=HOSTILE)
+    page = report_of(
+        lab, verdict=Notice("x", "info", HOSTILE), answers=[(HOSTILE, HOSTILE)], notes=HOSTILE, author=HOSTILE
+    )
     assert HOSTILE not in page and html.unescape(page).count(HOSTILE) == 4
     assert all(json.loads(html.unescape(each))["data"] for each in re.findall('data-figure="(.*?)"', page))
 

@@ -2,8 +2,10 @@ import html
 import re
 import secrets
 import shutil
+from functools import partialmethod
 
 import pytest
+from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from lab.paths import APP_ROOT
@@ -68,7 +70,9 @@ def entry(tmp_path_factory):
     folder = tmp_path_factory.mktemp("app")
     shutil.copytree(APP_ROOT / "pages", folder / "pages", ignore=shutil.ignore_patterns("ui", "__*"))
     (folder / "entry.py").write_text("from app import main\n\nmain()\n")
-    return folder / "entry.py"
+    with pytest.MonkeyPatch.context() as patch:  # as in the app; AppTest would run a page without `main`
+        patch.setattr(PagesManager, "__init__", partialmethod(PagesManager.__init__, disable_pages_directory=True))
+        yield folder / "entry.py"
 
 
 @pytest.fixture

@@ -1,0 +1,22 @@
+import base64
+import io
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from lab.evaluate.view import plane_of
+from lab.figures.colours import class_colour
+from lab.figures.maps import Map
+from tests.kit import experiment
+
+
+def test_points_drawn_as_one_image_lie_where_their_rows_do():
+    dataset = experiment("circles", "tree", data_settings={"points": 600, "noise": 0}).dataset
+    drawing = Map(dataset, plane_of(dataset))
+    drawing.rows(dataset.rows)
+    [laid] = drawing.figure.layout.images
+    pixels = np.asarray(Image.open(io.BytesIO(base64.b64decode(laid.source.split(",")[1]))).convert("RGB"))
+    across, up = dataset.rows.features.to_numpy().T
+    columns = ((across - laid.x) / laid.sizex * pixels.shape[1]).astype(int)
+    rows = ((laid.y - up) / laid.sizey * pixels.shape[0]).astype(int)
+    assert pixels[rows, columns].tolist() == [list(ImageColor.getrgb(class_colour(c))) for c in dataset.rows.targets]
