@@ -60,7 +60,10 @@ class Visit:
     def text(self):
         boxes = ("markdown", "caption", "header", "text", "info", "warning", "error", "success")
         written = [element.value for kind in boxes for element in getattr(self.app, kind)]
-        marked_up = [html.unescape(re.sub("<[^>]+>", " ", element.proto.body)) for element in self.app.get("html")]
+        marked_up = [
+            html.unescape(re.sub("(?s)<style>.*</style>|<[^>]+>", " ", element.proto.body))
+            for element in self.app.get("html")
+        ]
         return " ".join(" ".join(written + marked_up).split())
 
 
