@@ -61,6 +61,7 @@ def test_a_lesson_survives_a_reload_and_its_answers_reach_the_saved_file_and_the
         elsewhere.press("Download the report")
     text = report.value.path().read_text(encoding="utf-8")
     assert "About 80%" in text and "overfitting." in text and "Typed just before the click." in text
+    assert "A. Learner" in text
     elsewhere.page.context.close()
 
 

@@ -66,7 +66,7 @@ def test_a_learners_words_stay_text_in_the_report():
     page = report_of(
         lab, verdict=Notice("x", "info", HOSTILE), answers=[(HOSTILE, HOSTILE)], notes=HOSTILE, author=HOSTILE
     )
-    assert HOSTILE not in page and html.unescape(page).count(HOSTILE) == 4
+    assert HOSTILE not in page and html.unescape(page).count(HOSTILE) == 5
     assert all(json.loads(html.unescape(each))["data"] for each in re.findall('data-figure="(.*?)"', page))
 
 

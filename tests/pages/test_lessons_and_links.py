@@ -42,6 +42,7 @@ def test_a_link_opens_its_experiment_with_controls_hidden_and_locked(visit, entr
     visit.lab.edit(experiment("xor", "tree", depth=3))
     query = dict(parse_qsl(urlsplit(visit.open("share").app.code[0].value).query))
     other = Visit(entry, query | {"hide": "model.smallest_leaf,model.kind", "lock": "model.seed"}).settle()
+    other.unfold()
     assert other.lab.spec == visit.lab.spec and not other.app.selectbox and not other.app.select_slider
     assert other.app.number_input[0].disabled
     assert not other.open("share").press("Leave its limits").lab.locks
