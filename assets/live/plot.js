@@ -21,11 +21,12 @@ function loadPlotly() {
 }
 
 // A plane with fixed proportions would leave the rest of its height blank.
-function heightOf({ height, xaxis, yaxis }, width) {
+function heightOf({ data, layout: { height, xaxis, yaxis } }, width) {
   if (!yaxis.scaleanchor) return height;
   const span = ({ range }) => (range ? range[1] - range[0] : 1);
   const shape = ((yaxis.scaleratio ?? 1) * span(yaxis)) / span(xaxis);
-  return Math.min(height, Math.round(Math.max(150, (width - FRAME.across) * shape) + FRAME.up));
+  const legend = data.length > 3 ? 10 * data.length : 0; // it wraps into two columns
+  return Math.min(height, Math.round(Math.max(150, (width - FRAME.across) * shape) + FRAME.up + legend));
 }
 
 function themed({ figure, ink }, look) {
@@ -55,7 +56,7 @@ function mount(root) {
     if (wanted !== shown) {
       shown = wanted;
       figure = themed(data, look);
-      Object.assign(figure.layout, { width, height: heightOf(figure.layout, width) });
+      Object.assign(figure.layout, { width, height: heightOf(figure, width) });
       if (data.reports === "click") figure.layout.clickanywhere = true;
       if (data.reports === "box") {
         Object.assign(figure.layout, { dragmode: "select", selectdirection: "d" });

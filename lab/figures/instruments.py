@@ -62,7 +62,12 @@ def _sweep(sweep: Sweep) -> go.Figure:
     if len(knobs) == 1:
         drawing = _two_curves(range(sweep.shape[0]), sweep.scores, knobs[0].label, sweep.classifies)
         if best:
-            drawing.add_vline(best[0], line={"color": NEUTRAL, "dash": "dot"}, annotation_text="best")
+            drawing.add_vline(
+                best[0],
+                line={"color": NEUTRAL, "dash": "dot"},
+                annotation_text="best",
+                annotation_position="bottom left",
+            )
     else:
         held, style = sweep.scores[..., 1].mean(axis=-1), ".0%" if sweep.classifies else ".2f"
         drawing = figure(knobs[0].label, knobs[1].label, HEIGHT, showlegend=False, hovermode="closest")
