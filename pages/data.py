@@ -28,9 +28,15 @@ lab = workspace()
 
 def gallery() -> None:
     shelves = {shelf: list(entries) for shelf, entries in groupby(SOURCES.values(), lambda entry: entry.shelf)}
-    st.session_state.setdefault("shelf", OWN_SHELF if lab.awaited else lab.spec.data.shelf)
+    first = st.session_state.setdefault("shelf", OWN_SHELF if lab.awaited else lab.spec.data.shelf)
     shelf = st.segmented_control(
-        "Kind of data", [*shelves, OWN_SHELF], required=True, key="shelf", label_visibility="collapsed", wrap=True
+        "Kind of data",
+        [*shelves, OWN_SHELF],
+        default=first,
+        required=True,
+        key="shelf",
+        label_visibility="collapsed",
+        wrap=True,
     )
     if shelf == OWN_SHELF:
         bring_your_own()

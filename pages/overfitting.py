@@ -24,6 +24,7 @@ st.pills(
         "instrument",
         lab.instrument.key if lab.instrument else "truth",
         lambda key: lab.put("instrument", INSTRUMENTS[key]() if key in INSTRUMENTS else None),
+        "default",
     ),
 )
 if instrument := lab.instrument:

@@ -126,6 +126,6 @@ def show_take_away() -> None:
 
 
 VIEWS = {"Link": show_link, "Save or open": show_file, "Report, code and animation": show_take_away}
-st.session_state.setdefault("how", list(VIEWS)[-1 if st.query_params.get("show") == "report" else 0])
-st.segmented_control("How", VIEWS, key="how", required=True, label_visibility="collapsed", wrap=True)
+first = st.session_state.setdefault("how", list(VIEWS)[-1 if st.query_params.get("show") == "report" else 0])
+st.segmented_control("How", VIEWS, default=first, key="how", required=True, label_visibility="collapsed", wrap=True)
 VIEWS[st.session_state.how]()

@@ -7,7 +7,7 @@ from lab.prepare.split import PRESETS
 from pages.ui.controls import controls
 from pages.ui.display import heading, next_page
 from pages.ui.parts import show_parts
-from pages.ui.state import bound, change, workspace
+from pages.ui.state import bound, change, selectbox, workspace
 
 lab = workspace()
 spec = lab.spec
@@ -26,12 +26,12 @@ def dealing_controls() -> None:
         change("split", {"by": way, "column": "" if way == "random" else next(iter(dataset.keys(way)), "")})
 
     by, column = plan.controls()["by"], plan.controls()["column"]
-    st.selectbox(
+    selectbox(
         by.label, by.names or (), format_func=by.show, help=by.help, filter_mode=None, **bound("by", plan.by, deal_by)
     )
     if plan.by != "random":
         tie = bound("split column", plan.column, lambda name: change("split", {"column": name}))
-        st.selectbox(column.label, dataset.keys(plan.by), format_func=shortened, help=column.help, **tie)
+        selectbox(column.label, dataset.keys(plan.by), format_func=shortened, help=column.help, **tie)
 
 
 heading("Split")
@@ -48,6 +48,7 @@ with settings:
                 "ratio",
                 plan.ratio if plan.ratio in PRESETS else None,
                 lambda ratio: lab.put("split", lab.spec.split.with_ratio(ratio or plan.ratio)),
+                "default",
             ),
         )
     share_slider("validation")

@@ -13,12 +13,12 @@ from lab.figures.distribution import distribution
 from lab.notices import shortened
 from pages.ui.display import paged
 from pages.ui.messages import plain
-from pages.ui.state import act, bound, change, workspace
+from pages.ui.state import act, bound, change, selectbox, workspace
 
 
 def target_controls(source: Tabular, dataset: Dataset) -> None:
     controls = source.controls()
-    st.selectbox(
+    selectbox(
         "Target: the column to predict",
         [column.name for column in dataset.columns],
         format_func=shortened,
@@ -32,7 +32,7 @@ def target_controls(source: Tabular, dataset: Dataset) -> None:
         format_func={"classification": "Classification: a class", "regression": "Regression: an amount"}.__getitem__,
         required=True,
         help=controls["task"].help,
-        **bound("task", dataset.task, lambda task: change("data", {"task": task})),
+        **bound("task", dataset.task, lambda task: change("data", {"task": task}), "default"),
     )
 
 
@@ -59,7 +59,7 @@ def _column(source: Tabular, column: Column) -> None:
     shape.html(f'<div class="bars"><span>{bars}</span><small>{escape(words)}</small></div>')
     with kind, st.container(horizontal=True, gap="xsmall", wrap=False):
         shown = "ignored" if column.role == "ignored" else column.kind
-        st.selectbox(
+        selectbox(
             plain(f"Kind of {shortened(column.name)}"),
             [*get_args(Kind), *([] if role else ["ignored"])],
             label_visibility="collapsed",

@@ -10,7 +10,7 @@ from lab.models.catalog import MODELS, models_for
 from lab.notices import shortened
 from lab.settings import Control, Place
 from lab.workspace.locks import KIND
-from pages.ui.state import bound, change, settings_of, workspace
+from pages.ui.state import bound, change, selectbox, settings_of, workspace
 
 _MOST_ROWS_OFFERED = 2000
 
@@ -36,7 +36,7 @@ def model_picker() -> None:
     lab = workspace()
     if lab.hides("model", KIND):
         return
-    st.selectbox(
+    selectbox(
         "Model",
         [entry.key for entry in models_for(lab.spec.dataset.task)],
         format_func=lambda key: MODELS[key].title,
@@ -59,12 +59,12 @@ def view_controls(slicing: bool = True) -> None:
         lab.look_from(replace(view, **changes))
 
     with st.expander("Which features are drawn", expanded=not slicing):
-        st.selectbox("Across", names, format_func=shortened, **bound("across", view.across, lambda n: look(across=n)))
+        selectbox("Across", names, format_func=shortened, **bound("across", view.across, lambda n: look(across=n)))
         others = [name for name in names if name != view.across]
-        st.selectbox("Up", others, format_func=shortened, **bound("up", view.up, lambda name: look(up=name)))
+        selectbox("Up", others, format_func=shortened, **bound("up", view.up, lambda name: look(up=name)))
         if slicing:
             rows = lab.spec.parts.train[:_MOST_ROWS_OFFERED].tolist()
-            st.selectbox(
+            selectbox(
                 "Hold the others at",
                 [-1, *rows],
                 format_func=lambda row: "Typical values" if row < 0 else f"Row {row + 1}",
@@ -73,23 +73,32 @@ def view_controls(slicing: bool = True) -> None:
 
 
 def _widget(part: str, name: str, control: Control, value: Any, key: str) -> None:
-    def tied(shown: object) -> dict[str, Any]:
+    def tied(shown: object, given_as: str = "value") -> dict[str, Any]:
         locked = workspace().locks.holds(part, name)
-        return {"help": control.help, "disabled": locked, **bound(key, shown, lambda new: change(part, {name: new}))}
+        return {
+            "help": control.help,
+            "disabled": locked,
+            **bound(key, shown, lambda new: change(part, {name: new}), given_as),
+        }
 
     if isinstance(value, bool):
         st.toggle(control.label, **tied(value))
     elif control.choices:
-        st.selectbox(control.label, control.choices(), **tied(value))
+        selectbox(control.label, control.choices(), **tied(value))
     elif control.stops:
         st.select_slider(control.label, control.stops_with(value), format_func=control.show, **tied(value))
     elif control.names and isinstance(value, tuple):
         options = list(control.names)
         st.pills(
-            control.label, options, selection_mode="multi", wrap=True, format_func=control.show, **tied(list(value))
+            control.label,
+            options,
+            selection_mode="multi",
+            wrap=True,
+            format_func=control.show,
+            **tied(list(value), "default"),
         )
     elif control.names:
-        st.selectbox(control.label, list(control.names), format_func=control.show, filter_mode=None, **tied(value))
+        selectbox(control.label, list(control.names), format_func=control.show, filter_mode=None, **tied(value))
     elif isinstance(value, tuple):
         st.text_input(control.label, max_chars=200, **tied(", ".join(map(str, value))))
     else:

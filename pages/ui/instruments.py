@@ -14,7 +14,7 @@ from pages.ui.chart import chart, nearest
 from pages.ui.controls import controls
 from pages.ui.display import ink
 from pages.ui.messages import plain
-from pages.ui.state import act, bound, change, workspace
+from pages.ui.state import act, bound, change, selectbox, workspace
 from pages.ui.studies import follow
 
 _SECONDS_FOR_A_QUICK_STUDY, _SECONDS_FOR_A_FIRST_RESULT = 0.3, 0.6
@@ -101,4 +101,4 @@ def instrument_controls(instrument: Instrument) -> None:
 
 def _knob_picker(instrument: Instrument, name: str, labels: dict[str, str], value: str) -> None:
     control, tie = instrument.controls()[name], bound(name, value, lambda new: change("instrument", {name: new}))
-    st.selectbox(control.label, labels, format_func=labels.__getitem__, help=control.help, filter_mode=None, **tie)
+    selectbox(control.label, labels, format_func=labels.__getitem__, help=control.help, filter_mode=None, **tie)

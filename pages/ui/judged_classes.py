@@ -17,7 +17,7 @@ from pages.ui.display import Card, cards, sheet
 from pages.ui.examples import show_rows
 from pages.ui.judged import Judged, choose_decision
 from pages.ui.messages import plain
-from pages.ui.state import bound
+from pages.ui.state import bound, selectbox
 
 Cell = tuple[int, int]  # actual class, predicted class
 
@@ -107,7 +107,7 @@ def _decision_controls(judged: Judged) -> None:
             help="The model says the positive class above this. It is fixed when the test set is opened.",
             **bound(label, decision.threshold, lambda new: choose_decision(spec, replace(decision, threshold=new))),
         )
-    st.selectbox(
+    selectbox(
         "Positive class",
         range(len(classes)),
         format_func=lambda label: classes[label],

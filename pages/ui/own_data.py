@@ -16,7 +16,7 @@ from lab.sharing.link import file_id
 from pages.ui.address import follow_link
 from pages.ui.display import frame_sheet
 from pages.ui.messages import plain, refusals_shown, show_notices
-from pages.ui.state import act, bound, workspace
+from pages.ui.state import act, bound, selectbox, workspace
 
 _WISH, _TROUBLE, _REFUSED = "wished data", "data trouble", "refused table"
 _BROUGHT = "own data brought"
@@ -144,15 +144,15 @@ def reading_options(source: OwnTable) -> None:
                 tie = bound(f"reading {name}", value, partial(_reread, source, name))
                 tie |= {"help": control.help, "width": 190}
                 if name == "header_row":
-                    st.number_input(control.label, 0, control.high, value=None, step=1, **tie)
+                    st.number_input(control.label, 0, control.high, step=1, **tie)
                 elif name == "missing":
                     st.text_input(control.label, max_chars=200, **tie)
                 else:
                     options = table.sheets if table and name == "sheet" else control.names or ()
                     choices = [choice for choice in dict.fromkeys([*options, value]) if choice]
-                    st.selectbox(control.label, choices, index=None, format_func=control.show, **tie)
+                    selectbox(control.label, choices, format_func=control.show, **tie)
         if table:
             frame_sheet(table.cells)
         if table and refused:
             tie = bound("other target", None, lambda target: _wish(partial(source.changed, target=target)))
-            st.selectbox("Try another target", list(table.cells), index=None, format_func=shortened, **tie)
+            selectbox("Try another target", list(table.cells), format_func=shortened, **tie)

@@ -1,7 +1,7 @@
 """Finding this browser's workspace, and changing its experiment."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import streamlit as st
@@ -36,11 +36,15 @@ def act(action: Callable[..., object], *arguments: object) -> None:
 
 
 def change(part: str, changes: dict[str, Any]) -> None:
-    act(lambda: workspace().put(part, settings_of(part).changed(**changes)))
+    if part != "instrument" or workspace().instrument:  # another tab may have put it away
+        act(lambda: workspace().put(part, settings_of(part).changed(**changes)))
 
 
-def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, Any]:
-    """The arguments that tie a widget to a value in the workspace, which another page or tab may also change."""
+def bound(key: str, value: object, apply: Callable[[Any], object], given_as: str = "value") -> dict[str, Any]:
+    """The arguments that tie a widget to a value in the workspace, which another page or tab may also change.
+
+    It is also the widget's default. Streamlit sends a new value once, and a widget that is still loading misses it.
+    """
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
 
@@ -51,4 +55,10 @@ def bound(key: str, value: object, apply: Callable[[Any], object]) -> dict[str, 
             value = st.session_state[key]
             act(apply, value)
 
-    return {"key": key, "on_change": changed}
+    return {"key": key, "on_change": changed, given_as: value}
+
+
+def selectbox(label: str, options: Iterable[Any], *, value: object, **more: Any) -> None:
+    """For `bound`: Streamlit's own wants the value's place."""
+    options = list(options)
+    st.selectbox(label, options, options.index(value) if value in options else None, **more)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from PIL import Image, ImageColor
@@ -89,6 +91,20 @@ def test_a_slider_redraws_and_a_matrix_cell_and_a_zoom_show_on_the_map(learner, 
     learner.settle()
     left, right = drawing.evaluate("plot => plot.layout.xaxis.range")
     assert 0.05 < right - left < 0.25
+
+
+def test_controls_that_load_late_show_the_settings_in_hand(learner, server):
+    page, held = learner.page, []
+    page.route(re.compile("/static/js/(Selectbox|ButtonGroup)"), lambda route: held.append(route))
+    page.goto(f"{server.url}/overfitting?data=moons&model=tree&instrument=complexity&v=1")
+    learner.sees("Validation is best")
+    learner.press("Glossary")  # the page runs again before they have arrived
+    learner.settle()
+    for route in held:
+        route.continue_()
+    page.keyboard.press("Escape")
+    assert page.get_by_role("combobox", name="Model").input_value() == "Decision tree"
+    assert page.get_by_role("radio", name="Complexity").is_checked()
 
 
 def test_the_live_view_connects_though_the_page_changed_while_it_loaded(learner, server):
