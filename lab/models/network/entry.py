@@ -117,7 +117,7 @@ class Network(Model):
     @field_validator("layers", mode="before")
     @classmethod
     def _read_layers(cls, value: Any) -> tuple[int, ...]:
-        layers = _listed(value)
+        layers = _listed(value if isinstance(value, list | tuple) else str(value))
         if len(layers) > MOST_LAYERS or not all(_is_count(units, MOST_UNITS) for units in layers):
             raise ValueError(
                 f"The layers cannot be {value!r}. Give up to {MOST_LAYERS} whole numbers from 1 to {MOST_UNITS:,}, "
