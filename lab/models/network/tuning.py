@@ -7,7 +7,8 @@ from typing import ParamSpec, TypeVar
 import numpy as np
 import torch
 
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def tuned(work: Callable[P, T]) -> Callable[P, T]:
