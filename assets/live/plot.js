@@ -1,8 +1,8 @@
 // A Plotly figure on a page. It is drawn only when it can be seen, and again only when it, its width or the theme changes.
 
+import { renderer, themeOf } from "./component.js";
 import { element } from "./panel.js";
 
-const mounted = new WeakMap();
 const FRAME = { across: 70, up: 90 }; // the pixels around a figure's plane
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
 let plotly;
@@ -97,27 +97,17 @@ function mount(root) {
 
   return {
     update({ data, setTriggerValue }) {
-      const style = getComputedStyle(root);
-      const look = { ink: style.color, paper: style.getPropertyValue("--st-background-color"), font: style.fontFamily };
-      Object.assign(now, { data, look, report: (place) => setTriggerValue("place", place) });
+      Object.assign(now, { data, look: themeOf(root), report: (place) => setTriggerValue("place", place) });
       plot.ariaLabel = data.alt;
       root.dataset.reports = data.reports;
       draw();
     },
-    // Streamlit also calls this for a call to `render` that a newer one overtook.
-    unmount() {
-      if (root.isConnected) return;
+    stop() {
       resizing.disconnect();
       watching.disconnect();
       if (drawn) Plotly.purge(plot);
-      mounted.delete(root);
     },
   };
 }
 
-export default function render(component) {
-  const root = component.parentElement.querySelector(".plot");
-  if (!mounted.has(root)) mounted.set(root, mount(root));
-  mounted.get(root).update(component);
-  return mounted.get(root).unmount;
-}
+export default renderer(".plot", mount);

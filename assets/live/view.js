@@ -2,13 +2,13 @@
 
 import { brushOf, listenForStrokes, showBrushes } from "./brush.js";
 import { chartArea, drawChart, lastOnAxis, valueText } from "./chart.js";
+import { renderer, themeOf } from "./component.js";
 import { connect } from "./link.js";
 import { drawPicture, drawScene, mapArea } from "./map.js";
 import { drawNetwork, networkHeight } from "./network.js";
 import { setText, showDials, showLegend, showStatus } from "./panel.js";
 import { savePicture } from "./save.js";
 
-const mounted = new WeakMap();
 const LONGEST_WAIT_FOR_A_SETTING = 2000; // ms; a refused one never arrives
 
 function withRows(curves, { start, rows }) {
@@ -182,32 +182,18 @@ function mount(root) {
     update({ data, setTriggerValue }) {
       if (data.page !== page.drawnFor) sendWaiting();
       Object.assign(page, { drawnFor: data.page, state: data.page, rerun: () => setTriggerValue("moved", true) });
-      const style = getComputedStyle(root);
-      const theme = {
-        ink: style.color,
-        paper: style.getPropertyValue("--st-background-color"),
-        font: style.fontFamily,
-      };
+      const theme = themeOf(root);
       if (theme.ink === look.ink) return;
       Object.assign(look, theme);
       draw();
     },
-    // Streamlit also calls this for a call to `render` that a newer one overtook, while the view is still in use.
-    unmount() {
-      if (root.isConnected) return;
+    stop() {
       document.removeEventListener("input", noteTyping);
       clearTimeout(page.timer);
       resizing.disconnect();
       link.close();
-      mounted.delete(root);
     },
   };
 }
 
-// Streamlit calls this again whenever the data or the theme changes.
-export default function render(component) {
-  const root = component.parentElement.querySelector(".live");
-  if (!mounted.has(root)) mounted.set(root, mount(root));
-  mounted.get(root).update(component);
-  return mounted.get(root).unmount;
-}
+export default renderer(".live", mount);

@@ -110,7 +110,10 @@ class Painter:
             shown = self.latest.step if self.latest and self.latest.subject.run is run else 0
             if new := [self._painting(subject, g.step, g.answer) for g in fitting if g.step > shown]:
                 self.latest, self._reel_seconds = new[-1], min(since, 1) if len(fitting) > 1 else 0
-                self._reel.extend(new) if self._reel_seconds else self._reel.clear()
+                if self._reel_seconds:
+                    self._reel.extend(new)
+                else:
+                    self._reel.clear()
         self._uncollected += 1
 
     def _portrait(self, subject: Subject, moving: bool, crowded: bool) -> Portrait:

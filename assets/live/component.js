@@ -1,0 +1,23 @@
+// What the parts that Streamlit mounts have in common.
+
+// Streamlit calls the result again whenever the data or the theme changes. `mount` gives `update` and `stop`.
+export function renderer(selector, mount) {
+  const mounted = new WeakMap();
+  return (component) => {
+    const root = component.parentElement.querySelector(selector);
+    if (!mounted.has(root)) mounted.set(root, mount(root));
+    const part = mounted.get(root);
+    part.update(component);
+    // Streamlit also calls this for a call that a newer one overtook, while the part is still in use.
+    return () => {
+      if (root.isConnected) return;
+      part.stop();
+      mounted.delete(root);
+    };
+  };
+}
+
+export function themeOf(root) {
+  const style = getComputedStyle(root);
+  return { ink: style.color, paper: style.getPropertyValue("--st-background-color"), font: style.fontFamily };
+}
