@@ -1,4 +1,6 @@
-// The socket: frames in, commands out.
+// The live view's link: frames in, commands out.
+
+import { keepOpen } from "./socket.js";
 
 const TOO_MANY_TABS = 4429;
 const ARRAYS = { uint8: Uint8Array, float32: Float32Array };
@@ -14,10 +16,6 @@ function unpack(buffer, start = 0) {
 }
 
 export function connect(onFrame, onLost) {
-  const address = new URL("../socket", import.meta.url);
-  address.protocol = address.protocol.replace("http", "ws");
-  let socket;
-  let retry;
   let drawing;
   const reel = { frames: [] };
 
@@ -48,36 +46,28 @@ export function connect(onFrame, onLost) {
     if (!reel.timer) playReel();
   }
 
-  function send(command) {
-    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(command));
+  // A hidden tab gets no animation frames, so it stops asking for more.
+  function arrive(data) {
+    drawing = requestAnimationFrame(() => {
+      socket.send({ do: "ack" });
+      receive(unpack(data));
+    });
   }
 
-  function open() {
-    socket = new WebSocket(address);
-    socket.binaryType = "arraybuffer";
-    // A hidden tab gets no animation frames, so it stops asking for more.
-    socket.onmessage = ({ data }) => {
-      drawing = requestAnimationFrame(() => {
-        send({ do: "ack" });
-        receive(unpack(data));
-      });
-    };
-    socket.onclose = ({ code, reason }) => {
-      cancelAnimationFrame(drawing); // a new socket is told everything again
-      stopReel();
-      onLost(code === TOO_MANY_TABS ? reason : "No connection to the lab. Trying again…");
-      retry = setTimeout(open, 1000);
-    };
-  }
-
-  function close() {
-    clearTimeout(retry);
+  function forgetFrames() {
     cancelAnimationFrame(drawing);
     stopReel();
-    socket.onclose = socket.onmessage = null;
-    socket.close();
   }
 
-  open();
-  return { send, close };
+  const socket = keepOpen("socket", arrive, ({ code, reason }) => {
+    forgetFrames(); // a new socket is told everything again
+    onLost(code === TOO_MANY_TABS ? reason : "No connection to the lab. Trying again…");
+  });
+  return {
+    send: socket.send,
+    close() {
+      forgetFrames();
+      socket.close();
+    },
+  };
 }

@@ -9,6 +9,7 @@ import { drawNetwork, networkHeight } from "./network.js";
 import { setText, showDials, showLegend, showStatus } from "./panel.js";
 import { savePicture } from "./save.js";
 
+const LONGEST_WAIT_FOR_A_REFIT = 700; // ms; one that ends sooner costs the page one rerun, not two
 const LONGEST_WAIT_FOR_A_SETTING = 2000; // ms; a refused one never arrives
 
 function withRows(curves, { start, rows }) {
@@ -82,8 +83,8 @@ function mount(root) {
   // The page around the view reruns only when it has something new to say, and never under a moving hand.
   function refreshPage() {
     clearTimeout(page.timer);
-    if (view.status.page === page.state) return;
-    page.since ??= performance.now();
+    page.since = view.status.page === page.state ? undefined : (page.since ?? performance.now());
+    if (!page.since) return;
     page.timer = setTimeout(
       () => {
         if (root.querySelector("input:active, .live-map:active")) return refreshPage();
@@ -91,7 +92,7 @@ function mount(root) {
         page.state = view.status.page;
         page.rerun();
       },
-      performance.now() - page.since > 600 && view.status.pause ? 0 : 200,
+      view.status.pause ? page.since + LONGEST_WAIT_FOR_A_REFIT - performance.now() : 200,
     );
   }
 

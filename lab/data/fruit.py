@@ -1,5 +1,7 @@
 """Drawn fruit, for "is it an orange?"."""
 
+from functools import lru_cache
+
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -16,6 +18,7 @@ _FRUIT = {
 _DRAWN = 3 * SIDE  # drawn large and shrunk, for smooth edges
 
 
+@lru_cache(maxsize=2)  # the same fruit is shown coarse or fine, in colour or grey
 def draw_fruit(count: int, seed: int) -> Album:
     random = np.random.default_rng(seed)
     kinds = random.choice(list(_FRUIT), count, p=[0.44, 0.2, 0.12, 0.08, 0.16])
@@ -25,7 +28,7 @@ def draw_fruit(count: int, seed: int) -> Album:
 
 def _one(kind: str, random: np.random.Generator) -> np.ndarray:
     def varied(colour: tuple[int, ...], by: float) -> tuple[int, ...]:
-        return tuple(random.normal(colour, by).clip(0, 255).astype(int).tolist())
+        return tuple(min(255, max(0, int(random.normal(part, by)))) for part in colour)
 
     colours, width, height = _FRUIT[kind]
     table = varied((215, 210, 200), 14)

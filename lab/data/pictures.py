@@ -116,7 +116,8 @@ class Photos(Pictures):
 
     def _coarse(self, pixels: np.ndarray) -> np.ndarray:
         block = SIDE // self.side
-        means = pixels.reshape(-1, self.side, block, self.side, block, 3).mean(axis=(2, 4), dtype=np.float32)
+        rows = pixels.reshape(-1, self.side, block, SIDE, 3).sum(axis=2, dtype=np.float32)
+        means = np.divide(sum(rows[:, :, start::block] for start in range(block)), block**2)
         return (means if self.colour else _grey(means)).round().astype(np.uint8)
 
 

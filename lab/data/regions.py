@@ -17,8 +17,6 @@ from lab.paths import ASSETS
 from lab.reading.outlines import Outline, outline_of
 from lab.settings import setting
 
-_COUNTRIES = "countries.geojson.gz"
-
 
 class Region(Pattern):
     points: int = points_setting(1500)
@@ -57,21 +55,25 @@ class Region(Pattern):
 
 
 @cache
-def _bundled(file: str) -> Any:
-    """A GeoSeries by name."""
-    import geopandas
+def _singapore() -> Outline:
+    """Without geopandas, which would hold up the first page."""
+    import shapely
 
-    data = (ASSETS / "data" / file).read_bytes()
-    return (
-        geopandas.read_file(io.BytesIO(gzip.decompress(data) if file.endswith(".gz") else data))
-        .set_index("name")
-        .geometry
-    )
+    return outline_of(shapely.from_geojson((ASSETS / "data" / "singapore.geojson").read_bytes()))
 
 
 @cache
-def _outline(file: str, name: str) -> Outline:
-    return outline_of(_bundled(file).loc[[name]])
+def _countries() -> Any:
+    """A GeoSeries by name."""
+    import geopandas
+
+    data = gzip.decompress((ASSETS / "data" / "countries.geojson.gz").read_bytes())
+    return geopandas.read_file(io.BytesIO(data)).set_index("name").geometry
+
+
+@cache
+def _country(name: str) -> Outline:
+    return outline_of(_countries().loc[[name]].to_numpy())
 
 
 class Singapore(Region):
@@ -87,7 +89,7 @@ class Singapore(Region):
 
     @property
     def outline(self) -> Outline:
-        return _outline("singapore.geojson", "Singapore")
+        return _singapore()
 
 
 class Country(Region):
@@ -101,14 +103,14 @@ class Country(Region):
         "Italy",
         "Country",
         "Whose outline to learn.",
-        choices=lambda: sorted(set(_bundled(_COUNTRIES).index)),
+        choices=lambda: sorted(set(_countries().index)),
         place="shown",
     )
 
     @field_validator("country")
     @classmethod
     def _known(cls, typed: str) -> str:
-        names = {name.casefold(): name for name in _bundled(_COUNTRIES).index}
+        names = {name.casefold(): name for name in _countries().index}
         if typed.casefold() not in names:
             near = [name for key, name in names.items() if typed.casefold() in key] or get_close_matches(
                 typed, names.values()
@@ -128,4 +130,4 @@ class Country(Region):
 
     @property
     def outline(self) -> Outline:
-        return _outline(_COUNTRIES, self.country)
+        return _country(self.country)

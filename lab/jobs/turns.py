@@ -47,7 +47,6 @@ class _Ticket:
     near: Hashable
     stop: threading.Event
     long: bool
-    urgent: bool  # until it has had its first turn
     answers_click: bool
     answer: Future[Any] = field(default_factory=Future)
     lane: "_Lane | None" = None
@@ -56,6 +55,11 @@ class _Ticket:
     seconds: float = 0.0  # on the present worker
     given_up: float = 0.0  # when
     tries: int = 0
+
+    @property
+    def urgent(self) -> bool:
+        """Until it has had its first turn."""
+        return self.answers_click and not self.charged
 
     @property
     def lasting(self) -> bool:
@@ -108,7 +112,7 @@ class Turns:
     def call(self, account: Account, job: Callable[[], Any], near: Hashable, stop: threading.Event) -> Any:
         """A job may say how many `seconds` it expects to take, and that it is `urgent`, as the answer to a click is."""
         long, urgent = getattr(job, "seconds", 0) > LONG_SECONDS, getattr(job, "urgent", False)
-        ticket = _Ticket(account, job, near, stop, long, urgent, urgent)
+        ticket = _Ticket(account, job, near, stop, long, urgent)
         with self._lock:
             if self._closed or stop.is_set():
                 raise Cancelled
@@ -151,7 +155,6 @@ class Turns:
             self._waiting.remove(ticket)
             self._running.append(ticket)
             ticket.since = ticket.charged = time.monotonic()
-            ticket.urgent = False
             if ticket.lane:
                 ticket.lane.worker.suspend(False)
             else:

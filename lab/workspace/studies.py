@@ -1,7 +1,7 @@
 """A learner's recent instrument readings and verdicts, so that coming back to one costs nothing."""
 
 from collections.abc import Callable, Hashable, Iterator
-from threading import Lock
+from threading import RLock
 from typing import Any
 
 from lab.jobs.runner import Runner
@@ -12,7 +12,7 @@ _MOST_KEPT = 16
 
 class Studies:
     def __init__(self, runner: Runner) -> None:
-        self._runner, self._lock = runner, Lock()
+        self._runner, self._lock = runner, RLock()
         self._kept: dict[tuple[str, Hashable], Study[Any]] = {}
 
     def of(self, lane: str, key: Hashable, make: Callable[[], W]) -> Study[W]:
@@ -20,10 +20,15 @@ class Studies:
         with self._lock:
             if (lane, key) not in self._kept:
                 study = Study([make()], self._runner)
-                for other in [name for name, each in self._kept.items() if name[0] == lane and each.running]:
-                    self._kept.pop(other).cancel()
+                self.abandon(lane)
                 self._kept = dict([*self._kept.items()][1 - _MOST_KEPT :]) | {(lane, key): study}
             return self._kept[lane, key]
+
+    def abandon(self, *lanes: str) -> None:
+        """Drops those that are still running."""
+        with self._lock:
+            for name in [name for name, each in self._kept.items() if name[0] in lanes and each.running]:
+                self._kept.pop(name).cancel()
 
     def forget(self, study: Study[Any]) -> None:
         study.cancel()

@@ -192,10 +192,12 @@ class Workspace:
     def refit_if_quick(self) -> None:
         with self._lock:
             if self.spec.model.refits_at_once and not self.current and not self._was_reset:
-                run = self._begin_run()
-                for other in self._runs[-_RUNS_WITH_THEIR_MODEL:]:
+                run = self.new_run(self.spec)
+                for other in self.history[-_RUNS_WITH_THEIR_MODEL:]:
                     run.inherit(other)
-                run.play()
+                run.play()  # first, or a viewer could find it idle and blank the picture
+                self._take_up(run)
+                self._changed()
 
     def dial(self, name: str, value: object, settled: bool) -> None:
         def turned(spec: Spec, step: int) -> Spec:
@@ -238,7 +240,7 @@ class Workspace:
             elif run is None or run.finished:
                 if run:
                     self.spec = self.spec.having(model=model.restarted())
-                run = self._begin_run()
+                run = self._take_up(self.new_run(self.spec))
             run.pace = PACES[self.speed]
             if model.refits_at_once and model.steps > 1:
                 run.pace = min(run.pace, max(2, model.steps / _SECONDS_TO_WATCH))
@@ -256,7 +258,7 @@ class Workspace:
 
     def step(self) -> None:
         with self._lock:
-            run = self.current or self._begin_run()
+            run = self.current or self._take_up(self.new_run(self.spec))
             if not run.running and run.shown_step < run.step:
                 run.view(run.shown_step + 1)
                 return
@@ -314,8 +316,7 @@ class Workspace:
         except Refusal:
             raise Refusal(f"A run cannot go much beyond {model.steps:,} {model.step_name.lower()}s.") from None
 
-    def _begin_run(self) -> Run:
-        run = self.new_run(self.spec)
+    def _take_up(self, run: Run) -> Run:
         self._runs = [*self.history[1 - MOST_RUNS :], run]
         self._hold(run)
         return run
@@ -323,6 +324,7 @@ class Workspace:
     def _hold(self, run: Run | None) -> None:
         if self.run and self.run is not run:
             self.run.pause()
+            self.studies.abandon("verdict", "cure")  # their fits would hold up the next run
         self.run, self._was_reset = run, False
         for age, older in enumerate(reversed(self._runs)):
             if age >= _RUNS_WITH_ALL_CHECKPOINTS and older is not run:

@@ -24,7 +24,7 @@ def class_bar() -> None:
 def _bar(here: Seat) -> None:
     """News reruns only this, unless the page has asked to be told."""
     room, member = here.room, here.member
-    mount = component("class", "stamp")
+    mount = component("class", "stamp", '<i class="stamp" hidden></i>')
     mount(key="class-news", data={"stamp": stamp_of(room, member)}, on_news_change=lambda: None)
     if any(look_up() != answer for look_up, answer in st.session_state[WATCHED]):
         st.rerun()

@@ -1,6 +1,5 @@
 """The downloads of a run: its report, its code and its film."""
 
-import time
 from collections.abc import Sequence
 
 import streamlit as st
@@ -10,12 +9,12 @@ from lab.export.report import Report
 from lab.export.script import Program
 from lab.notices import Notice
 from lab.workspace.run import Run
+from pages.ui.download import download_report
 from pages.ui.judged import chosen_decision
 from pages.ui.messages import show_notices
 from pages.ui.state import workspace
 
 _FILM = "film"
-_TYPING_SECONDS = 0.8
 
 
 def show_takeaways(run: Run, verdict: Notice | None, answers: Sequence[tuple[str, str]]) -> None:
@@ -27,22 +26,13 @@ def show_takeaways(run: Run, verdict: Notice | None, answers: Sequence[tuple[str
     def page() -> bytes:
         return Report(lab, run, step, decision, verdict, answers, lab.notebook.notes, lab.notebook.name).html()
 
-    def page_with_last_words() -> bytes:
-        """What was typed last is sent by the click on the button, and may arrive after the wish for the report."""
-        due, written = time.monotonic() + _TYPING_SECONDS, lab.notebook.model_copy()
-        made = page()
-        time.sleep(max(0, due - time.monotonic()))
-        return made if written == lab.notebook else page()
-
     report, code, film = st.columns(3, border=True)
     with report:
         st.markdown("**A report to hand in**")
         st.caption(
             "The data, settings, scores and charts, with your answers and notes. Open it in a browser to print it."
         )
-        st.download_button(
-            "Download the report", page_with_last_words, "report.html", "text/html", type="primary", on_click="ignore"
-        )
+        download_report(page)
     with code:
         st.markdown("**The experiment in Python**")
         st.caption("A script and a notebook that train this model without the lab. The zip file holds the data too.")

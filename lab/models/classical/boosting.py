@@ -1,8 +1,7 @@
 """Gradient boosting."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from lab.models.classical.fitted import Fitted
 from lab.models.classical.forest import TREE_COUNTS
 from lab.models.classical.tree import CRITERIA, depth_setting
 from lab.models.insides import Inside
+from lab.models.losses import probabilities_of
 from lab.models.model import Examples, Learner, Model, loss_setting
 from lab.notices import counted
 from lab.settings import setting
@@ -68,6 +68,8 @@ class Boosting(Model):
 
 
 class _Rounds(Fitted[Boosting]):
+    _sums: tuple[int, Any] = 0, None  # after that many rounds, so that no tree answers twice
+
     def grow(self, until: int) -> None:
         from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
 
@@ -87,11 +89,19 @@ class _Rounds(Fitted[Boosting]):
     def stages(self, start: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         from scipy import sparse
 
-        staged = self.estimator.staged_predict_proba if self.classifies else self.estimator.staged_predict
-        rows, parts = len(self.examples.targets), [self.examples.inputs, self.held_inputs]
-        both = sparse.vstack(parts) if self.examples.sparse else np.vstack(parts)
-        for answers in islice(staged(both), start, None):
-            yield answers[:rows], answers[rows:]
+        estimator, rows, parts = self.estimator, len(self.examples.targets), [self.examples.inputs, self.held_inputs]
+        both = (sparse.vstack(parts, "csr") if self.examples.sparse else np.vstack(parts)).astype(np.float32)
+        done, sums = self._sums
+        for count, trees in enumerate(estimator.estimators_[done:], done + 1):
+            if sums is None:
+                staged = estimator.staged_decision_function if self.classifies else estimator.staged_predict
+                sums = next(staged(both)).reshape(both.shape[0], -1)
+            else:
+                sums = sums + self.model.learning_rate * np.hstack([tree.tree_.predict(both) for tree in trees])
+            self._sums = count, sums
+            if count > start:
+                answers = probabilities_of(sums) if self.classifies else sums[:, 0]
+                yield answers[:rows], answers[rows:]
 
     def describe(self) -> list[Inside]:
         return [self.importance_bars()]

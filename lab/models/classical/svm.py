@@ -12,6 +12,7 @@ from lab.models.classical.fitted import Fitted
 from lab.models.classical.kernels import decision_values
 from lab.models.coefficients import coefficient_bars
 from lab.models.insides import Fact, Inside, Marks
+from lab.models.losses import probabilities_of
 from lab.models.model import Examples, Learner, Model, Shape, scaling_setting
 from lab.notices import Refusal, Remedy
 from lab.prepare.inputs import InputPlan
@@ -194,12 +195,8 @@ class _Street(Fitted[Svm]):
 
     def answers(self, inputs: Any) -> np.ndarray:
         """Decision values, squashed only so that they can shade the picture. They are no probabilities."""
-        from scipy.special import softmax
-
         values = decision_values(self.estimator, inputs)
-        if not self.classifies:
-            return values
-        return softmax(values if values.ndim == 2 else np.column_stack([np.zeros_like(values), values]), axis=1)
+        return probabilities_of(values.reshape(len(values), -1)) if self.classifies else values
 
     def _support_rows(self) -> np.ndarray:
         if hasattr(self.estimator, "support_"):

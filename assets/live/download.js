@@ -1,0 +1,13 @@
+// Hands the browser a file that the page has just made.
+
+import { renderer } from "./component.js";
+
+export default renderer("a[download]", (link) => ({
+  update({ data, setTriggerValue }) {
+    if (link.href) return;
+    link.href = URL.createObjectURL(new Blob([data], { type: link.type }));
+    link.click();
+    setTriggerValue("taken", true);
+  },
+  stop: () => setTimeout(URL.revokeObjectURL, 60_000, link.href), // the browser may still be asking where to save it
+}));
