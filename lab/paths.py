@@ -5,4 +5,5 @@ from pathlib import Path
 _PACKAGE = Path(__file__).resolve().parent
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 ASSETS = APP_ROOT / "assets"
+PLOTLY = ASSETS / "plotly" / "plotly-cartesian.min.js.gz"  # a third the size of the whole, which takes seconds to load
 OWN_LESSONS = "HOLDOUT_LAB_LESSONS"  # the environment variable that names a teacher's folder

@@ -10,7 +10,7 @@ from lab.evaluate.metrics import Decision
 from lab.experiment.bench import Checkpoint
 from lab.experiment.material import material_for
 from lab.notices import Refusal
-from lab.workspace import checkpoints
+from lab.workspace import checkpoints, judging
 from tests.kit import bench_for, experiment, trained, until
 
 SMALL = experiment(layers=(8, 8), epochs=600, dropout=0.1)
@@ -43,6 +43,18 @@ def test_pauses_steps_and_dead_workers_change_no_number(workspace, pool):
     assert workspace.run.step < 600
     until(lambda: not workspace.run.running)
     np.testing.assert_array_equal(workspace.run.curves, undisturbed(SMALL))
+
+
+def test_a_new_run_ends_the_diagnosis_of_the_last(workspace):
+    workspace.edit(experiment("singapore", "forest", trees=10))
+    workspace.refit_if_quick()
+    until(lambda: workspace.run.finished)
+    run, outputs, go_on = workspace.run, workspace.run.outputs, Event()
+    run.outputs = lambda *asked: go_on.wait() and outputs(*asked)  # so that it is still at work
+    study = judging.examination(workspace, run)
+    workspace.dial("trees", 5, settled=True)
+    assert study.cancelled and not list(workspace.studies)
+    go_on.set()
 
 
 def test_a_rate_changed_mid_run_is_part_of_the_experiment(workspace):

@@ -14,7 +14,7 @@ function loadPlotly() {
       fail(new Error("The charts' script did not load."));
     };
     document.head.append(
-      element("script", { src: new URL("../plotly/plotly.min.js", import.meta.url), onload, onerror }),
+      element("script", { src: new URL("../plotly/plotly-cartesian.min.js.gz", import.meta.url), onload, onerror }),
     );
   });
   return plotly;

@@ -1,5 +1,6 @@
 """One HTML file that tells an experiment from its data to its verdict, and asks nothing of any host."""
 
+import gzip
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -8,7 +9,6 @@ from functools import cached_property
 import jinja2
 import numpy as np
 import plotly.graph_objects as go
-from plotly.offline import get_plotlyjs
 
 from lab.evaluate.metrics import Decision, baseline_outputs, confusion_matrix, headline_interval, score
 from lab.experiment.cross_validation import CrossValidation
@@ -19,7 +19,7 @@ from lab.figures.progress import fold_curves, fold_dots
 from lab.figures.scores import confusion, predicted_against_actual
 from lab.figures.wording import LOSSES, METRICS, baseline_name, headline_metric, shown
 from lab.notices import Notice
-from lab.paths import ASSETS
+from lab.paths import ASSETS, PLOTLY
 from lab.settings import Settings
 from lab.workspace.judging import finished_folds
 from lab.workspace.run import Run
@@ -57,7 +57,7 @@ class Report:
             baseline=baseline_name(spec),
             class_counts=np.bincount(spec.dataset.known.targets) if spec.dataset.classes else [],
             drawn=_for_print,
-            plotly=get_plotlyjs(),
+            plotly=gzip.decompress(PLOTLY.read_bytes()).decode(),
         )
         return page.encode(errors="replace")
 

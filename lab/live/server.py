@@ -21,7 +21,7 @@ from starlette.websockets import WebSocket
 
 from lab.jobs.warm import importing, use_one_heap
 from lab.live.guard import Guard
-from lab.paths import ASSETS
+from lab.paths import ASSETS, PLOTLY
 
 
 @cache
@@ -55,11 +55,11 @@ async def _class_news(socket: WebSocket) -> None:
 
 
 class _Scripts(StaticFiles):
-    def file_response(self, *arguments: Any, **options: Any) -> Response:
-        response = super().file_response(*arguments, **options)
+    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **options)
         response.headers["Cache-Control"] = "no-cache"  # or an upgrade would meet old scripts
         response.headers["Content-Type"] = "text/javascript"  # some Windows registries call them plain text
-        response.headers["Content-Encoding"] = "identity"  # zipping Plotly for each learner would stall the server
+        response.headers["Content-Encoding"] = "gzip" if str(full_path).endswith(".gz") else "identity"
         return response
 
 
@@ -67,7 +67,7 @@ ROUTES = [
     WebSocketRoute("/live/socket", _live_view),
     WebSocketRoute("/live/class/{topic}", _class_news),
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
-    Mount("/live/plotly", _Scripts(packages=[("plotly", "package_data")])),
+    Mount("/live/plotly", _Scripts(directory=PLOTLY.parent)),
     Route("/train", RedirectResponse("./")),  # Streamlit knows the first page only as "/"
 ]
 MIDDLEWARE = [Middleware(Guard), Middleware(_once_loaded)]

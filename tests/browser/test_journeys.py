@@ -93,6 +93,23 @@ def test_a_slider_redraws_and_a_matrix_cell_and_a_zoom_show_on_the_map(learner, 
     assert 0.05 < right - left < 0.25
 
 
+def test_a_chart_follows_the_theme_and_is_saved_as_a_picture(learner, server):
+    page = learner.page
+    page.goto(f"{server.url}/data?data=moons&v=1")
+
+    def brightness_of_ink():
+        ink = page.locator(".js-plotly-plot .xtitle").evaluate("title => title.style.fill")
+        return sum(ImageColor.getrgb(ink)) / 3
+
+    assert brightness_of_ink() < 100
+    page.emulate_media(color_scheme="dark")
+    until(lambda: brightness_of_ink() > 200)
+    page.locator(".plot").hover()
+    with page.expect_download() as download:
+        learner.press("Save the chart as PNG")
+    assert max(Image.open(download.value.path()).convert("RGB").getpixel((0, 0))) < 50
+
+
 def test_controls_that_load_late_show_the_settings_in_hand(learner, server):
     page, held = learner.page, []
     page.route(re.compile("/static/js/(Selectbox|ButtonGroup)"), lambda route: held.append(route))

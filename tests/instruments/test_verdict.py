@@ -36,6 +36,12 @@ def test_each_verdict_is_provoked_by_a_real_model(code, spec):
     assert examined(spec)[1].code == code
 
 
+def test_a_model_that_memorises_much_is_not_called_plainly_fine():
+    verdict = examined(experiment("checkerboard", "forest", data_settings={"points": 300, "noise": 0.05}))[1]
+    training, held = map(float, re.findall(r"([\d.]+)%", verdict.evidence)[:2])
+    assert training - held > 15 and (verdict.code, verdict.title[:14]) == ("fine", "Much memorised")
+
+
 def test_sureness_and_the_saving_in_loss_equal_scikit_learns():
     spec = experiment("singapore", "neighbours", "50/50/0", k=2, scaling=False)
     verdict, training, held = examined(spec)[1], spec.rows("training"), spec.rows("validation")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import ensemble, svm
+from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.tree import DecisionTreeClassifier
 
 from lab.evaluate.view import plane_of
@@ -12,6 +13,7 @@ from lab.experiment.material import material_for
 from lab.figures.insides import tree_diagram
 from lab.models.classical.kernels import decision_values
 from lab.models.insides import Bars
+from lab.models.losses import HELD_LOSS
 from lab.notices import Refusal
 from tests.kit import bench_for, experiment, source_of, trained
 
@@ -111,6 +113,18 @@ def test_trees_in_slices_are_exactly_scikit_learns(key, data):
     expected = (oracle.predict_proba if examples.classes else oracle.predict)(examples.held_inputs)
     np.testing.assert_array_equal(learner.answers(examples.held_inputs), expected)
     np.testing.assert_allclose(learner.insides()[0].series["importance"], oracle.feature_importances_, atol=1e-14)
+
+
+@pytest.mark.parametrize("data", ["moons", "penguins", "hills", "spam"])
+def test_boostings_curves_in_slices_are_scikit_learns_stages(data):
+    spec = experiment(data, "boosting", rounds=6)
+    examples = examples_for(material_for(spec), 0, spec.model.input_plan)
+    learner = spec.model.learner([examples])
+    learner.advance(2, record=False)
+    losses = np.concatenate([learner.advance(step, True)[0, :, HELD_LOSS] for step in (3, 6)])
+    staged, loss = ("staged_predict_proba", log_loss) if examples.classes else ("staged_predict", mean_squared_error)
+    stages = getattr(learner.estimator, staged)(examples.held_inputs)
+    np.testing.assert_allclose(losses, [loss(examples.held_targets, each) for each in stages][2:], rtol=1e-12)
 
 
 @pytest.mark.parametrize(("kernel", "data"), [*product(("linear", "polynomial", "rbf"), ("moons", "digits", "hills"))])
