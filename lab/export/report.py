@@ -120,7 +120,7 @@ class Report:
         drawing.rows(rows, part=self.judged)
         if spec.dataset.classes:
             wrong = np.flatnonzero(self.decision.labels(self.outputs[self.judged]) != rows.targets)
-            drawing.ring(rows.take(wrong), f"mistakes ({len(wrong):,})", MISTAKE)
+            drawing.ring(rows, wrong, "mistakes", MISTAKE)
         return drawing.figure
 
     def predictions(self) -> go.Figure:

@@ -19,7 +19,7 @@ def figure(across: str, up: str, height: int = 340, **layout: Any) -> go.Figure:
 
     `xaxis` and `yaxis` add to the usual settings, which is much quicker than updating them afterwards.
     """
-    axis = {"fixedrange": True, "automargin": True, "zeroline": False, "tickfont": {"size": 13}}
+    axis = {"fixedrange": True, "automargin": True, "zeroline": False, "tickfont": {"size": 13}, "ticklabelstandoff": 4}
     legend = {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "itemsizing": "constant"}
     return go.Figure(
         layout={

@@ -207,7 +207,8 @@ def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifi
         )
         drawing.add_scatter(
             **{"x": [score], "y": [literal(name)], "mode": "markers+text", "hoverinfo": "skip", "error_x": reach},
-            **{"text": percent(score) if classifies else f"{score:.2f}", "textposition": "top right"},
+            text=percent(score) if classifies else f"{score:.2f}",
+            textposition="top left" if score < best else "top right",  # away from that line
             **{
                 "textfont": {"color": INK, "size": 15},
                 "marker": {"color": PARTS[part], "size": 13},

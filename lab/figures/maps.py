@@ -17,6 +17,7 @@ from lab.notices import shortened
 
 MOST_POINTS = 3000
 _MOST_MARKERS = 400  # a browser spends a third of a millisecond on each
+_FEW_RINGS = 100
 _SHARPNESS = 2.5
 _FOR_THE_LEGEND = np.full((1, 2), np.nan)
 
@@ -54,6 +55,7 @@ class Map:
             *(shortened(plane.across), shortened(plane.up), height),
             xaxis=_axis(plane, plane.across, left, right),
             yaxis=_axis(plane, plane.up, bottom, top) | shape | {"constraintoward": "top"},
+            showlegend=True,  # also for a single line
             legend={"itemclick": False, "itemdoubleclick": False},  # images cannot be switched off
         )
         self.lines(dataset.outline, "truth", color=colours.PARTS["truth"], width=1.2)
@@ -134,9 +136,12 @@ class Map:
                 unselected={"marker": {"opacity": 1}},
             )
 
-    def ring(self, rows: Rows, name: str, colour: str) -> None:
-        points = self._plane.place(rows.take(thinned(len(rows))))
-        self.marks(points, name, symbol="circle-open", size=15, color=colour, line={"width": 2})
+    def ring(self, rows: Rows, chosen: np.ndarray, name: str, colour: str) -> None:
+        """Of many, only those whose points are drawn, or they would seem a larger share than they are."""
+        many = len(chosen) > _FEW_RINGS
+        points = self._plane.place(rows.take(np.intersect1d(chosen, thinned(len(rows))) if many else chosen))
+        look = {"symbol": "circle-open", "size": 9 if many else 15, "line": {"width": 1 if many else 2}}
+        self.marks(points, f"{name} ({len(chosen):,})", color=colour, **look)
 
     def misses(self, rows: Rows, predicted: np.ndarray, field: Field) -> None:
         few = np.arange(min(len(rows), 300))

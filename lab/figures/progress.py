@@ -16,8 +16,12 @@ def _columns(scores: bool) -> tuple[int, int]:
     return (TRAIN_SCORE, HELD_SCORE) if scores else (TRAIN_LOSS, HELD_LOSS)
 
 
+def _ticks(measure: str) -> dict[str, str]:
+    return {"tickformat": ".3~%"} if measure == "Accuracy" else {}
+
+
 def fold_curves(steps: np.ndarray, curves: np.ndarray, step_name: str, measure: str, scores: bool) -> go.Figure:
-    drawing = figure(step_name, measure, 300, hovermode="x")
+    drawing = figure(step_name, measure, 300, hovermode="x", yaxis=_ticks(measure))
     for name, part, column in zip(("training", "held out"), ("training", "validation"), _columns(scores), strict=True):
         drawing.add_scatter(x=steps, y=curves[:, column], mode="lines", name=name, line={"color": PARTS[part]})
     return drawing
@@ -25,7 +29,7 @@ def fold_curves(steps: np.ndarray, curves: np.ndarray, step_name: str, measure: 
 
 def overlaid_curves(runs: dict[str, np.ndarray], measure: str, scores: bool, log: bool) -> go.Figure:
     """Runs differ in colour, so training and validation differ in the line's style."""
-    drawing = figure("Step (epoch, tree, round or depth)", measure, 380)
+    drawing = figure("Step (epoch, tree, round or depth)", measure, 380, yaxis=_ticks(measure))
     for place, (name, curves) in enumerate(runs.items()):
         steps = np.unique(np.linspace(0, len(curves) - 1, _MOST_POINTS).astype(int))
         for part, dash, column in zip(("training", "validation"), ("dot", "solid"), _columns(scores), strict=True):
@@ -39,7 +43,7 @@ def overlaid_curves(runs: dict[str, np.ndarray], measure: str, scores: bool, log
 
 def fold_dots(scores: dict[str, Sequence[float]], measure: str, baseline: float | None) -> go.Figure:
     """A row for each model: its folds as dots, and their mean."""
-    drawing = figure(measure, "", 110 + 34 * len(scores))
+    drawing = figure(measure, "", 110 + 34 * len(scores), xaxis=_ticks(measure))
     names = [literal(name) for name in scores]
     drawing.add_scatter(
         x=np.concatenate(list(scores.values())),
@@ -52,5 +56,4 @@ def fold_dots(scores: dict[str, Sequence[float]], measure: str, baseline: float 
     )
     if baseline is not None:
         drawing.add_vline(baseline, line={"color": NEUTRAL, "dash": "dash"}, name="baseline", showlegend=True)
-    drawing.update_xaxes(tickformat=".0%" if measure == "Accuracy" else None)
     return drawing.update_yaxes(type="category", autorange="reversed")

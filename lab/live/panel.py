@@ -173,7 +173,9 @@ def _scores(spec: Spec, point: list[float] | None) -> list[dict[str, str]]:
         if rows and point and any(map(math.isfinite, point)):
             details = [f"loss {shown('loss', point[loss])}"] if has_loss else []
             if score == HELD_SCORE and metric == "accuracy" and math.isfinite(point[score]):
-                details.insert(0, "likely {:.0%} to {:.0%}".format(*wilson_interval(point[score], rows)))
+                low, high = wilson_interval(point[score], rows)
+                digits = int(high - low < 0.03)
+                details.insert(0, f"likely {low:.{digits}%} to {high:.{digits}%}")
             card = card | {"value": shown(metric, point[score]), "detail": ", ".join(details)}
         cards.append(card)
     return [*cards, baseline]

@@ -89,7 +89,7 @@ def _box(column: Column, typical: Any, first_text: str) -> Any:
         return day and day.isoformat()
     if column.kind == "quantitative":
         return st.number_input(
-            label, value=None if pd.isna(typical) else float(typical), format="%g", key=key, width=200
+            label, value=None if pd.isna(typical) else float(f"{typical:.12g}"), format="%g", key=key, width=200
         )
     levels = list(column.values.cat.categories)
     return st.selectbox(label, levels, levels.index(typical) if typical in levels else None, key=key, width=200)

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from html import escape
+from statistics import fmean
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from lab.experiment.ranking import Standing, rank, ranking_metric
 from lab.figures.miniatures import miniature
 from lab.figures.progress import fold_dots
 from lab.figures.wording import METRICS, baseline_name, duration, number, shown
+from lab.notices import counted
 from lab.workspace.study import Study
 from pages.ui.chart import chart
 from pages.ui.display import ink, sheet
@@ -64,19 +66,10 @@ def show_standings(study: Study) -> None:
         validation, model = standing.validation, standing.validation.spec.model
         results = validation.finished.values()
         score = f"{shown(metric, standing.scores.mean())} ± {shown(metric, standing.scores.std(ddof=1))}"
-        training = sum(result.training_seconds for result in results) / len(results)
-        predicting = sum(result.predicting_seconds for result in results) / sum(
-            len(result.outputs) for result in results
-        )
+        training = fmean(result.training_seconds for result in results)
+        predicting = fmean(result.predicting_seconds for result in results)
         lines.append(
-            [
-                model.summary,
-                score,
-                _verdict(standing, metric),
-                model.form,
-                duration(training),
-                duration(1000 * predicting),
-            ]
+            [model.summary, score, _verdict(standing, metric), model.form, *map(duration, (training, predicting))]
         )
         picture = f'<img src="{address}" alt="Its boundary">' if (address := _boundary(validation, ink())) else ""
         caption = f"<b>{escape(model.summary)}</b><br>{score} · {_verdict(standing, metric)}"
@@ -85,17 +78,11 @@ def show_standings(study: Study) -> None:
         return
     st.html(f'<div class="tiles">{"".join(tiles)}</div>')
     st.caption(f"Pictures show the first fold's model. {first.plane.remark if first.plane else ''}")
-    sheet(
-        [
-            "Model",
-            METRICS[metric],
-            "Against the leader",
-            "Form of boundary",
-            "Time to train",
-            "Time to predict 1,000 rows",
-        ],
-        lines,
+    times = (
+        "Time to train",
+        f"Time to predict {counted(round(fmean(len(fold.held_out) for fold in first.folds)), 'row')}",
     )
+    sheet(["Model", METRICS[metric], "Against the leader", "Form of boundary", *times], lines)
     baseline = f"{baseline_name(first.spec)}, gets {shown(metric, first.baseline()[metric]['mean'])}"
     st.caption(
         f"Scores are the mean ± the standard deviation over the folds; the baseline, {plain(baseline)}. "

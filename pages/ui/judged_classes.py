@@ -46,7 +46,7 @@ def show_decisions(judged: Judged) -> None:
             name = f"'{classes[cell[0]]}' taken for '{classes[cell[1]]}'"
         else:
             ringed, name = np.flatnonzero(rows.targets != labels), "mistakes"
-        drawing.ring(rows.take(ringed), f"{name} ({len(ringed):,})", INK if cell and cell[0] == cell[1] else MISTAKE)
+        drawing.ring(rows, ringed, name, INK if cell and cell[0] == cell[1] else MISTAKE)
         judged.show_map(drawing, "The predicted classes and the boundary, with the mistakes ringed")
     if len(ringed) and (judged.spec.dataset.columns or judged.spec.dataset.picture):
         st.header("The ringed rows" if cell else "The mistakes")

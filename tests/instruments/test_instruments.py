@@ -200,3 +200,9 @@ def test_wilson_intervals_cover_the_true_accuracy(data, rows):
     coverage = np.mean([low <= truth <= high for low, high in (wilson_interval(draw, rows) for draw in draws)])
     print(f"coverage {coverage:.3f}")
     assert 0.93 <= coverage <= 0.98
+
+
+def test_the_lottery_says_when_every_estimate_misses_the_truth_on_one_side():
+    lucky = measured(Lottery(), experiment("moons", "svm"))
+    assert min(lucky.fold_means) > lucky.truth + 0.01 and "happen to be easy" in lucky.sentence
+    assert "happen to be" not in measured(Lottery(), experiment("iris", "bayes")).sentence
