@@ -3,7 +3,7 @@
 import { renderer, themeOf } from "./component.js";
 import { element } from "./panel.js";
 
-const FRAME = { across: 70, up: 90 }; // the pixels around a figure's plane
+const FRAME = { across: 70, up: 94 }; // the pixels around a figure's plane
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
 let plotly;
 

@@ -19,16 +19,16 @@ def figure(across: str, up: str, height: int = 340, **layout: Any) -> go.Figure:
 
     `xaxis` and `yaxis` add to the usual settings, which is much quicker than updating them afterwards.
     """
-    axis = {"fixedrange": True, "automargin": True, "zeroline": False, "tickfont": {"size": 13}, "ticklabelstandoff": 4}
+    axis = {"fixedrange": True, "automargin": True, "zeroline": False, "tickfont": {"size": 13}}
     legend = {"orientation": "h", "yanchor": "bottom", "y": 1.0, "x": 0, "itemsizing": "constant"}
     return go.Figure(
         layout={
             "template": "none",  # the page brings the theme; building Plotly's own takes a tenth of a second
             "height": height,
-            "margin": {"l": 60, "r": 26, "t": 40, "b": 48},
+            "margin": {"l": 60, "r": 26, "t": 43, "b": 51},
             "legend": legend | {"font": {"size": 13}} | layout.pop("legend", {}),
             "xaxis": {"title": {"text": literal(across)}, **axis, **layout.pop("xaxis", {})},
-            "yaxis": {"title": {"text": literal(up)}, **axis, **layout.pop("yaxis", {})},
+            "yaxis": {"title": {"text": literal(up)}, "ticklabelstandoff": 4, **axis, **layout.pop("yaxis", {})},
             "dragmode": False,
             **layout,
         }

@@ -198,7 +198,7 @@ def _shifted(journey: Shifted) -> go.Figure:
 
 
 def estimates_against_truth(estimates: Sequence[Estimate], best: float, classifies: bool) -> go.Figure:
-    drawing = figure("", "", 130 + 60 * len(estimates), showlegend=False, margin={"l": 60, "r": 45, "t": 30, "b": 48})
+    drawing = figure("", "", 130 + 60 * len(estimates), showlegend=False, margin={"l": 60, "r": 45, "t": 30, "b": 51})
     for name, part, score, interval in estimates:
         reach = (
             {"array": [interval[1] - score], "arrayminus": [score - interval[0]], "color": PARTS[part]}

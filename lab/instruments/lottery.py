@@ -77,12 +77,12 @@ class Draws(Inquiry):
         truth = f", and the truth is {said['truth']}" if np.isfinite(self.truth) else ""
         return (
             f"By the luck of the split alone, the same model scores from {said['lowest']} to {said['highest']}; "
-            f"cross-validation means run from {said['folds_lowest']} to {said['folds_highest']}{truth}.{self._luck_of_the_rows}"
-        )
+            f"cross-validation means run from {said['folds_lowest']} to {said['folds_highest']}{truth}."
+        ) + self._luck_of_the_rows
 
     @property
     def _luck_of_the_rows(self) -> str:
-        """Only if the splits and the folds, whose models learn from other numbers of rows, all miss on one side."""
+        """Only if splits and folds, which train on different numbers of rows, all miss on one side."""
         leads = np.subtract([mean_of(self.split_scores), *self.fold_means], self.truth)
         kind = "easy" if (leads > _CLEAR_MISS).all() else "hard" if (leads < -_CLEAR_MISS).all() else ""
         return kind and f" These rows happen to be {kind} ones, which no split of them can reveal."

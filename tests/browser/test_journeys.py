@@ -102,6 +102,8 @@ def test_a_chart_follows_the_theme_and_is_saved_as_a_picture(learner, server):
         return sum(ImageColor.getrgb(ink)) / 3
 
     assert brightness_of_ink() < 100
+    grown = "plot => [...'lrtb'].filter(side => plot._fullLayout._size[side] > plot.layout.margin[side])"
+    assert page.locator(".js-plotly-plot").evaluate(grown) == []  # or Plotly has drawn it twice
     page.emulate_media(color_scheme="dark")
     until(lambda: brightness_of_ink() > 200)
     page.locator(".plot").hover()
