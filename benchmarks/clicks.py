@@ -1,66 +1,81 @@
-"""In Chromium: from picking a model, or pressing Train for a network, to its finished picture."""
+"""Each job in Chromium, from the click to its answer on the page. The plain code draws nothing."""
 
-from collections.abc import Iterator, Sequence
+from playwright.sync_api import Browser, Locator
 
-from playwright.sync_api import sync_playwright
-
-from benchmarks.jobs import Times, plain_picture
-from lab.data.catalog import SOURCES
-from lab.data.dataset import Source
-from lab.experiment.presets import starting_model
+from benchmarks.baseline import FOLDS, Baseline, fastest
+from benchmarks.samples import SWEPT
+from benchmarks.timing import Times, seconds
+from lab.data.own import FromFile
 from lab.experiment.spec import Spec
-from lab.prepare.split import SplitPlan
-from tests.browser.harness import Learner, launch, serving
+from lab.instruments.complexity import Complexity
+from lab.sharing.link import Link, as_text
+from tests.browser.harness import Learner
 
-# The gallery's data sets stand in for the samples. None of its shapes, curves or messages is large.
-_BUILT_IN = {
-    "small": {"shapes": "checkerboard", "curves": "step", "table": "penguins", "text": "spam", "pictures": "fruit"},
-    "large": {"table": "olympians", "pictures": "fashion"},
-}
-_WATCH = """() => {
-  const run = () => document.querySelector('.live')?.dataset.picture?.split(':')[0], before = run();
-  window.took = null;
-  addEventListener('pointerdown', () => { window.clicked = performance.now(); }, true);
-  (function look() {
-    const note = document.querySelector('.live [data-show=note]')?.textContent;
-    if (run() && run() !== before && /^(Done|Click)/.test(note)) window.took = performance.now() - window.clicked;
-    else setTimeout(look, 4);
-  })();
-}"""
+_LONGEST_SWEEP = 20  # seconds, as the plain training time suggests. The page tries every value of a setting
+_PICTURED = "/^(Done|Click)/.test(document.querySelector('.live [data-show=note]')?.textContent)"
 
 
-def _finish(learner: Learner, spec: Spec) -> float:
-    learner.page.evaluate(_WATCH)
-    learner.pick("Model", spec.model.title)
-    if not spec.model.refits_at_once:
-        learner.press("Train")
-    return learner.page.wait_for_function("window.took").json_value() / 1000
+class Clicks:
+    """One new learner, who has opened a link to the experiment."""
+
+    def __init__(self, spec: Spec, browser: Browser, url: str) -> None:
+        self._spec, self._plain, self._knob = spec, Baseline(spec), SWEPT[spec.model.key][0]
+        self._learner = Learner(browser.new_page(viewport={"width": 1366, "height": 768}))
+        self.page = self._learner.page
+        self.page.set_default_timeout(600_000)
+        link = Link(spec, FOLDS, instrument=Complexity(knob=self._knob, full_model=True))
+        self.page.goto(f"{url}/data?{as_text(link.query())}")
+        if isinstance(spec.data, FromFile):
+            self._upload(spec.data.file.name, spec.data.file.data)
+        self._learner.sees(f"{len(spec.parts.train):,} training")
+        self._learner.calm()
+        self.page.wait_for_function("!document.querySelector('.plot') || window.Plotly")
+        self._training = 0.0
+
+    def _upload(self, name: str, data: bytes) -> None:
+        self.page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+
+    def _wait(self, done: str) -> None:
+        self.page.wait_for_function(done, polling=20)
+
+    def _answer(self, control: Locator, done: str) -> float:
+        self._learner.calm()
+        return seconds(lambda: (control.dispatch_event("click"), self._wait(done)))
+
+    def _link(self, title: str) -> Locator:
+        return self.page.get_by_role("link", name=title, exact=True).first
+
+    def training(self) -> Times:
+        """With the boundary. A quick model trains as its page opens."""
+        control, self._training = self._link("Train"), fastest(self._plain.training(with_picture=True))
+        if not self._spec.model.refits_at_once:
+            self._learner.go("Train")
+            self._learner.sees("watch it learn")
+            control = self._learner.button("Train")
+        return self._answer(control, _PICTURED), self._training
+
+    def prediction(self) -> Times | None:
+        """From choosing a file of the validation rows. Pictures are asked about one at a time."""
+        self._learner.calm()
+        if self._spec.dataset.picture:
+            return None
+        self._learner.go("Predict")
+        table = self._plain.parts[1][0].to_csv(index=False).encode()
+        ours = seconds(lambda: (self._upload("new.csv", table), self._wait(_says(r"Download [\d,]+ pred"))))
+        return ours, fastest(self._plain.prediction())
+
+    def folds(self) -> Times:
+        self._learner.go("Cross-validate")
+        ours = self._answer(self._learner.button(f"Run {FOLDS.folds} folds"), _says("All folds together"))
+        return ours, fastest(self._plain.folds())
+
+    def sweep(self) -> Times | None:
+        values = self._spec.model.knobs(self._spec.dataset.task)[self._knob].values
+        if self._training * len(values) * FOLDS.folds > _LONGEST_SWEEP:
+            return None
+        ours = self._answer(self._link("Overfitting"), _says("Validation is best|No value gave"))
+        return ours, fastest(self._plain.sweep(self._knob, values))
 
 
-def _choose(learner: Learner, data: Source) -> None:
-    learner.go("Data")
-    learner.page.get_by_text(data.shelf, exact=True).first.click()
-    learner.settle()
-    learner.page.locator(f".st-key-source-{data.key} button").click()
-    learner.settle()
-    learner.go("Train")
-
-
-def clicks(kinds: Sequence[str], size: str, keys: Sequence[str]) -> Iterator[tuple[str, str, Times]]:
-    """Each model has its starting settings. The plain code fits, scores and predicts a grid, and draws nothing."""
-    with serving() as server, sync_playwright() as playwright:
-        browser = launch(playwright)
-        for kind in (kind for kind in kinds if kind in _BUILT_IN[size]):
-            data = SOURCES[_BUILT_IN[size][kind]]()
-            learner = Learner(browser.new_page(viewport={"width": 1366, "height": 768}))
-            learner.page.goto(server.url)
-            learner.press("Step")
-            learner.sees_picture(1, 1)  # so the workers are warm
-            _choose(learner, data)
-            for key in keys:
-                spec = Spec(data, SplitPlan(), starting_model(data, key))
-                if spec.dataset.task in spec.model.tasks:
-                    learner.settle()
-                    theirs = plain_picture(spec)
-                    yield kind, key, (_finish(learner, spec), theirs)
-            learner.page.close()
+def _says(pattern: str) -> str:
+    return f"/{pattern}/.test(document.querySelector('[data-testid=stMain]').textContent)"

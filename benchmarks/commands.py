@@ -8,8 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.jobs import Times, plain_task
+from benchmarks.baseline import FOLDS, Baseline
 from benchmarks.samples import GENERATED, ROWS, SHORT, sample
+from benchmarks.timing import Times
 from lab.data.generated import FRESH_POINTS
 from lab.data.own import FromFile
 from lab.paths import APP_ROOT
@@ -21,14 +22,15 @@ def _python(*words: str) -> tuple[float, str]:
     return time.perf_counter() - started, printed.stdout
 
 
-def command(kind: str, size: str, key: str) -> tuple[Times, Times]:
-    """The seconds that each reports, then those from its start to its exit.
+def command(kind: str, size: str, key: str) -> dict[str, Times]:
+    """The seconds that each reports for training and for the folds, then those from its start to its exit.
 
     The script is handed rows that are already read and split. For a network it uses scikit-learn, not PyTorch.
     It gives no verdict, so the lab is asked for none.
     """
     spec = sample(kind, size, key)
-    *task, parts = plain_task(spec)
+    plain = Baseline(spec)
+    parts = plain.parts
     parts += [(fresh.features, fresh.targets)] if (fresh := spec.data.fresh(FRESH_POINTS)) else []
     settings = SHORT.get(key, {}) | ({"epochs": spec.model.steps} if key == "network" else {})
     with tempfile.TemporaryDirectory() as folder:
@@ -36,8 +38,15 @@ def command(kind: str, size: str, key: str) -> tuple[Times, Times]:
             (data := Path(folder, spec.data.file.name)).write_bytes(spec.data.file.data)
         else:
             data, settings = Path(spec.data.key), settings | {GENERATED[kind][1]: ROWS[kind][size]}
-        Path(folder, "task").write_bytes(pickle.dumps((*task, parts)))
+        Path(folder, "task").write_bytes(pickle.dumps((key, dict(spec.model), plain.classes, parts, plain.folded)))
         wishes = (f"--set={name}={value}" for name, value in settings.items())
-        ours, report = _python("lab", "run", str(data), "--model", key, "--no-verdict", *wishes)
+        ours, report = _python(
+            "lab", "run", str(data), "--model", key, "--no-verdict", f"--folds={FOLDS.folds}", *wishes
+        )
         theirs, seconds = _python("benchmarks.plain", str(Path(folder, "task")))
-    return (json.loads(report)["seconds"], float(seconds)), (ours, theirs)
+    said, (training, folds) = json.loads(report), json.loads(seconds)
+    return {
+        "training": (said["seconds"] - said["cv"]["seconds"], training),
+        "folds": (said["cv"]["seconds"], folds),
+        "to exit": (ours, theirs),
+    }

@@ -10,12 +10,17 @@ from dataclasses import dataclass
 from itertools import cycle, product
 from statistics import geometric_mean
 
-from benchmarks.clicks import clicks
+from playwright.sync_api import sync_playwright
+
+from benchmarks.clicks import Clicks
 from benchmarks.commands import command
-from benchmarks.jobs import Jobs, Times
+from benchmarks.jobs import Jobs
 from benchmarks.samples import ROWS, sample
+from benchmarks.timing import Times
 from lab.jobs.pool import Pool
 from lab.models.catalog import MODELS
+from tests.browser.harness import launch, serving
+from tests.kit import experiment
 
 SIZES = ("small", "large")
 # Each job on a worker, and about how many times the cost of training it has.
@@ -64,6 +69,11 @@ class Wanted:
             if task in MODELS[key].tasks and (self.everything or (size, kind, key) not in _SLOW_ROWS):
                 yield size, kind, key
 
+    def slow_starting_rows(self) -> list[tuple[str, str, str]]:
+        """A command or a browser takes seconds to start, so each kind of data comes once, unless all are wanted."""
+        in_turn = set(zip(cycle(self.sizes), self.kinds, cycle(self.models[::2])))
+        return [row for row in self.rows() if self.everything or row in in_turn]
+
 
 def _heading(*jobs: str) -> None:
     print(f"\n{'':27}" + "".join(f"{job:>15}" for job in jobs))
@@ -92,33 +102,35 @@ def on_a_worker(wanted: Wanted) -> Iterator[Cell]:
 
 
 def on_the_command_line(wanted: Wanted) -> Iterator[Cell]:
-    """Imports take seconds, so by default each kind of data comes once, with the models and sizes in turn."""
-    _heading("its seconds", "start to exit")
-    rows = list(wanted.rows())
-    in_turn = set(zip(cycle(wanted.sizes), wanted.kinds, cycle(wanted.models[::2])))
-    for size, kind, key in rows if wanted.everything else [row for row in rows if row in in_turn]:
-        row, (reported, whole) = f"{size} {kind} {key}", command(kind, size, key)
-        yield from _show(row, [Cell(row, "command seconds", *reported), Cell(row, "command to exit", *whole)])
+    _heading("training", "folds", "start to exit")
+    for size, kind, key in wanted.slow_starting_rows():
+        row = f"{size} {kind} {key}"
+        yield from _show(row, [Cell(row, f"command {job}", *times) for job, times in command(kind, size, key).items()])
 
 
 def in_the_browser(wanted: Wanted) -> Iterator[Cell]:
-    _heading("click to picture")
-    for size in wanted.sizes if wanted.everything else wanted.sizes[:1]:
-        for kind, key, times in clicks(wanted.kinds, size, wanted.models):
-            row = f"{size} {kind} {key}"
-            yield from _show(row, [Cell(row, "browser", *times)])
+    _heading(*(jobs := ("training", "prediction", "folds", "sweep")))
+    with serving() as server, sync_playwright() as playwright:
+        browser = launch(playwright)
+        warming = Clicks(experiment("moons", "tree"), browser, server.url)
+        warming.training(), warming.folds(), warming.page.close()
+        for size, kind, key in wanted.slow_starting_rows():
+            row, each = f"{size} {kind} {key}", Clicks(sample(kind, size, key), browser, server.url)
+            times = {job: getattr(each, job)() for job in jobs}
+            each.page.close()
+            yield from _show(row, [pair and Cell(row, f"browser {job}", *pair) for job, pair in times.items()])
 
 
 def summarise(cells: list[Cell]) -> None:
     print("\nGeometric mean speed, and how many cells take over 1.2 times as long as the plain code")
     for job in dict.fromkeys(cell.job for cell in cells):
         speeds = [cell.speed for cell in cells if cell.job == job]
-        print(f"  {job:17}{geometric_mean(speeds):6.2f}x {sum(speed < 1 / 1.2 for speed in speeds):3} of {len(speeds)}")
-    felt = [cell for cell in cells if cell.ours - cell.theirs > _FELT_SECONDS and cell.job != "browser"]
+        print(f"  {job:20}{geometric_mean(speeds):6.2f}x {sum(speed < 1 / 1.2 for speed in speeds):3} of {len(speeds)}")
+    felt = [cell for cell in cells if cell.ours - cell.theirs > _FELT_SECONDS and "browser" not in cell.job]
     for title, some in (("of all", cells), (f"outside the browser that lose over {_FELT_SECONDS} s", felt)):
         print(f"The worst {title}")
         for cell in sorted(some, key=lambda cell: cell.speed)[:_WORST]:
-            print(f"  {cell.row + ' ' + cell.job:42}{cell}")
+            print(f"  {cell.row + ' ' + cell.job:48}{cell}")
 
 
 def main(words: Sequence[str] = ()) -> None:

@@ -1,6 +1,6 @@
 """The same work as the lab's, written the usual way with scikit-learn and PyTorch. Nothing here imports the lab.
 
-As a script, it fits and scores the task in a file that `matrix` has written, and prints the seconds that took.
+As a script, it fits, scores and cross-validates the task in a file that `matrix` has written, and prints its seconds.
 """
 
 import pickle
@@ -19,6 +19,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import accuracy_score, r2_score
+from sklearn.model_selection import cross_validate
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
@@ -154,7 +155,9 @@ def fit_and_score(pipeline: Pipeline, parts: list[tuple[pd.DataFrame, np.ndarray
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    key, model, classes, parts = pickle.loads(Path(sys.argv[1]).read_bytes())
-    started = time.perf_counter()
-    fit_and_score(pipelines(key, model, classes, parts[0][0])[-1], parts, classes)
-    print(time.perf_counter() - started)
+    key, model, classes, parts, folded = pickle.loads(Path(sys.argv[1]).read_bytes())
+    pipeline, started = pipelines(key, model, classes, parts[0][0])[-1], time.perf_counter()
+    fit_and_score(pipeline, parts, classes)
+    trained = time.perf_counter()
+    cross_validate(pipeline, **folded)
+    print([trained - started, time.perf_counter() - trained])

@@ -28,6 +28,16 @@ SHORT: dict[str, dict[str, object]] = {
     "boosting": {"rounds": 12},
     "network": {"layers": "48,20", "batch": 50},
 }
+SWEPT: dict[str, tuple[str, tuple[float, ...]]] = {
+    "network": ("width", (6, 14, 30)),
+    "linear": ("strength", (0.3, 3, 30)),
+    "svm": ("c", (0.1, 0.3, 1)),
+    "neighbours": ("k", (3, 7, 15)),
+    "tree": ("depth", (2, 5, 9)),
+    "forest": ("trees", (5, 10, 20)),
+    "boosting": ("rounds", (4, 8, 12)),
+    "bayes": ("smoothing", (0.01, 0.1, 1)),
+}
 _ROWS_SEEN_BY_A_NETWORK = 8000
 
 

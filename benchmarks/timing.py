@@ -3,6 +3,8 @@
 import time
 from collections.abc import Callable
 
+Times = tuple[float, float]  # the lab's seconds, then the plain ones
+
 
 def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
     started = clock()

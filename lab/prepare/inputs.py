@@ -38,10 +38,10 @@ class Encoder:
     def __init__(self, training: pd.DataFrame, plan: InputPlan, bag: Bag) -> None:
         dtypes = dict(zip(training.columns, training.dtypes, strict=True))
         self._pixels = all(dtype == np.uint8 for dtype in dtypes.values())
-        texts = [name for name, dtype in dtypes.items() if dtype == "str"]
+        texts = [name for name, dtype in dtypes.items() if isinstance(dtype, pd.StringDtype)]
         self._levels = {name: common_levels(training[name]) for name, dtype in dtypes.items() if is_nominal(dtype)}
         self._amounts = [name for name in dtypes if name not in self._levels and name not in texts]
-        self._ranks = {name: dtypes[name].categories for name in self._amounts if dtypes[name] == "category"}
+        self._ranks = {name: dtype.categories for name, dtype in dtypes.items() if getattr(dtype, "ordered", False)}
         self._vocabularies = {name: Vocabulary(training[name], bag) for name in texts}
         if self._pixels:
             # One scale for all: a pixel that is nearly always black must not be blown up.

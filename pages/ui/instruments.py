@@ -1,5 +1,6 @@
 """An instrument at work: one picture and one sentence."""
 
+import time
 from html import escape
 
 import streamlit as st
@@ -17,7 +18,7 @@ from pages.ui.messages import plain
 from pages.ui.state import act, bound, change, selectbox, workspace
 from pages.ui.studies import follow
 
-_SECONDS_FOR_A_QUICK_STUDY, _SECONDS_FOR_A_FIRST_RESULT = 0.3, 0.6
+_SECONDS_FOR_A_FIRST_RESULT = 0.9
 
 
 def show_instrument(instrument: Instrument, sentence: bool = True) -> Inquiry:
@@ -25,10 +26,8 @@ def show_instrument(instrument: Instrument, sentence: bool = True) -> Inquiry:
     with st.spinner("Getting ready…"):
         study = judging.inquiry(lab, instrument)
     inquiry, spec = study.parts[0], lab.spec
-    if not inquiry.outcomes:
-        study.wait(_SECONDS_FOR_A_QUICK_STUDY)
-        if study.running:  # an empty chart would keep the browser busy, and stand until the next refresh
-            inquiry.has_outcome.wait(_SECONDS_FOR_A_FIRST_RESULT)
+    if study.running:  # an empty chart would keep the browser busy, and stand until the next refresh
+        inquiry.has_outcome.wait(study.started + _SECONDS_FOR_A_FIRST_RESULT - time.monotonic())
 
     def draw() -> None:
         if lab.spec != spec:  # a click in here reruns only this part, and has adopted a setting
