@@ -53,7 +53,7 @@ def starts(browser: Browser) -> None:
                 start(browser, lambda page: page.wait_for_function(MAP), "lab", "--no-browser", "--port"),
                 start(browser, lambda page: page.get_by_text("Hello").wait_for(), *plain),
             )
-            for _ in range(3)
+            for _ in range(9)
         ]
     ours, theirs = map(median, zip(*times, strict=True))
     print(f"Start to a drawn map: {ours:.1f} s, {ours / theirs:.2f}x a one-line app's {theirs:.1f} s (target 1.5x)")

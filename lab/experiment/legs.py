@@ -80,7 +80,7 @@ class Tempo:
 
     def expect(self, step_seconds: float) -> None:
         """A guess can be far out, so the first slice is kept short."""
-        self.step_seconds, self.steps = step_seconds, max(1, int(self.seconds / step_seconds / 2))
+        self.step_seconds, self.steps = step_seconds, max(1, int(self.seconds / step_seconds / 8))
 
     def learn(self, done: Slice, steps: int) -> None:
         """Also from someone else's slice, because the next may be this learner's to train for them all."""

@@ -15,8 +15,8 @@ _REFRESH_SECONDS, _QUICK_SECONDS = 0.5, 0.35
 
 def follow(study: Study[Any], draw: Callable[[], None], doing: str = "") -> None:
     """Redraw that part of the page while the study runs, and the whole page once it ends."""
-    study.wait(study.started + _QUICK_SECONDS - time.monotonic())  # a quick one is then drawn only once
     was_running = study.running
+    study.wait(study.started + _QUICK_SECONDS - time.monotonic())  # a quick one need not wait for a refresh
 
     @st.fragment(run_every=_REFRESH_SECONDS if was_running else None)
     def part() -> None:
