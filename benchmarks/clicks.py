@@ -22,7 +22,7 @@ class Clicks:
         self._spec, self._plain, self._knob = spec, Baseline(spec), SWEPT[spec.model.key][0]
         self._learner = Learner(browser.new_page(viewport={"width": 1366, "height": 768}))
         self.page = self._learner.page
-        self.page.set_default_timeout(600_000)
+        self.page.set_default_timeout(240_000)
         link = Link(spec, FOLDS, instrument=Complexity(knob=self._knob, full_model=True))
         self.page.goto(f"{url}/data?{as_text(link.query())}")
         if isinstance(spec.data, FromFile):

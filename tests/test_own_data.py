@@ -16,7 +16,7 @@ from lab.data.own import OwnTable
 from lab.data.tabular import Tabular
 from lab.evaluate.view import plane_of
 from lab.experiment.material import material_for
-from lab.experiment.new_rows import as_csv, features_from, word_pulls
+from lab.experiment.new_rows import as_csv, features_from, read_new_rows, word_pulls
 from lab.models.catalog import MODELS
 from lab.notices import Refusal
 from lab.prepare.folds import FoldPlan
@@ -162,3 +162,18 @@ def test_every_model_beats_the_baseline_and_is_drawn_on_every_kind_of_data(key, 
     assert done.curves[0, -1, -1] > np.bincount(spec.rows("validation").targets).max() / len(spec.parts.validation)
     assert (len(sight.mistakes) > 0) if data == "spam" else np.isfinite(sight.field.values).all()
     assert bench.insides() or key == "network"
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("My list\n\n{}\nsee you soon\nwin cash now\n", ["see you soon", "win cash now"]),
+        ('{}\r\nHi, you\r\n"Yes, ""now"""\r\n\r\nok; fine\r\n', ["Hi, you", 'Yes, "now"', "ok; fine"]),
+        ("id,{}\n1,see you\n2,win cash\n", ["see you", "win cash"]),
+    ],
+)
+def test_new_messages_may_come_one_to_a_line(lines, expected):
+    dataset = SOURCES["spam"]().load()
+    [name] = dataset.rows.features
+    table = read_new_rows(Upload("new.csv", lines.format(name.upper()).encode()), dataset)
+    assert features_from(table, dataset)[0][name].tolist() == expected

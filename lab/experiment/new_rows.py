@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,26 @@ from lab.data.dataset import Dataset
 from lab.evaluate.metrics import Decision
 from lab.notices import Notice, Refusal, counted, listed
 from lab.prepare.words import PIECE
-from lab.reading.table import Table
+from lab.reading.table import Reading, Table
+from lab.reading.tables import read_table
+from lab.reading.upload import Upload
 
 MOST_PIECES = 300
+_MOST_TITLE_LINES = 10
 STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+def read_new_rows(upload: Upload, dataset: Dataset) -> Table:
+    """Under the name of a model's only feature, each line is one cell, whatever commas and spaces it holds."""
+    if len(names := dataset.rows.features.columns) == 1:
+        with suppress(Refusal):
+            lines = read_table(upload, Reading(separator="\t", header_row=0)).cells
+            first = as_text(lines.iloc[:_MOST_TITLE_LINES, 0]).str.casefold().tolist()
+            if lines.shape[1] == 1 and names[0].casefold() in first[: len(lines) - 1]:
+                return Table(
+                    lines.iloc[first.index(names[0].casefold()) + 1 :].set_axis(names, axis=1).reset_index(drop=True)
+                )
+    return read_table(upload, Reading())
 
 
 def features_from(table: Table, dataset: Dataset) -> tuple[pd.DataFrame, list[Notice]]:

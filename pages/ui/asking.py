@@ -12,13 +12,12 @@ import streamlit as st
 from lab.data.dataset import Column, Rows
 from lab.data.pictures import Pictures, pixel_rows
 from lab.evaluate.view import typical_row
-from lab.experiment.new_rows import as_csv, features_from, with_predictions, word_pulls
+from lab.experiment.new_rows import as_csv, features_from, read_new_rows, with_predictions, word_pulls
 from lab.figures.colours import INK, class_colour
 from lab.figures.maps import Map
 from lab.figures.wording import number
 from lab.notices import Refusal, counted, shortened
-from lab.reading.table import Reading, Table
-from lab.reading.tables import read_table
+from lab.reading.table import Table
 from lab.reading.upload import PICTURE_ENDINGS, Upload
 from lab.workspace.run import Run
 from pages.ui.chart import chart
@@ -166,7 +165,7 @@ def ask_about_table(run: Run) -> None:
     if upload.kind != "table":
         raise Refusal(f"{upload.name} is not a table.")
     with st.spinner("Predicting…", show_time=True):
-        table = read_table(upload, Reading())
+        table = read_new_rows(upload, spec.dataset)
         features, notices = features_from(table, spec.dataset)
         outputs = run.answer(run.model_step, upload, "predict", features)
     show_notices(notices)
