@@ -29,7 +29,8 @@ class Clicks:
             self._upload(spec.data.file.name, spec.data.file.data)
         self._learner.sees(f"{len(spec.parts.train):,} training")
         self._learner.calm()
-        self.page.wait_for_function("!document.querySelector('.plot') || window.Plotly")
+        self.page.locator(".plot").first.scroll_into_view_if_needed()
+        self._wait("Boolean(window.Plotly)")
         self._training = 0.0
 
     def _upload(self, name: str, data: bytes) -> None:
