@@ -138,7 +138,7 @@ def _folds(lab: Workspace) -> Findings | None:
 
 def _compare(lab: Workspace) -> Findings | None:
     study = lab.comparison
-    if not (study and all(each.spec.same_rows(lab.spec) for each in study.parts)):
+    if not (study and all(each.spec.same_rows(lab.spec) and each.plan == lab.fold_plan for each in study.parts)):
         lab.compare(afresh=True)
     elif not study.running and not study.cancelled:
         means = {

@@ -29,7 +29,7 @@ def show_step(lesson: Lesson, number: int, onward: Callable[[], None]) -> bool:
         lab.lesson_step = key
     # The prose is about the step's own run, so its findings are kept when the learner goes on to play.
     findings = lab.lesson_findings.get((key, step.link))
-    if step.link and runs and (findings is None or step.show == "folds"):
+    if step.link and runs and (findings is None or step.show in ("folds", "compare")):
         with st.spinner("Running…"):
             measured = SHOWS[step.show].measure(lab)
         if findings is None and measured is not None and lab.spec == step.link.spec:

@@ -51,3 +51,11 @@ def test_a_link_opens_its_experiment_with_controls_hidden_and_locked(visit, entr
 def test_a_damaged_link_is_explained_and_changes_nothing(pool, entry):
     visit = Visit(entry, {"data": "moons", "model": "tre"})
     assert "cut short" in visit.text and visit.lab.spec == RECIPE
+
+
+def test_a_lessons_comparison_follows_the_folds_in_hand(visit):
+    key, number, step = "choosing", 1, shelf()[0]["choosing"].steps[0]
+    visit.open("lessons", lesson=key, step=str(number)).press(step.options[0].text)
+    visit.lab.put("folds", visit.lab.fold_plan.changed(folds=2))
+    visit.settle()
+    assert {len(each.folds) for each in visit.lab.comparison.parts} == {2}
