@@ -13,6 +13,7 @@ def main() -> None:
     from pages.shared.address import read_address, write_address
     from pages.shared.messages import errors_shown
     from pages.shared.state import current_session, show_project
+    from pages.shared.styles import styles
 
     # No icons: Streamlit would fetch the open page's from Google, for the tab.
     pages = [
@@ -22,7 +23,8 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · Holdout Lab", page_icon=ASSETS / "icon.svg", layout="wide")
     st.logo(ASSETS / "logo.svg")
-    st.html(ASSETS / "page.css")
+    st.html(styles())
+    st.session_state.page_title = page.title
     with errors_shown():  # of the store
         show_project(current_session().active)
         read_address()

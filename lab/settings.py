@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from lab.i18n.text import joined, msg, verbatim
 from lab.notices import UserError
 
 Task = Literal["classification", "regression"]
@@ -32,29 +33,24 @@ class Control:
         if self.names and value in self.names:
             return self.names[value]
         if isinstance(value, tuple) and len(value) > 12:
-            return f"{len(value):,} in all"
+            return msg("{count:,} in all", count=len(value))
         if isinstance(value, Settings):
             return self.show(tuple(f"{name} {each!r}" for name, each in value if each is not None))
         if isinstance(value, tuple):
-            return ", ".join(self.show(item) for item in value) or "none"
+            return joined(map(self.show, value), ", ") or msg("none")
         if isinstance(value, bool):
-            return "on" if value else "off"
+            return msg("on") if value else msg("off")
         return (
             f"{value:,g}"
             if isinstance(value, float)
             else f"{value:,}"
             if isinstance(value, int)
-            else str(value) or "none"
+            else str(value) or msg("none")
         )
 
     def stops_with(self, value: Any) -> list[Any]:
         """The slider's positions, with the present value among them."""
         return list(self.stops) if value in self.stops else sorted([*self.stops, value], key=_numbers_first)
-
-
-def mid_sentence(label: str) -> str:
-    """'Balanced accuracy' loses its capital, and 'AUC' or 'L2 penalty' does not."""
-    return label[0].lower() + label[1:] if label[1:].islower() and label[1].isalpha() else label
 
 
 def _numbers_first(stop: Any) -> float:
@@ -70,7 +66,7 @@ def setting(default: Any, label: str, help: str, **options: Any) -> Any:
 
 
 def seed_setting(help: str, place: Place = "folded") -> Any:
-    return setting(0, "Seed", help, low=0, high=2**31 - 1, place=place)
+    return setting(0, msg("Seed"), help, low=0, high=2**31 - 1, place=place)
 
 
 class Settings(BaseModel):
@@ -103,17 +99,22 @@ class Settings(BaseModel):
     def _complaint(self, error: ValidationError, values: dict[str, Any]) -> str:
         fault = error.errors()[0]
         if fault["type"] == "value_error":
-            return str(fault["ctx"]["error"])
+            return verbatim(fault["ctx"]["error"].args[0])
         name = str(fault["loc"][0])
         control = self.controls().get(name)
         if control and control.low is not None:
-            whole = "whole " if type(self).model_fields[name].annotation is int else ""
-            allowed = f"Use a {whole}number from {control.show(control.low)} to {control.show(control.high)}."
+            ends = {"low": control.show(control.low), "high": control.show(control.high)}
+            is_whole = type(self).model_fields[name].annotation is int
+            allowed = (
+                msg("Use a whole number from {low} to {high}.", **ends)
+                if is_whole
+                else msg("Use a number from {low} to {high}.", **ends)
+            )
         elif control and control.names:
-            allowed = f"Choose from: {', '.join(map(str, control.names))}."
+            allowed = msg("Choose from: {choices}.", choices=", ".join(map(str, control.names)))
         else:
-            allowed = f"{fault['msg']}."
-        return f"The setting {name} cannot be {values.get(name)!r}. {allowed}"
+            allowed = verbatim(f"{fault['msg']}.")
+        return joined([msg("The setting {name} cannot be {value}.", name=name, value=repr(values.get(name))), allowed])
 
 
 def digest(*parts: Settings) -> str:

@@ -2,8 +2,8 @@
 
 import math
 
+from lab.i18n.text import mid_sentence
 from lab.notices import percent
-from lab.settings import mid_sentence
 
 METRICS = {
     "accuracy": "Accuracy",

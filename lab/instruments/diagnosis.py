@@ -11,6 +11,7 @@ from lab.evaluate.metrics import Decision
 from lab.evaluate.scoring import ONE_CLASS
 from lab.evaluate.threshold import best_threshold
 from lab.experiment.result import Result
+from lab.i18n.text import mid_sentence
 from lab.instruments.evidence import Evidence, ranks_well
 from lab.instruments.predictions import Predictions
 from lab.instruments.remedy import Remedy
@@ -20,7 +21,6 @@ from lab.models.classical.linear import Linear
 from lab.models.model import ModelConfig
 from lab.notices import Level, Notice, counted, listed, percent
 from lab.screening.wording import wording
-from lab.settings import mid_sentence
 
 _FEWEST_ROWS, _PLENTY_OF_ROWS = 30, 300
 _MORE_ROWS = 4

@@ -9,13 +9,13 @@ from lab.evaluate.formatting import METRICS, format_score, score_in_prose
 from lab.evaluate.intervals import MeanEstimate
 from lab.experiment.result import Result, fit
 from lab.experiment.spec import Spec
+from lab.i18n.text import mid_sentence
 from lab.instruments.evidence import Evidence
 from lab.instruments.instrument import Findings
 from lab.instruments.predictions import Predictions
 from lab.jobs.progress import Progress
 from lab.models.model import ModelConfig
 from lab.notices import UserError
-from lab.settings import mid_sentence
 
 
 @dataclass(frozen=True)

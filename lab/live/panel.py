@@ -11,11 +11,11 @@ from lab.evaluate.metrics import defined
 from lab.evaluate.projection import Projection
 from lab.experiment.run import Run
 from lab.experiment.spec import Spec
+from lab.i18n.text import mid_sentence
 from lab.live.renderer import Frame
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE
 from lab.models.network.settings import count_parameters, drawn_in_full
 from lab.project.project import Project
-from lab.settings import mid_sentence
 from lab.workspace.state import State
 from lab.workspace.workspace import STEPS_A_SECOND
 

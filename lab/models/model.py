@@ -8,12 +8,13 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
+from lab.i18n.text import mid_sentence
 from lab.models.explanations import Explanation, Overlay
 from lab.models.losses import Loss
 from lab.notices import Notice
 from lab.prepare.inputs import Encoder, InputPlan
 from lab.prepare.scale import Scale
-from lab.settings import Settings, Task, mid_sentence, seed_setting, setting
+from lab.settings import Settings, Task, seed_setting, setting
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ It listens at once. The numeric libraries load while the browser loads the page,
 """
 
 import asyncio
+import json
 import sys
 from collections.abc import AsyncIterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,13 +21,16 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
+from lab.i18n.language import current_language
+from lab.i18n.scripts import script_messages
 from lab.jobs.preload import importing, use_one_heap
 from lab.paths import ASSETS, PAGES, PLOTLY, page_address
 from lab.server.instance import claim_folder, has_claimed_folder, owner_path
+from lab.server.language import LanguageMiddleware
 from lab.server.origin import OriginMiddleware
 from lab.server.streamlit_internals import INDEX_PAGE
 
-_FIRST_SCRIPTS = ("browser.js", "navigation.js", "connection.js", "notes.js")
+_FIRST_SCRIPTS = ("gettext.js", "browser.js", "navigation.js", "connection.js", "notes.js")
 
 
 @cache
@@ -82,14 +86,16 @@ class _Scripts(StaticFiles):
 
 
 @cache
-def _page_text() -> str:
+def _page_text(language: str) -> str:
     """Streamlit's page, with our scripts. Streamlit's own is a module, so it runs after them."""
     script = "".join((ASSETS / "live" / name).read_text(encoding="utf-8") for name in _FIRST_SCRIPTS)
-    return INDEX_PAGE.read_text(encoding="utf-8").replace("</body>", f"<script>{script}</script></body>")
+    messages = json.dumps(script_messages(language)).replace("<", "\\u003c")
+    page = INDEX_PAGE.read_text(encoding="utf-8").replace('lang="en"', f'lang="{language.replace("_", "-")}"')
+    return page.replace("</body>", f"<script>window.labMessages = {messages};{script}</script></body>")
 
 
 async def _page(request: Request) -> Response:
-    return HTMLResponse(_page_text(), headers={"Cache-Control": "no-cache"})
+    return HTMLResponse(_page_text(current_language()), headers={"Cache-Control": "no-cache"})
 
 
 ROUTES = [
@@ -103,7 +109,7 @@ ROUTES = [
     Route("/", _page),
     *(Route(f"/{page_address(title)}", _page) for title in PAGES),
 ]
-MIDDLEWARE = [Middleware(OriginMiddleware), Middleware(_presence_once_loaded)]
+MIDDLEWARE = [Middleware(LanguageMiddleware), Middleware(OriginMiddleware), Middleware(_presence_once_loaded)]
 
 
 @asynccontextmanager

@@ -59,7 +59,7 @@ def learner_view(here: Membership) -> None:
         st.markdown("Explore as you like. Whatever your teacher sends shows at the top of the page that you are on.")
 
 
-heading("Class")
+heading()
 if not current_classroom():
     how_to_start()
 elif not (place := membership()):

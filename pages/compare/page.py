@@ -9,7 +9,7 @@ from pages.shared.display import heading
 from pages.shared.scoring import score_picker
 from pages.shared.state import current_workspace
 
-heading("Compare")
+heading()
 VIEWS = {"All models": show_comparison, "Find the best": show_search, "Your runs": show_history}
 with st.container(horizontal=True, vertical_alignment="bottom"):
     view = st.segmented_control(

@@ -6,7 +6,7 @@ import streamlit as st
 from lab.evaluate.formatting import METRICS, format_score
 from lab.experiment.cross_validation import CrossValidation
 from lab.figures.miniatures import strip
-from lab.settings import mid_sentence
+from lab.i18n.text import mid_sentence
 from lab.workspace import analyses
 from pages.shared.display import Card, cards, colour_key, paged, strip_image
 from pages.shared.state import current_workspace

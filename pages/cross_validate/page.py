@@ -115,7 +115,7 @@ def all_folds(validation: CrossValidation) -> None:
 
 
 workspace = current_workspace()
-heading("Cross-validate")
+heading()
 stage, settings = st.columns([3, 1], gap="medium")
 with settings:
     model_picker()

@@ -75,7 +75,7 @@ if not workspace.project.locks.is_locked("data", KIND):
     gallery()
 workspace = current_workspace()
 with top:  # only now, as an upload may have changed the experiment
-    heading("Data")
+    heading()
 if (task := workspace.tasks.find(reading.TASK)) and task.running:
     st.stop()  # a change to the data on show would undo the one that is under way
 source, dataset = workspace.spec.data, workspace.spec.dataset

@@ -27,7 +27,7 @@ def asks_in_place_of(page: str) -> bool:
     """Shows the question under that page's title, if the page needs the answer."""
     asks = page not in _PAGES_WITHOUT_A_MODEL and target_is_open()
     if asks:
-        heading(page)
+        heading()
         ask_for_target()
     return asks
 

@@ -71,6 +71,6 @@ def evaluate(result: Result) -> None:
     return (show_classes if spec.dataset.classes else show_amounts)(result, part)
 
 
-heading("Evaluate")
+heading()
 if shown := shown_result():
     evaluate(shown)

@@ -30,7 +30,7 @@ def answered(lesson: Lesson) -> list[bool]:
 
 
 def show_catalog() -> None:
-    heading("Lessons")
+    heading()
     show_notices(mistakes)
     st.markdown("Each takes five to ten minutes. You guess first, and then the lab runs the experiment for real.")
     with st.container(horizontal=True, key="shelf-of-lessons"):

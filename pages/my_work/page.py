@@ -114,7 +114,7 @@ def deleted_row(listed: Listed) -> None:
 if page := st.session_state.pop(_GO_TO, None):
     st.switch_page(f"pages/{page}/page.py")
 just_deleted = st.session_state.pop(_JUST_DELETED, None)
-heading("My work", partial(session.set_deleted, just_deleted, False) if just_deleted else None)
+heading(partial(session.set_deleted, just_deleted, False) if just_deleted else None)
 personal_code()
 if session.active != session.own_key:
     st.caption("You are in the class challenge. Its runs are saved too, and the Class page leads back to them.")

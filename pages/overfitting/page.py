@@ -13,7 +13,7 @@ from pages.shared.scoring import score_picker
 from pages.shared.state import bound, change, current_workspace
 
 workspace = current_workspace()
-heading("Overfitting")
+heading()
 titles = {"truth": "Truth"} | {key: entry.title for key, entry in INSTRUMENTS.items()}
 st.pills(
     "Instrument",

@@ -9,7 +9,7 @@ from pages.shared.display import heading
 from pages.shared.messages import escaped
 from pages.shared.result import shown_result
 
-heading("Predict")
+heading()
 if result := shown_result():
     st.caption(escaped(f"Run {result.run.number}: {result.name}"))
     if isinstance(result.spec.data, Pictures):

@@ -27,7 +27,7 @@ from pages.shared.uploads import download_project, saved_work_uploader
 
 workspace, session = current_workspace(), current_session()
 own = session.own
-heading("Share")
+heading()
 _PAGES = {
     "": "Train",
     "data": "Data",

@@ -8,6 +8,7 @@ import streamlit as st
 
 from lab.data.dataset import Box
 from lab.figures.colours import INK
+from lab.i18n.text import translated
 from pages.shared.component import component, place_of
 
 _HTML = """<div class="plot" aria-busy="true">
@@ -32,6 +33,7 @@ def chart(
                 (left, right), (bottom, top) = sorted(ends[:2]), sorted(ends[2:])
                 on_box((left, bottom, right, top))
 
+    alt = translated(alt)
     name = "-".join(re.findall(r"\w+", alt.lower()))[:60] or "chart"
     reports = "click" if on_click else "box" if on_box else ""
     data = {"figure": figure.to_json(), "alt": alt, "name": name, "ink": INK, "reports": reports}

@@ -12,6 +12,8 @@ import streamlit as st
 from lab.columns.values import as_text
 from lab.columns.writing import as_csv
 from lab.figures.colours import INK, PARTS
+from lab.i18n.language import in_current_language
+from lab.i18n.text import translated
 from lab.notices import short_names, shortened
 from lab.workspace import reading
 from lab.workspace.undo import described
@@ -26,11 +28,11 @@ _ITEMS_ON_A_PAGE, _MOST_COLUMNS = 10, 30
 Card = tuple[str, str, str, str]  # the part whose colour it takes, a name, a value and a remark
 
 
-def heading(title: str, undo: Callable[[], None] | None = None) -> None:
+def heading(undo: Callable[[], None] | None = None) -> None:
     """The title, the experiment, and the latest error. `undo` takes back what was just done outside the project."""
     with st.container():
         with st.container(horizontal=True, key="heading"):
-            st.title(title, width="content")
+            st.title(st.session_state.page_title, width="content")
             st.caption(escaped(current_workspace().spec.summary))
             if (session := current_session()).active != session.own_key:
                 st.button(
@@ -84,8 +86,8 @@ def ink() -> str:
 
 def cards(items: Iterable[Card]) -> None:
     pieces = (
-        f'<div class="card" style="border-color: {PARTS[part]}">{escape(name)}'
-        f"<strong>{escape(value)}</strong><small>{escape(remark)}</small></div>"
+        f'<div class="card" style="border-color: {PARTS[part]}">{escape(translated(name))}'
+        f"<strong>{escape(translated(value))}</strong><small>{escape(translated(remark))}</small></div>"
         for part, name, value, remark in items
     )
     st.html(f'<div class="cards">{"".join(pieces)}</div>')
@@ -98,17 +100,17 @@ def table(
 
     `cells` works a row out, and is called only for the rows that are needed.
     """
-    rows = list(rows)
+    header, rows = [translated(name) for name in header], list(rows)
 
     def texts(chosen: list[Any]) -> list[list[str]]:
-        return [[str(cell) for cell in cells(row)] for row in chosen]
+        return [[translated(cell) if isinstance(cell, str) else str(cell) for cell in cells(row)] for row in chosen]
 
     def csv() -> bytes:
         return as_csv(
             pd.DataFrame(texts(rows), dtype="str").reindex(columns=range(len(header))).set_axis(header, axis=1)
         )
 
-    _table(header, texts(paged(rows, pages_of) if pages_of else rows), csv)
+    _table(header, texts(paged(rows, pages_of) if pages_of else rows), in_current_language(csv))
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], csv: Callable[[], bytes]) -> None:
@@ -148,12 +150,12 @@ def paged(items: list[T], name: str) -> list[T]:
 def strip_image(address: str, alt: str, filled: float = 1) -> None:
     """It is pale beyond the filled share."""
     mask = f"linear-gradient(to right, #000 {filled:.0%}, #0005 0)"
-    st.html(f'<img class="strip" style="mask-image: {mask}" src="{address}" alt="{escape(alt)}">')
+    st.html(f'<img class="strip" style="mask-image: {mask}" src="{address}" alt="{escape(translated(alt))}">')
 
 
 def colour_key(names: dict[str, str]) -> None:
     """From parts to what they are called here."""
-    entries = (f'<i style="background: {PARTS[part]}"></i>{escape(name)}' for part, name in names.items())
+    entries = (f'<i style="background: {PARTS[part]}"></i>{escape(translated(name))}' for part, name in names.items())
     st.html(f'<div class="key">{" ".join(entries)}</div>')
 
 

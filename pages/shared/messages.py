@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
+from lab.i18n.text import translated
 from lab.notices import Notice, UserError
 from pages.shared.state import change_settings
 
@@ -13,8 +14,8 @@ _BOXES = {"info": st.info, "warning": st.warning, "error": st.error}
 
 
 def escaped(text: str) -> str:
-    """For anything that renders Markdown. An unseen joiner also keeps addresses and :codes: from coming alive."""
-    inert = re.sub(r"(:(?=\S)|@|www(?=\.))", "\\1\u2060", text, flags=re.IGNORECASE)
+    """Translated, for anything that renders Markdown. An unseen joiner keeps addresses and :codes: inert."""
+    inert = re.sub(r"(:(?=\S)|@|www(?=\.))", "\\1\u2060", translated(text), flags=re.IGNORECASE)
     return re.sub(r"([\\`*_\[\]<>#|~$!&]|^[-+])", r"\\\1", " ".join(inert.splitlines()))
 
 

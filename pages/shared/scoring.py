@@ -3,8 +3,8 @@
 from lab.evaluate.formatting import METRICS
 from lab.evaluate.scoring import QUESTIONS
 from lab.experiment.spec import Spec
+from lab.i18n.text import mid_sentence
 from lab.notices import shortened
-from lab.settings import mid_sentence
 from pages.shared.state import bound, change_settings, current_project, selectbox
 
 

@@ -8,6 +8,7 @@ import streamlit as st
 
 from lab.data.dataset import Source
 from lab.data.own import Own
+from lab.i18n.text import translated
 from lab.notices import UserError, numbered_apart, short_names, shortened
 from lab.project.project import Project
 from lab.server.cookie import COOKIE
@@ -15,6 +16,7 @@ from lab.server.users import active_session
 from lab.workspace import reading
 from lab.workspace.user import UserSession
 from lab.workspace.workspace import Workspace
+from pages.shared import language  # noqa: F401  # callbacks run before the page, and need it too
 
 ERROR = "error to show"
 SECONDS_WITHOUT_PROGRESS = 1
@@ -107,12 +109,18 @@ def bound(key: str, value: object, apply: Callable[[Any], object], given_as: str
     return {"key": key, "on_change": changed, given_as: value}
 
 
+def _as_text(option: object) -> str:
+    return option if isinstance(option, str) else str(option)  # `str` would make a message plain English
+
+
 def selectbox(
-    label: str, options: Iterable[Any], *, value: object, format_func: Callable[[Any], str] = str, **more: Any
+    label: str, options: Iterable[Any], *, value: object, format_func: Callable[[Any], str] = _as_text, **more: Any
 ) -> None:
     """For `bound`: Streamlit's own wants the value's place. It knows an option by its label, so labels must differ."""
     options = list(options)
     written = short_names(options).values() if format_func is shortened else map(format_func, options)
-    labels = dict(zip(options, numbered_apart(written), strict=True))
+    if "help" in more:
+        more["help"] = translated(more["help"])
+    labels = dict(zip(options, numbered_apart(map(translated, written)), strict=True))
     place = options.index(value) if value in options else None
-    st.selectbox(label, options, place, lambda option: labels.get(option) or format_func(option), **more)
+    st.selectbox(translated(label), options, place, lambda option: labels.get(option) or format_func(option), **more)

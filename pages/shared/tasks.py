@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from lab.i18n.text import translated
 from lab.workspace.tasks import BackgroundTask
 from pages.shared.messages import show_notices
 from pages.shared.state import current_workspace
@@ -34,7 +35,7 @@ def follow(
 
     part()
     if task and task.cancelled and again:
-        st.button(again, on_click=current_workspace().tasks.forget, args=(task,))
+        st.button(translated(again), on_click=current_workspace().tasks.forget, args=(task,))
 
 
 def _status(task: BackgroundTask[Any], doing: str) -> None:
@@ -42,7 +43,7 @@ def _status(task: BackgroundTask[Any], doing: str) -> None:
         shares = list(task.progress.parts.values())
         done = doing or f"{shares.count(1):,} of {len(shares):,} folds done"
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(task.progress.fraction, f"{done} · {time.monotonic() - task.started:.0f} s")
+            st.progress(task.progress.fraction, f"{translated(done)} · {time.monotonic() - task.started:.0f} s")
             st.button("Cancel", on_click=task.cancel, key=f"cancel {id(task)}")
     elif task.cancelled:
         st.info("Cancelled. What had finished is kept.")

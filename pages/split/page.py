@@ -72,7 +72,7 @@ def grouping_controls() -> None:
     selectbox(controls["column"].label, names, format_func=names.__getitem__, help=controls["column"].help, **tie)
 
 
-heading("Split")
+heading()
 picture, settings = st.columns([3, 1], gap="medium")
 
 with settings:

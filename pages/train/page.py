@@ -21,7 +21,7 @@ state, spec = workspace.state, workspace.spec
 stage, settings = st.columns([3.6, 1], gap="medium")
 
 with stage:
-    heading("Train")
+    heading()
     with st.container():
         show_notices(
             [

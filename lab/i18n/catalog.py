@@ -1,0 +1,53 @@
+"""The languages, and each one's translations."""
+
+import re
+from functools import cache
+from gettext import GNUTranslations, NullTranslations
+from io import BytesIO
+
+from lab.paths import ASSETS
+
+LOCALE = ASSETS / "locale"  # a folder for each language, with its messages.po
+ENGLISH = "en"
+PSEUDO = "en_XA"  # English with accents, as in Chrome and Android: plain letters then show text outside the catalog
+_ACCENTS = str.maketrans(
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", "áƀçðéƒĝĥíĵķļɱñóþǫŕšţúṽŵẋýžÁƁÇÐÉƑĜĤÍĴĶĻṀÑÓÞǪŔŠŢÚṼŴẊÝŽ"
+)
+
+
+def pseudo(text: str) -> str:
+    """Placeholders, tags, entities and the addresses of links stay as they are."""
+    pieces = re.split(r"(\{[^{}]*\}|<[^<>]*>|&\w+;|\]\([^)]*\)|%\(\w+\)s)", text)
+    return "".join(piece if place % 2 else piece.translate(_ACCENTS) for place, piece in enumerate(pieces))
+
+
+class _PseudoTranslations(NullTranslations):
+    def gettext(self, message: str) -> str:
+        return pseudo(message)
+
+    def ngettext(self, msgid1: str, msgid2: str, n: int) -> str:
+        return pseudo(msgid1 if n == 1 else msgid2)
+
+    def pgettext(self, context: str, message: str) -> str:
+        return pseudo(message)
+
+
+@cache
+def languages() -> tuple[str, ...]:
+    return (ENGLISH, *sorted(path.parent.name for path in LOCALE.glob("*/messages.po")))
+
+
+@cache
+def translations(language: str) -> NullTranslations:
+    if language == ENGLISH:
+        return NullTranslations()
+    if language == PSEUDO:
+        return _PseudoTranslations()
+    # Imported late: English needs no Babel. Compiling here spares a build step.
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import read_po
+
+    with (LOCALE / language / "messages.po").open("rb") as file:
+        write_mo(compiled := BytesIO(), read_po(file))
+    compiled.seek(0)
+    return GNUTranslations(compiled)

@@ -1,0 +1,136 @@
+"""Messages. `msg` makes one that can be cached, stored or sent by a worker. `_` is for text that is shown at once."""
+
+import re
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from lab.i18n.catalog import ENGLISH, translations
+from lab.i18n.language import current_language
+
+# What a stored message may ask of `str.format`: no attributes, and no width that would fill the memory.
+_SAFE_TEMPLATE = re.compile(r"(?:[^{}]|\{\{|\}\}|\{[a-z]\w*(?:![rs])?(?::[+z,]*(?:\.\d)?[dfge%]?)?\})*+")
+_MOST_STORED_CHARACTERS = 100_000
+
+
+class _Parts(NamedTuple):
+    template: str
+    values: dict[str, Any]
+    plural: str = ""  # chosen by the value named `count`
+    context: str = ""
+    mid_sentence: bool = False
+
+
+class Message(str):
+    """As a `str` it is the English text. It keeps its template and values, so `translated` can write it anew.
+
+    Any string operation gives plain English. Put messages together with placeholders, or with `joined`.
+    """
+
+    parts: _Parts
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_details: object) -> Any:
+        """It is stored with its parts, so that it can still be translated on another day."""
+        from pydantic_core import core_schema  # late, as the server listens before pydantic is loaded
+
+        serializer = core_schema.plain_serializer_function_ser_schema(to_json)
+        return core_schema.no_info_plain_validator_function(from_json, serialization=serializer)
+
+
+def _written(parts: _Parts, language: str) -> str:
+    catalog, values = translations(language), parts.values
+    if parts.plural:
+        template = catalog.ngettext(parts.template, parts.plural, values["count"])
+    else:
+        template = catalog.pgettext(parts.context, parts.template) if parts.context else catalog.gettext(parts.template)
+    if language != ENGLISH:
+        values = {name: _written(v.parts, language) if isinstance(v, Message) else v for name, v in values.items()}
+    text = template.format_map(values)
+    has_one_capital = text[1:2].isalpha() and text[1:].islower()
+    return text[0].lower() + text[1:] if parts.mid_sentence and has_one_capital else text
+
+
+def _message(parts: _Parts) -> Message:
+    message = Message(_written(parts, ENGLISH))
+    message.parts = parts
+    return message
+
+
+def _plain(values: dict[str, object]) -> dict[str, Any]:
+    """Only numbers and text, so that a message holds on to no table and can be stored."""
+
+    def plain(value: object) -> object:
+        if isinstance(value, Message | bool):
+            return value
+        return int(value) if isinstance(value, Integral) else float(value) if isinstance(value, Real) else str(value)
+
+    return {name: plain(value) for name, value in values.items()}
+
+
+def msg(template: str, /, **values: object) -> Message:
+    return _message(_Parts(template, _plain(values)))
+
+
+def nmsg(singular: str, plural: str, count: int, /, **values: object) -> Message:
+    """The templates know the number as `count`."""
+    return _message(_Parts(singular, _plain(values | {"count": count}), plural))
+
+
+def pmsg(context: str, template: str, /, **values: object) -> Message:
+    """For a word with two meanings, such as Train the page and Train the button."""
+    return _message(_Parts(template, _plain(values), context=context))
+
+
+def verbatim(text: str) -> Message:
+    """Text that no language changes, such as a column's name, where a message is asked for."""
+    return text if isinstance(text, Message) else _message(_Parts("{text}", {"text": str(text)}))
+
+
+def joined(texts: Iterable[str], separator: str = " ") -> Message:
+    """Whole sentences, or the items of a list. Empty ones are left out."""
+    values = {f"text{place}": text for place, text in enumerate(filter(None, texts))}
+    template = "{separator}".join(f"{{{name}}}" for name in values) or "{nothing}"
+    return _message(_Parts(template, _plain({**values, "separator": separator, "nothing": ""})))
+
+
+def mid_sentence(label: str) -> Message:
+    """'Balanced accuracy' loses its capital, and 'AUC' or 'L2 penalty' does not."""
+    return _message(verbatim(label).parts._replace(mid_sentence=True))
+
+
+def translated(text: str) -> str:
+    """A message in the reader's language. Other text, such as the learner's own, stays as it is."""
+    if isinstance(text, Message) and (language := current_language()) != ENGLISH:
+        return _written(text.parts, language)
+    return text
+
+
+def _(template: str, /, **values: object) -> str:
+    return _written(_Parts(template, values), current_language())
+
+
+def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
+    return _written(_Parts(singular, values | {"count": int(count)}, plural), current_language())
+
+
+def to_json(text: object) -> Any:
+    if not isinstance(text, Message):
+        return text
+    return text.parts._asdict() | {"values": {name: to_json(value) for name, value in text.parts.values.items()}}
+
+
+def from_json(stored: Any) -> Message:
+    """Raises `ValueError` for anything but plain text or what `to_json` gave."""
+    if isinstance(stored, str):
+        return verbatim(stored)
+    try:
+        values = {name: from_json(v) if isinstance(v, dict) else v for name, v in stored["values"].items()}
+        parts = _Parts(**stored | {"values": _plain(values)})
+        fields = re.findall(r"\{(\w+)", parts.template + " " + parts.plural)
+        too_long = sum(len(str(values.get(name))) for name in fields) > _MOST_STORED_CHARACTERS
+        if too_long or not all(_SAFE_TEMPLATE.fullmatch(each) for each in (parts.template, parts.plural)):
+            raise ValueError("a message's template is not allowed")
+        return _message(parts)
+    except (TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise ValueError("a message is damaged") from error
