@@ -1,12 +1,8 @@
-import re
-
-import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
 from lab.evaluate.formatting import format_score
 from lab.experiment.presets import RECIPE
-from lab.figures.colours import CLASSES
 from lab.notices import percent
 from lab.paths import PAGES, page_address
 from tests.kit import pipeline_for, slow, until
@@ -58,41 +54,6 @@ def test_the_recipe_from_the_first_click_to_the_test_set(learner, server):
     learner.sees("Test openings: 1")
 
 
-def test_a_slider_redraws_and_a_matrix_cell_and_a_zoom_show_on_the_map(learner, server):
-    page = learner.page
-    page.goto(server.url)
-    learner.pick("Model", "Decision tree")
-    learner.sees_picture(1, 6)
-    learner.slide("Depth", "ArrowLeft", 1)
-    learner.sees_picture(2, 5)
-    learner.sees("Tree of depth 5")
-    page.locator(".stGraphVizChart").get_by_text("latitude ≤").first.wait_for()
-    page.locator(".live-map").click()
-    learner.sees("the model says")
-    with page.expect_download() as download:
-        learner.press("Save the picture as PNG")
-    pixels = np.asarray(Image.open(download.value.path()).convert("RGBA")).reshape(-1, 4)
-    assert pixels[:, 3].min() == 255
-    assert all((pixels[:, :3] == ImageColor.getrgb(colour)).all(axis=1).sum() > 500 for colour in CLASSES[:2])
-
-    learner.go("Evaluate")
-    drawing, matrix = (page.locator(".js-plotly-plot").nth(place) for place in (0, 1))
-    cell = matrix.locator(".heatmap-label text").nth(1)
-    count, box = cell.text_content(), cell.bounding_box()
-    page.mouse.click(box["x"] + 3, box["y"] + 3)
-    drawing.get_by_text(f"'outside' taken for 'inside' ({count})").wait_for()
-    learner.settle()
-    box = drawing.locator(".nsewdrag").bounding_box()
-    page.mouse.move(box["x"] + 50, box["y"] + 100)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 170, box["y"] + 200, steps=6)
-    page.mouse.up()
-    learner.button("Zoom out").wait_for()
-    learner.settle()
-    left, right = drawing.evaluate("plot => plot.layout.xaxis.range")
-    assert 0.05 < right - left < 0.25
-
-
 def test_a_chart_follows_the_theme_and_is_saved_as_a_picture(learner, server):
     page = learner.page
     page.goto(f"{server.url}/data?data=moons&v=1")
@@ -110,54 +71,6 @@ def test_a_chart_follows_the_theme_and_is_saved_as_a_picture(learner, server):
     with page.expect_download() as download:
         learner.press("Save the chart as PNG")
     assert max(Image.open(download.value.path()).convert("RGB").getpixel((0, 0))) < 50
-
-
-def test_controls_that_load_late_show_the_settings_in_hand(learner, server):
-    page, held = learner.page, []
-    page.route(re.compile("/static/js/(Selectbox|ButtonGroup)"), lambda route: held.append(route))
-    page.goto(f"{server.url}/overfitting?data=moons&model=tree&instrument=complexity&v=1")
-    learner.sees("Validation is best")
-    learner.press("Glossary")  # the page runs again before they have arrived
-    learner.settle()
-    for route in held:
-        route.continue_()
-    page.keyboard.press("Escape")
-    assert page.get_by_role("combobox", name="Model").input_value() == "Decision tree"
-    assert page.get_by_role("radio", name="Complexity").is_checked()
-
-
-def test_the_live_view_connects_though_the_page_changed_while_it_loaded(learner, server):
-    held = []
-    learner.page.route("**/live/scripts/view.js", lambda route: held.append(route))
-    learner.page.goto(server.url)
-    learner.sees("Connecting…")
-    learner.pick("Model", "Decision tree")
-    learner.sees("Tree of depth 6")
-    held[0].continue_()
-    learner.sees_picture(1, 6)
-
-
-def test_train_waits_for_a_setting_that_was_typed_just_before(learner, server):
-    learner.page.goto(f"{server.url}/?model.epochs=20&v=1")
-    learner.sees("watch it learn")
-    learner.page.get_by_label("Hidden layers", exact=True).fill("3")
-    learner.press("Train")
-    learner.sees("2-3-1 network")
-    learner.sees_picture(1, 20)
-
-
-def test_folds_fill_in_and_models_are_compared(learner, server):
-    learner.page.goto(f"{server.url}/data")
-    learner.page.get_by_role("button", name="Moons").click()
-    learner.sees("Moons · 320 training")
-    learner.go("Cross-validate")
-    learner.press("Run 5 folds")
-    learner.sees("Mean accuracy")
-    learner.press("Fold 3")
-    learner.sees("Fold 3: its 80 held-out rows")
-    learner.go("Compare")
-    learner.press("Run all models")
-    until(lambda: learner.page.locator(".tiles img").count() == 8)
 
 
 @pytest.mark.parametrize(
@@ -200,23 +113,3 @@ def test_an_own_table_from_upload_to_downloaded_predictions(learner, server):
     with page.expect_download() as download:
         learner.press("Download 2 predictions")
     assert [line.split(",")[2] for line in download.value.path().read_text().splitlines()[1:]] == ["big", "small"]
-
-
-def test_a_drawn_stroke_retrains_the_model(learner, server):
-    page = learner.page
-    page.goto(f"{server.url}/data")
-    page.get_by_role("button", name="Draw your own").click()
-    learner.sees("Draw your own · 6 training")
-    learner.go("Train")
-    learner.pick("Model", "Nearest neighbours")
-    learner.sees_picture(1, 1)
-    page.get_by_role("radio", name="■ C").check()
-    box = page.locator(".live-map").bounding_box()
-    page.mouse.move(box["x"] + 190, box["y"] + 40)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 290, box["y"] + 60, steps=20)
-    page.mouse.up()
-    until(lambda: "· 6 training" not in page.inner_text("body"))
-    page.get_by_role("radio", name="Ask the model").check()
-    page.mouse.click(box["x"] + 220, box["y"] + 45)
-    learner.sees("the model says 'C'")

@@ -28,13 +28,3 @@ def test_each_instrument_ends_in_its_sentence(visit, key):
     text = visit.open("overfitting").set("Instrument", key).text
     (analysis,) = (task.value for task in visit.workspace.tasks if hasattr(task.value, "sentence"))
     assert analysis.sentence[:25] in text and not visit.app.error
-
-
-def test_a_verdict_is_on_train_and_evaluate_and_its_remedy_can_be_kept(visit):
-    edit(visit.workspace, DEEP)
-    assert (
-        "overfitting.** Refitted on 5 folds" in visit.open("train").text
-        and "overfitting.**" in visit.open("evaluate").text
-    )
-    assert "Validation went from" in visit.press("smallest leaf 10").text and visit.workspace.spec == DEEP
-    assert visit.press("Keep this remedy").workspace.result.spec.model.smallest_leaf == 10

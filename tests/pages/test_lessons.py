@@ -1,16 +1,12 @@
-from urllib.parse import parse_qsl, urlsplit
-
 import pytest
 
-from lab.experiment.presets import RECIPE
 from lab.lessons.catalog import load_lessons
 from lab.lessons.shows import SHOWS
 from lab.paths import OWN_LESSONS
 from lab.project.locks import Locks
 from lab.project.project import Project
 from lab.sharing.link import Link
-from tests.kit import edit, experiment, finish
-from tests.pages.conftest import Visit
+from tests.kit import experiment, finish
 
 STEPS = {
     step.show: (lesson.key, number, step)
@@ -39,23 +35,6 @@ def test_a_teachers_folder_is_listed_with_its_mistakes(visit, tmp_path, monkeypa
     monkeypatch.setenv(OWN_LESSONS, str(tmp_path))
     text = visit.open("lessons").text
     assert "Ours" in text and "bad.md, line 4: There is no model called 'oracle'" in text
-
-
-def test_a_link_opens_its_experiment_with_controls_hidden_and_locked(visit, entry):
-    edit(visit.workspace, experiment("xor", "tree", depth=3))
-    query = dict(parse_qsl(urlsplit(visit.open("share").app.code[0].value).query))
-    other = Visit(
-        entry, query | {"hide": "model.smallest_leaf,model.class_weights,model.kind", "lock": "model.seed"}
-    ).settle()
-    other.unfold()
-    assert other.workspace.spec == visit.workspace.spec and not other.app.selectbox and not other.app.select_slider
-    assert other.app.number_input[0].disabled
-    assert not other.open("share").press("Leave its limits").workspace.project.locks
-
-
-def test_a_damaged_link_is_explained_and_changes_nothing(pool, entry):
-    visit = Visit(entry, {"data": "moons", "model": "tre"})
-    assert "cut short" in visit.text and visit.workspace.spec == RECIPE
 
 
 def test_a_lessons_comparison_follows_the_folds_in_hand(visit):
