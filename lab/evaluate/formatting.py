@@ -2,7 +2,7 @@
 
 import math
 
-from lab.i18n.text import mid_sentence
+from lab.i18n.text import mid_sentence, msg
 from lab.notices import percent
 
 METRICS = {
@@ -16,6 +16,12 @@ METRICS = {
     "mae": "MAE",
     "rmse": "RMSE",
     "loss": "Loss",
+}
+PART_NAMES = {  # `mid_sentence` gives them without the capital
+    "training": msg("Training"),
+    "validation": msg("Validation"),
+    "test": msg("Test"),
+    "truth": msg("Truth"),
 }
 LOSSES = {"cross-entropy": "Loss (cross-entropy)", "l1": "Loss (L1)", "l2": "Loss (L2)"}
 SHARES = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")

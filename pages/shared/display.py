@@ -13,7 +13,7 @@ from lab.columns.values import as_text
 from lab.columns.writing import as_csv
 from lab.figures.colours import INK, PARTS
 from lab.i18n.language import in_current_language
-from lab.i18n.text import translated
+from lab.i18n.text import _, translated
 from lab.notices import short_names, shortened
 from lab.workspace import reading
 from lab.workspace.undo import described
@@ -79,6 +79,12 @@ def undo_buttons(undo: Callable[[], None] | None = None) -> None:
             st.button(label, type="tertiary", icon=icon, disabled=not possible, on_click=guarded, args=(action,))
 
 
+def why(*paragraphs: str) -> None:
+    """The reasons and numbers behind a finding, folded away. The text is plain."""
+    body = "".join(f"<p>{escape(translated(text))}</p>" for text in paragraphs if text)
+    st.html(f'<details class="why aside"><summary>{escape(_("Why?"))}</summary>{body}</details>')
+
+
 def ink() -> str:
     """For pictures that the server finishes."""
     return "#f0f2f6" if st.context.theme.type == "dark" else INK
@@ -133,7 +139,7 @@ def next_page(name: str, label: str, **query: str) -> None:
 def dataframe_table(frame: pd.DataFrame, most_rows: int = 6, csv: Callable[[], bytes] | None = None) -> None:
     """Shows a corner of the frame. Its CSV file holds all of it, unless `csv` writes another."""
     corner = frame.iloc[:most_rows, :_MOST_COLUMNS]
-    cells = zip(*(as_text(column).fillna("") for _, column in corner.items()), strict=True)
+    cells = zip(*(as_text(column).fillna("") for _name, column in corner.items()), strict=True)
     rows = ([shortened(cell, 160) for cell in row] for row in cells)
     labels = short_names(map(str, corner), 30)
     _table([labels[str(name)] for name in corner], rows, csv or (lambda: as_csv(frame)))
