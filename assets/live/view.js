@@ -20,7 +20,8 @@ function withRows(curves, { start, rows }) {
   return grown;
 }
 
-function mount(root, { project }) {
+function mount(root, { project, layout }) {
+  root.dataset.layout = layout;
   const [map, chart, figure] = [".live-map", ".live-chart", ".live-network"].map((name) => root.querySelector(name));
   const [below, points, above] = map.querySelectorAll("canvas");
   const [lossChoice, scoreChoice, logChoice] = root.querySelectorAll(".live-options input");

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from lab.evaluate.view import View, drawable_features
+from lab.i18n.text import _, translated
 from lab.models.catalog import MODELS, models_for
 from lab.notices import shortened
 from lab.project.locks import KIND
@@ -31,7 +32,7 @@ def folded_controls(part: str) -> None:
         for name in workspace.project.settings(part).offered(workspace.spec.dataset.task, "folded")
     ):
         # Drawn only when open: a dozen hidden sliders would slow every answer of the page.
-        with st.expander("More settings", key=f"more {part}", on_change="rerun"):
+        with st.expander(_("More settings"), key=f"more {part}", on_change="rerun"):
             if st.session_state[f"more {part}"]:
                 controls(part, "folded")
 
@@ -41,10 +42,10 @@ def model_picker() -> None:
     if workspace.project.hides("model", KIND):
         return
     selectbox(
-        "Model",
+        _("Model"),
         [entry.key for entry in models_for(workspace.spec.dataset.task)],
         format_func=lambda key: MODELS[key].title,
-        help="The kind of rule that is learned from the training rows.",
+        help=_("The kind of rule that the computer learns from the training rows."),
         filter_mode=None,
         disabled=workspace.project.is_locked("model", KIND),
         **bound("model", workspace.spec.model.key, lambda key: change(Project.with_model, key)),
@@ -62,16 +63,16 @@ def view_controls(slicing: bool = True) -> None:
     def look(**changes: Any) -> None:
         change(Project.having, view=replace(view, **changes))
 
-    with st.expander("Which features are drawn", expanded=not slicing):
-        selectbox("Across", names, format_func=shortened, **bound("across", view.across, lambda n: look(across=n)))
+    with st.expander(_("Which features are drawn"), expanded=not slicing):
+        selectbox(_("Across"), names, format_func=shortened, **bound("across", view.across, lambda n: look(across=n)))
         others = [name for name in names if name != view.across]
-        selectbox("Up", others, format_func=shortened, **bound("up", view.up, lambda name: look(up=name)))
+        selectbox(_("Up"), others, format_func=shortened, **bound("up", view.up, lambda name: look(up=name)))
         if slicing:
             rows = workspace.spec.parts.train[:_MOST_ROWS_OFFERED].tolist()
             selectbox(
-                "Hold the others at",
+                _("Hold the others at"),
                 [-1, *rows],
-                format_func=lambda row: "Typical values" if row < 0 else f"Row {row + 1}",
+                format_func=lambda row: _("Typical values") if row < 0 else _("Row {number}", number=row + 1),
                 **bound("held row", view.row if view.row in rows else -1, lambda row: look(row=row)),
             )
 
@@ -80,30 +81,34 @@ def _widget(part: str, name: str, control: Control, value: Any, key: str) -> Non
     def tied(shown: object, given_as: str = "value") -> dict[str, Any]:
         locked = current_project().locks.is_locked(part, name)
         return {
-            "help": control.help,
+            "help": translated(control.help),
             "disabled": locked,
             **bound(key, shown, lambda new: change_settings(part, {name: new}), given_as),
         }
 
+    def written(option: object) -> str:
+        return translated(control.show(option))
+
+    label = translated(control.label)
     if isinstance(value, bool):
-        st.toggle(control.label, **tied(value))
+        st.toggle(label, **tied(value))
     elif control.choices:
-        selectbox(control.label, control.choices(), **tied(value))
+        selectbox(label, control.choices(), **tied(value))
     elif control.stops:
-        st.select_slider(control.label, control.stops_with(value), format_func=control.show, **tied(value))
+        st.select_slider(label, control.stops_with(value), format_func=written, **tied(value))
     elif control.names and isinstance(value, tuple):
         options = list(control.names)
         st.pills(
-            control.label,
+            label,
             options,
             selection_mode="multi",
             wrap=True,
-            format_func=control.show,
+            format_func=written,
             **tied(list(value), "default"),
         )
     elif control.names:
-        selectbox(control.label, list(control.names), format_func=control.show, filter_mode=None, **tied(value))
+        selectbox(label, list(control.names), format_func=written, filter_mode=None, **tied(value))
     elif isinstance(value, tuple):
-        st.text_input(control.label, max_chars=200, **tied(", ".join(map(str, value))))
+        st.text_input(label, max_chars=200, **tied(", ".join(map(str, value))))
     else:
-        st.number_input(control.label, control.low, control.high, **tied(value))
+        st.number_input(label, control.low, control.high, **tied(value))
