@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from typing import ClassVar
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -13,6 +12,7 @@ from lab.data.dataset import Column, Dataset, Rows, Source, with_copies
 from lab.data.generated import Pattern
 from lab.data.own import File
 from lab.data.pictures import Fruit, Pictures
+from lab.i18n.text import from_json, msg, to_json
 from lab.prepare.inputs import is_nominal
 from lab.prepare.words import BagOfWords
 from lab.reading.pictures import PictureSet
@@ -25,16 +25,16 @@ _TARGETS, _UNITS = "\0targets", "\0units"  # no column can be called these
 class ChallengeRows(Source):
     """The training and validation rows. It has no seed, no rule and no outline to make other rows from."""
 
-    key, title, category = "challenge", "Class challenge", Pattern.category
-    question = "Which model will do best on rows that nobody has seen?"
-    teaches = "These are the class's training and validation rows. The teacher holds the test rows."
-    credit: ClassVar[str] = "From your teacher."
+    key, title, category = "challenge", msg("Class challenge"), Pattern.category
+    question = msg("Which model will do best on rows that nobody has seen?")
+    teaches = msg("These are the class's training and validation rows. The teacher holds the test rows.")
+    credit = msg("From your teacher.")
 
-    pack: File = setting(..., "Rows", "The rows that everyone in the class gets.", place="internal")
+    pack: File = setting(..., msg("Rows"), msg("The rows that everyone in the class gets."), place="internal")
 
     @property
     def name(self) -> str:
-        return f"Challenge: {self.pack.name}"
+        return msg("Challenge: {title}", title=self.pack.name)
 
     @property
     def identity(self) -> object:
@@ -73,7 +73,7 @@ def packed(dataset: Dataset, positions: np.ndarray, units: np.ndarray | None = N
         cells[_UNITS] = np.unique(units[positions], return_inverse=True)[1]
     card = {
         "features": list(dataset.rows.features),
-        "columns": [(column.name, column.kind, column.role, column.reason) for column in columns],
+        "columns": [(column.name, column.kind, column.role, to_json(column.reason)) for column in columns],
         "conversions": {each.name: _stored(each) for each in columns if each.conversion},
         "bag": vars(dataset.bag),
         **{name: getattr(dataset, name) for name in ("target", "classes", "box", "aspect", "positive", "picture")},
@@ -113,7 +113,7 @@ def unpacked(pack: bytes) -> Dataset:
         picture=tuple(card["picture"]),
         given_units=units,
         columns=tuple(
-            Column(name, kind, role, reason, cells[name], conversions.get(name))
+            Column(name, kind, role, from_json(reason), cells[name], conversions.get(name))
             for name, kind, role, reason in card["columns"]
         ),
         every_column=cells if card["columns"] else None,

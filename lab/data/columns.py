@@ -12,7 +12,8 @@ from lab.columns.mixed_units import hundredfold
 from lab.columns.placeholders import placeholders_in, zero_distance
 from lab.columns.scales import numbered_order, scale_in
 from lab.columns.values import Conversion, are_costly, as_text, categories, conversion_for, convert_columns, without
-from lab.notices import Fix, Notice, counted, listed
+from lab.i18n.text import Message, joined, msg, nmsg
+from lab.notices import Fix, Notice, listed
 from lab.reading.isolation import on_a_worker
 from lab.reading.numbers import decimal_warning, is_number
 from lab.reading.table import Table
@@ -100,18 +101,27 @@ def _merged(cells: pd.Series, values: pd.Series) -> tuple[str, str] | None:
 
 def _doubts(name: str, conversion: Conversion, order_is_open: bool) -> Iterator[Notice]:
     if example := conversion.dates.doubtful:
-        first = "month" if any(mark in example for mark in conversion.dates.month_first) else "day"
-        text = (
-            f"In {listed([name])}, a date such as {example} could have the day or the month first. "
-            f"It is read as {first} first. Write dates as 2024-12-31 to be sure."
+        is_month_first = any(mark in example for mark in conversion.dates.month_first)
+        text = joined(
+            [
+                msg(
+                    "In {column}, a date such as {date} could have the day or the month first.",
+                    column=listed([name]),
+                    date=example,
+                ),
+                msg("It is read as month first.") if is_month_first else msg("It is read as day first."),
+                msg("Write dates as 2024-12-31 to be sure."),
+            ]
         )
         yield Notice("date-order", "warning", text)
     if (example := conversion.numbers.doubtful) and conversion.numbers.unit:  # the reader speaks of plain numbers
         yield decimal_warning(example, conversion.numbers.decimal, name)
     if order_is_open:
-        text = (
-            f"The lab does not know the order of {listed([name])}, so for now it goes by the alphabet: "
-            f"{listed(conversion.levels)}. Give the right order under Columns, on the Data page."
+        text = msg(
+            "The lab does not know the order of {column}, so for now it uses the alphabet: {values}. "
+            "Give the right order under Columns, on the Data page.",
+            column=listed([name]),
+            values=listed(conversion.levels),
         )
         yield Notice("order", "warning", text)
 
@@ -124,10 +134,14 @@ def rewritten_notices(table: Table, read: Mapping[str, ReadColumn]) -> list[Noti
         return []
     examples = filter(None, (_example(table.cells[name], read[name]) for name in names[:_MOST_EXAMPLES]))
     kinds = {read[name].guess.kind for name in names}
-    what = " or ".join(word for kind, word in (("quantitative", "amounts"), ("date", "dates")) if kind in kinds)
-    text = (
-        f"Text is read as {what} in {listed(names, 6)}. {''.join(examples)}If that is wrong, change it under Columns."
-    )
+    columns = listed(names, 6)
+    if kinds == {"date"}:
+        finding = msg("Text is read as dates in {columns}.", columns=columns)
+    elif kinds == {"quantitative"}:
+        finding = msg("Text is read as amounts in {columns}.", columns=columns)
+    else:
+        finding = msg("Text is read as amounts or dates in {columns}.", columns=columns)
+    text = joined([finding, *examples, msg("If that is wrong, change it under Columns.")])
     return [Notice("rewritten", "info", text)]
 
 
@@ -136,29 +150,34 @@ def _are_iso_dates(cells: pd.Series) -> bool:
     return bool(cells.dropna().str.match(r"\d{4}-\d\d-\d\d").all())
 
 
-def _example(cells: pd.Series, read: ReadColumn) -> str:
+def _example(cells: pd.Series, read: ReadColumn) -> Message | None:
     if not len(rows := np.flatnonzero(read.values.notna())[:_CELLS_FOR_AN_EXAMPLE]):
-        return ""
+        return None
     written = as_text(cells.iloc[rows]).tolist()
     place = next((place for place, cell in enumerate(written) if not is_number(cell)), 0)
     value, unit = read.values.iloc[rows[place]], read.conversion.numbers.unit
+    cell = listed([written[place]])
     if read.guess.kind == "date":
-        return f"{listed([written[place]])} is {as_day(value)}. "
+        return msg("{cell} is {value}.", cell=cell, value=as_day(value))
     amount = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-    return f"{listed([written[place]])} is {amount}" + (f" ({unit}). " if unit[:1].isalpha() else ". ")
+    return msg("{cell} is {value}.", cell=cell, value=f"{amount} ({unit})" if unit[:1].isalpha() else amount)
 
 
 def spelling_notices(read: Mapping[str, ReadColumn], apart: tuple[str, ...]) -> list[Notice]:
     notices = []
     if merged := {name: each.merged for name, each in read.items() if each.merged}:
         pairs = list(merged.values())[:_MOST_EXAMPLES]
-        examples = ", ".join(f"{listed([spelling])} counts as {listed([main])}" for spelling, main in pairs)
-        text = f"Spellings of one answer are put together in {listed(merged, 6)}: {examples}."
-        fix = Fix("Keep them apart", "data", {"spellings_apart": (*apart, *merged)})
+        examples = [
+            msg("{spelling} counts as {main}.", spelling=listed([one]), main=listed([main])) for one, main in pairs
+        ]
+        finding = msg("Different spellings of one answer are put together in {columns}.", columns=listed(merged, 6))
+        text = joined([finding, *examples])
+        fix = Fix(msg("Keep them apart"), "data", {"spellings_apart": (*apart, *merged)})
         notices.append(Notice("spellings", "info", text, (fix,)))
     if kept := [name for name, each in read.items() if each.conversion.spellings_apart]:
-        fix = Fix("Put them together", "data", {"spellings_apart": ()})
-        notices.append(Notice("spellings", "info", f"Each spelling is its own category in {listed(kept, 6)}.", (fix,)))
+        fix = Fix(msg("Put them together"), "data", {"spellings_apart": ()})
+        text = msg("Each spelling is its own category in {columns}.", columns=listed(kept, 6))
+        notices.append(Notice("spellings", "info", text, (fix,)))
     return notices
 
 
@@ -166,9 +185,12 @@ def scale_notices(amounts: Mapping[str, ReadColumn]) -> Iterator[Notice]:
     for name, each in amounts.items():
         examples = hundredfold(each.values.to_numpy())
         if examples and all(notice.code != "mixed-units" for notice in each.notices):
-            text = (
-                f"{listed([name])} has values such as {examples[0]:.6g} beside values such as {examples[1]:.6g}. "
-                "They may be in two units, like metres and centimetres. If so, write them all in one way in the file."
+            text = msg(
+                "{column} has values such as {one:.6g} beside values such as {other:.6g}. "
+                "They may be in two units, like metres and centimetres. If so, write them all in one unit in the file.",
+                column=listed([name]),
+                one=examples[0],
+                other=examples[1],
             )
             yield Notice("mixed-units", "warning", text)
 
@@ -180,27 +202,33 @@ def mark_placeholders(amounts: Mapping[str, ReadColumn], are_gaps: bool, chosen:
     doubted = {name: each.likely for name, each in found.items() if each.likely and name not in chosen}
     accepted = {name: each.likely for name, each in found.items() if each.likely and name in chosen}
 
-    def start(codes: Mapping[str, tuple[float, ...]]) -> str:
+    def said(codes: Mapping[str, tuple[float, ...]], outcome: Message) -> Message:
         named = listed(f"{code:.15g}" for code in sorted({code for each in codes.values() for code in each}))
-        where = f"{counted(sum(amounts[name].count(codes[name]) for name in codes), 'cell')} of {listed(codes)}"
-        return f"The lab found {named} in {where}, far from every other value."
+        finding = nmsg(
+            "The lab found {codes} in {count:,} cell of {columns}, far from every other value.",
+            "The lab found {codes} in {count:,} cells of {columns}, far from every other value.",
+            sum(amounts[name].count(codes[name]) for name in codes),
+            codes=named,
+            columns=listed(codes),
+        )
+        return joined([finding, outcome])
 
     notices = []
     if sure and are_gaps:
-        text = f"{start(sure)} Such a code usually means 'no answer', so it counts as a gap."
-        fix = Fix("Keep them as numbers", "data", {"placeholders_are_gaps": False})
+        text = said(sure, msg("Such a code usually means 'no answer', so it counts as an empty cell (a gap)."))
+        fix = Fix(msg("Keep them as numbers"), "data", {"placeholders_are_gaps": False})
         notices.append(Notice("placeholder", "info", text, (fix,)))
     elif sure:
-        text = f"{start(sure)} Such a code usually means 'no answer', but here it counts as a number."
-        fix = Fix("Treat placeholders as gaps", "data", {"placeholders_are_gaps": True})
+        text = said(sure, msg("Such a code usually means 'no answer', but here it counts as a number."))
+        fix = Fix(msg("Treat these codes as gaps"), "data", {"placeholders_are_gaps": True})
         notices.append(Notice("placeholder", "warning", text, (fix,)))
     if doubted:
-        text = f"{start(doubted)} It counts as a number, but it may be a code for 'no answer'."
-        fix = Fix("Treat these as gaps", "data", {"codes_are_gaps": (*chosen, *doubted)})
+        text = said(doubted, msg("It counts as a number, but it may be a code for 'no answer'."))
+        fix = Fix(msg("Treat these as gaps"), "data", {"codes_are_gaps": (*chosen, *doubted)})
         notices.append(Notice("likely-placeholder", "warning", text, (fix,)))
     if accepted:
-        fix = Fix("Keep them as numbers", "data", {"codes_are_gaps": ()})
-        notices.append(Notice("likely-placeholder", "info", f"{start(accepted)} It counts as a gap.", (fix,)))
+        fix = Fix(msg("Keep them as numbers"), "data", {"codes_are_gaps": ()})
+        notices.append(Notice("likely-placeholder", "info", said(accepted, msg("It counts as a gap.")), (fix,)))
     for name, codes in [*(sure.items() if are_gaps else ()), *accepted.items()]:
         amounts[name].add_gaps(codes)
     return notices
@@ -213,16 +241,27 @@ def mark_zeros(amounts: Mapping[str, ReadColumn], chosen: tuple[str, ...], look:
     # Where one column writes 0 for a gap, others are likely to.
     needed = _FAIRLY_FAR if max(distances.values(), default=0) >= _FAR else _FAR
 
-    def where(names: list[str]) -> str:
-        return f"{counted(sum(amounts[name].count((0,)) for name in names), 'cell')} of {listed(names, 6)}"
+    def zeros(names: list[str]) -> int:
+        return sum(amounts[name].count((0,)) for name in names)
 
     if suspects := [name for name, distance in distances.items() if distance >= needed and name not in chosen]:
-        text = f"0 stands in {where(suspects)}, where no other value is near 0. It may mean 'not measured'."
-        fix = Fix("Treat these zeros as gaps", "data", {"zeros_are_gaps": (*chosen, *suspects)})
+        text = nmsg(
+            "{count:,} cell of {columns} holds 0, but no other value is near 0. It may mean 'not measured'.",
+            "{count:,} cells of {columns} hold 0, but no other value is near 0. It may mean 'not measured'.",
+            zeros(suspects),
+            columns=listed(suspects, 6),
+        )
+        fix = Fix(msg("Treat these zeros as gaps"), "data", {"zeros_are_gaps": (*chosen, *suspects)})
         notices.append(Notice("zeros", "warning", text, (fix,)))
     if gaps := [name for name in chosen if name in amounts]:
-        fix = Fix("Keep them as zeros", "data", {"zeros_are_gaps": ()})
-        notices.append(Notice("zeros", "info", f"0 counts as a gap in {where(gaps)}.", (fix,)))
+        fix = Fix(msg("Keep them as zeros"), "data", {"zeros_are_gaps": ()})
+        text = nmsg(
+            "0 counts as a gap in {count:,} cell of {columns}.",
+            "0 counts as a gap in {count:,} cells of {columns}.",
+            zeros(gaps),
+            columns=listed(gaps, 6),
+        )
+        notices.append(Notice("zeros", "info", text, (fix,)))
     for name in gaps:
         amounts[name].add_gaps((0,))
     return notices

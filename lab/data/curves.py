@@ -7,22 +7,23 @@ import numpy as np
 
 from lab.data.dataset import Dataset
 from lab.data.generated import Generated, noise_setting, points_setting
+from lab.i18n.text import msg
 from lab.settings import setting
 
 _OUTLIER_SIZES = (6, 8)
-_NOISE_HELP = "How far each target strays from the true value."
+_NOISE_HELP = msg("How far each point lies from its true value, by chance.")
 
 
 class Curve(Generated):
-    category = "Curves"
+    category = "curves"
     dimensions: ClassVar[int] = 1
 
     points: int = points_setting(100)
     noise: float = noise_setting(0.15, _NOISE_HELP)
     outliers: int = setting(
         0,
-        "Outliers",
-        "How many points get a wildly wrong target, like a typing mistake.",
+        msg("Outliers"),
+        msg("How many points get a very wrong value, like a typing mistake."),
         low=0,
         high=1000,
         stops=(0, 1, 2, 3, 5, 10, 20),
@@ -55,9 +56,11 @@ class Curve(Generated):
 
 class Line(Curve):
     key = "line"
-    title = "Line"
-    question = "What is y at this x?"
-    teaches = "The simplest regression. Add one outlier and compare the L1 and L2 losses."
+    title = msg("Line")
+    question = msg("What is y at this x?")
+    teaches = msg(
+        "This is the simplest way to predict a number (regression). Add one outlier, and see how it pulls the line."
+    )
 
     def rule(self, points: np.ndarray) -> np.ndarray:
         return 0.9 * points[:, 0] + 0.2
@@ -65,9 +68,9 @@ class Line(Curve):
 
 class Sine(Curve):
     key = "sine"
-    title = "Sine"
-    question = "How high is the wave at this x?"
-    teaches = "A line is too simple for it, and a polynomial of high degree chases the noise."
+    title = msg("Sine")
+    question = msg("How high is the wave at this x?")
+    teaches = msg("A straight line is too simple for it. A very flexible curve follows the noise.")
 
     def rule(self, points: np.ndarray) -> np.ndarray:
         return np.sin(1.5 * np.pi * points[:, 0])
@@ -75,9 +78,9 @@ class Sine(Curve):
 
 class Step(Curve):
     key = "step"
-    title = "Step"
-    question = "Which level is the staircase at, at this x?"
-    teaches = "Trees take sudden jumps in their stride. Smooth models overshoot."
+    title = msg("Step")
+    question = msg("How high is the step at this x?")
+    teaches = msg("A decision tree follows sudden jumps well. A smooth model goes too far at each jump.")
 
     def rule(self, points: np.ndarray) -> np.ndarray:
         return np.select([points[:, 0] < -0.35, points[:, 0] < 0.3], [-0.8, 0.2], 1.0)
@@ -95,9 +98,9 @@ class Surface(Curve):
 
 class Hills(Surface):
     key = "hills"
-    title = "Hills"
-    question = "How high is the land at this spot?"
-    teaches = "Regression with two features: colour shows the height."
+    title = msg("Hills")
+    question = msg("How high is the land at this spot?")
+    teaches = msg("The model predicts a number from two features. The colour shows the height.")
 
     def rule(self, points: np.ndarray) -> np.ndarray:
         def hill(*top: float) -> np.ndarray:
@@ -108,9 +111,9 @@ class Hills(Surface):
 
 class Saddle(Surface):
     key = "saddle"
-    title = "Saddle"
-    question = "How high is the mountain pass at this spot?"
-    teaches = "A flat plane learns nothing here. Degree 2 fits it exactly."
+    title = msg("Saddle")
+    question = msg("How high is the mountain pass at this spot?")
+    teaches = msg("A flat plane learns nothing here. A curved one (degree 2) fits it exactly.")
 
     def rule(self, points: np.ndarray) -> np.ndarray:
         return 1.5 * (points[:, 0] ** 2 - points[:, 1] ** 2)

@@ -14,6 +14,7 @@ from lab.columns.values import as_text
 from lab.data.catalog import load
 from lab.data.dataset import Column, Dataset
 from lab.data.own import OwnTable
+from lab.i18n.text import msg
 from lab.notices import listed
 from lab.reading.cells import plain_numbers
 from lab.reading.grid import blank, is_text, taken
@@ -34,9 +35,10 @@ def rows_left_out(layout: Layout, dataset: Dataset) -> pd.Series:
     target = next(column.values for column in dataset.columns if column.role == "target")
     unlabelled = (target == "" if target.dtype == "str" else target.isna()).to_numpy()
     reasons = {LEFT_OUT[code]: rows for code, rows in layout.left_out.items()}
-    reasons[f"No value for {listed([dataset.target])}"] = layout.rows[unlabelled]
+    reasons[msg("No value for {column}", column=listed([dataset.target]))] = layout.rows[unlabelled]
     codes = np.repeat(np.arange(len(reasons)), [len(rows) for rows in reasons.values()])
-    return pd.Series(pd.Categorical.from_codes(codes, list(reasons)), np.concatenate([*reasons.values()])).sort_index()
+    names = pd.Index(list(reasons), dtype=object)  # as text, they could no longer be translated
+    return pd.Series(pd.Categorical.from_codes(codes, names), np.concatenate([*reasons.values()])).sort_index()
 
 
 def _weight(found: Differences) -> int:

@@ -8,10 +8,11 @@ from pydantic import Field
 
 from lab.data.dataset import Dataset, Rows, Source
 from lab.data.generated import Pattern
+from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.settings import setting
 
-MOST_POINTS = 5000
+FEWEST_POINTS, MOST_POINTS = 4, 5000
 _ERASER_RADIUS = 0.09
 _Coordinate = Annotated[float, Field(ge=-1, le=1)]
 _START = tuple(
@@ -22,16 +23,16 @@ _START = tuple(
 
 
 class Drawing(Source):
-    key, title, category = "drawing", "Draw your own", Pattern.category
-    question = "Can a model follow a pattern of your own?"
-    teaches = "Click, brush and erase points on the Train page, and watch the model respond."
-    credit = "Drawn by you."
+    key, title, category = "drawing", msg("Draw your own"), Pattern.category
+    question = msg("Can a model follow a pattern of your own?")
+    teaches = msg("Draw and erase points on the Train page, and watch the model change.")
+    credit = msg("Drawn by you.")
 
     classes: int = setting(
-        3, "Classes", "How many colours to draw with.", low=2, high=6, stops=range(2, 7), place="shown"
+        3, msg("Classes"), msg("How many colours to draw with."), low=2, high=6, stops=range(2, 7), place="shown"
     )
     marks: tuple[tuple[_Coordinate, _Coordinate, Annotated[int, Field(ge=0, le=5)]], ...] = setting(
-        _START, "Drawn points", "Each with its class.", place="internal"
+        _START, msg("Drawn points"), msg("The place and the class of each point."), place="internal"
     )
 
     def load(self) -> Dataset:
@@ -54,6 +55,11 @@ class Drawing(Source):
             )
         else:
             marks = (*self.marks, *((x, y, min(label, self.classes - 1)) for x, y in places.tolist()))
-        if not 4 <= len(marks) <= MOST_POINTS:
-            raise UserError(f"A drawing has from 4 to {MOST_POINTS:,} points.")
+        if len(marks) < FEWEST_POINTS:
+            text = msg(
+                "A drawing needs at least {least} points. Draw more before you erase these.", least=FEWEST_POINTS
+            )
+            raise UserError(text)
+        if len(marks) > MOST_POINTS:
+            raise UserError(msg("A drawing can have at most {most:,} points. Erase some first.", most=MOST_POINTS))
         return self.changed(marks=marks)

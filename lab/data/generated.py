@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lab.data.dataset import Box, Dataset, Rows, Source
+from lab.i18n.text import Message, msg
 from lab.settings import seed_setting, setting
 
 FRESH_POINTS = 50_000
@@ -16,18 +17,20 @@ _SHARES = tuple(step / 100 for step in (0, 1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 30,
 
 
 def points_setting(default: int) -> Any:
-    help = "How many labelled examples to draw."
-    return setting(default, "Points", help, low=10, high=100_000, stops=_POINT_STOPS, place="shown")
+    help = msg("How many examples the lab makes.")
+    return setting(default, msg("Points"), help, low=10, high=100_000, stops=_POINT_STOPS, place="shown")
 
 
-def noise_setting(default: float, help: str = "Moves each point a little after it has been labelled.") -> Any:
-    return setting(default, "Noise", help, low=0, high=1, stops=_SHARES, place="shown")
+def noise_setting(
+    default: float, help: Message = msg("Moves each point a little, by chance, after it has got its class.")
+) -> Any:
+    return setting(default, msg("Noise"), help, low=0, high=1, stops=_SHARES, place="shown")
 
 
 class Generated(Source):
     points: int = points_setting(500)
     noise: float = noise_setting(0.05)
-    seed: int = seed_setting("The same seed always draws the same points.", place="shown")
+    seed: int = seed_setting(msg("Another number gives other random points. The same number gives the same ones."))
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -51,12 +54,12 @@ class Generated(Source):
 class Pattern(Generated):
     """Classes laid out on a plane by a rule."""
 
-    category = "Maps and shapes"
+    category = "shapes"
 
     label_noise: float = setting(
         0.0,
-        "Label noise",
-        "The share of points that are given a wrong label.",
+        msg("Wrong labels (label noise)"),
+        msg("The share of points that get the wrong class."),
         low=0,
         high=0.5,
         stops=_SHARES,

@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, cast
+from typing import Annotated, Any, cast
 
 import numpy as np
 from pydantic import BeforeValidator, InstanceOf, PlainSerializer
@@ -12,6 +12,7 @@ from lab.data.dataset import Box, Dataset, Source
 from lab.data.pictures import Photos
 from lab.data.regions import Region, swap_notices
 from lab.data.tabular import Tabular
+from lab.i18n.text import msg, verbatim
 from lab.notices import Fix, Notice, UserError, listed
 from lab.reading.kinds import kind_of
 from lab.reading.messages import read_messages
@@ -22,7 +23,6 @@ from lab.reading.tables import read_table
 from lab.reading.upload import Upload
 from lab.settings import setting
 
-OWN_CATEGORY = "Your own"
 _KEPT_WITH_TOTALS = ("total", "footer", "full-marks")
 
 
@@ -50,7 +50,7 @@ def _dump_pixels(pixels: bytes, info: Any) -> object:
 def _load_pixels(value: Any, info: Any) -> bytes:
     pixels = value if info.context is None else info.context[value]
     if len(pixels) != SIDE * SIDE * 3:
-        raise ValueError("This picture is damaged.")
+        raise ValueError(msg("This picture is damaged."))
     return pixels
 
 
@@ -59,13 +59,11 @@ Pixels = Annotated[bytes, BeforeValidator(_load_pixels), PlainSerializer(_dump_p
 
 
 class Own(Source):
-    category: ClassVar[str] = OWN_CATEGORY
-    teaches: ClassVar[str] = ""
-    credit: ClassVar[str] = "Your own data."
+    category, teaches, credit = "own", verbatim(""), msg("Your own data.")
 
 
 class FromFile(Own):
-    file: File = setting(..., "File", "The file that the data was read from.", place="internal")
+    file: File = setting(..., msg("File"), msg("The file that the data was read from."), place="internal")
 
     @property
     def name(self) -> str:
@@ -77,9 +75,9 @@ class FromFile(Own):
 
 
 class OwnTable(FromFile, Tabular):
-    key, title, question = "table", "Your table", "Can the other columns tell the target?"
+    key, title, question = "table", msg("Your table"), msg("Can a model predict the target from the other columns?")
 
-    reading: Reading = setting(Reading(), "Reading", "How the file is read.", place="internal")
+    reading: Reading = setting(Reading(), msg("Reading"), msg("How the file is read."), place="internal")
 
     def table(self) -> Table:
         return read_table(self.file, self.reading)
@@ -107,23 +105,25 @@ class OwnTable(FromFile, Tabular):
     def load(self) -> Dataset:
         """Rows that were taken for totals or notes come back with one click."""
         dataset = super().load()
-        keep = Fix("Keep these rows", "data", {"reading": self.reading.changed(keep_totals=True).model_dump()})
+        keep = Fix(msg("Keep these rows"), "data", {"reading": self.reading.changed(keep_totals=True).model_dump()})
         notices = (replace(each, fixes=(keep,)) if each.code in _KEPT_WITH_TOTALS else each for each in dataset.notices)
         return replace(dataset, notices=tuple(notices))
 
 
 class OwnMessages(FromFile, Tabular):
-    key, title, question = "messages", "Your messages", "Which folder does a message belong in?"
+    key, title, question = "messages", msg("Your messages"), msg("Which folder does a message belong in?")
 
     def table(self) -> Table:
         return read_messages(self.file)
 
 
 class OwnRegion(FromFile, Region):
-    key, title, question = "region", "Your map", "Is a point inside the outline or outside?"
+    key, title, question = "region", msg("Your map"), msg("Is a point inside the outline or outside?")
 
-    layer: str = setting("", "Layer", "Which of the file's layers holds the outline.", place="internal")
-    swapped: bool = setting(False, "Latitude comes first", "For a file that has its two coordinates swapped.")
+    layer: str = setting("", msg("Layer"), msg("Which of the file's layers holds the outline."), place="internal")
+    swapped: bool = setting(
+        False, msg("Latitude comes first"), msg("Turn this on if the file gives the latitude before the longitude.")
+    )
 
     @property
     def outline(self) -> Outline:
@@ -148,14 +148,20 @@ class OwnRegion(FromFile, Region):
         dataset, notices = super().load(), [] if self.swapped else swap_notices(self.outline)
         if not self.layer and len(self.layers) > 1:
             first, *others = self.layers
-            fixes = tuple(Fix(f"Use {listed([name])}", "data", {"layer": name}) for name in self.layers[:6])
-            text = f"The layer {listed([first])} is read. The file also has {listed(others)}. Which one do you want?"
+            fixes = tuple(
+                Fix(msg("Use {layer}", layer=listed([name])), "data", {"layer": name}) for name in self.layers[:6]
+            )
+            text = msg(
+                "The lab reads the layer {layer}. The file also has {others}. Which one do you want?",
+                layer=listed([first]),
+                others=listed(others),
+            )
             notices.append(Notice("layers", "warning", text, fixes))
         return replace(dataset, notices=(*notices, *dataset.notices))
 
 
 class OwnAlbum(FromFile, Photos):
-    key, title, question = "album", "Your pictures", "Which folder does a picture belong in?"
+    key, title, question = "album", msg("Your pictures"), msg("Which folder does a picture belong in?")
 
     def originals(self) -> PictureSet:
         return read_album(self.file)
@@ -164,9 +170,11 @@ class OwnAlbum(FromFile, Photos):
 class Shots(Own, Photos):
     """Single pictures, uploaded or taken class by class."""
 
-    key, title, question = "shots", "Your pictures", "Which class is in the picture?"
+    key, title, question = "shots", msg("Your pictures"), msg("Which class is in the picture?")
 
-    shots: tuple[tuple[str, Pixels], ...] = setting(..., "Pictures", "Each with its class.", place="internal")
+    shots: tuple[tuple[str, Pixels], ...] = setting(
+        ..., msg("Pictures"), msg("Each picture with its class."), place="internal"
+    )
 
     def originals(self) -> PictureSet:
         pixels = np.frombuffer(b"".join(shot for _, shot in self.shots), np.uint8).reshape(-1, SIDE, SIDE, 3)

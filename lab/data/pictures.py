@@ -10,8 +10,10 @@ import pandas as pd
 from pydantic import field_validator
 
 from lab.columns.guess import MOST_CLASSES
+from lab.data.credits import CC_BY, FROM_SCIKIT_LEARN, credited
 from lab.data.dataset import Dataset, Rows, Source, class_notices, with_copies
 from lab.data.fruit import draw_fruit
+from lab.i18n.text import msg
 from lab.notices import UserError, listed
 from lab.paths import ASSETS
 from lab.reading.pictures import SIDE, PictureSet, read_picture
@@ -35,7 +37,7 @@ def _grey(pixels: np.ndarray) -> np.ndarray:
 
 
 class Pictures(Source):
-    category: ClassVar[str] = "Pictures"
+    category = "pictures"
 
     @abstractmethod
     def album(self) -> PictureSet: ...
@@ -48,7 +50,13 @@ class Pictures(Source):
         album = self.album()
         targets, names = pd.factorize(pd.Series(album.labels), sort=True)
         if not 2 <= len(names) <= MOST_CLASSES:
-            raise UserError(f"Pictures need 2 to {MOST_CLASSES} classes, and these have {len(names)}: {listed(names)}.")
+            text = msg(
+                "Pictures need 2 to {most} classes, and these have {found}: {names}.",
+                most=MOST_CLASSES,
+                found=len(names),
+                names=listed(names),
+            )
+            raise UserError(text)
         classes, shape = tuple(names), album.pixels.shape[1:]
         notices = (*album.notices, *class_notices(targets, classes))
         rows = Rows(pixel_rows(album.pixels), targets)
@@ -67,12 +75,13 @@ class LightOnBlack(Pictures):
 
 
 class Digits(LightOnBlack):
-    key, title, side = "digits", "Digits", 8
-    question = "Which digit was written here?"
-    teaches = "Pictures so small that you can read every number in them."
-    credit = (
-        "Alpaydin and Kaynak (1998), Optical Recognition of Handwritten Digits, UCI, doi.org/10.24432/C50P49. CC BY "
-        "4.0 (creativecommons.org/licenses/by/4.0). Comes with scikit-learn; its 17 greys are stretched to 0 to 255."
+    key, title, side = "digits", msg("Digits"), 8
+    question = msg("Which digit was written here?")
+    teaches = msg("These pictures are so small that you can read every number in them.")
+    credit = credited(
+        f"Alpaydin and Kaynak (1998), Optical Recognition of Handwritten Digits, UCI, doi.org/10.24432/C50P49. {CC_BY}",
+        FROM_SCIKIT_LEARN,
+        msg("Its 17 shades of grey are stretched to run from 0 to 255."),
     )
 
     def album(self) -> PictureSet:
@@ -83,11 +92,12 @@ class Digits(LightOnBlack):
 
 
 class Fashion(LightOnBlack):
-    key, title, side = "fashion", "Fashion", 28
-    question = "Which of ten kinds of clothing is in this photo?"
-    teaches = "Some classes are easily confused. The confusion matrix shows which."
-    credit = (
-        "Xiao, Rasul and Vollgraf (2017), Fashion-MNIST. Copyright 2017 Zalando SE, MIT. The first 600 of each class."
+    key, title, side = "fashion", msg("Fashion"), 28
+    question = msg("Which of ten kinds of clothing is in this photo?")
+    teaches = msg("Some classes are easy to confuse. A table of the mistakes (the confusion matrix) shows which.")
+    credit = credited(
+        "Xiao, Rasul and Vollgraf (2017), Fashion-MNIST. Copyright 2017 Zalando SE, MIT.",
+        msg("The lab has the first 600 pictures of each class."),
     )
 
     def album(self) -> PictureSet:
@@ -100,9 +110,15 @@ class Photos(Pictures):
     """Colour pictures, which the learner may show at a lower resolution."""
 
     side: Literal[4, 8, 16, 32] = setting(
-        16, "Pixels across", "More pixels show more, and make more features.", stops=(4, 8, 16, 32), place="shown"
+        16,
+        msg("Pixels across"),
+        msg("More pixels show more detail, and give the model more numbers to learn from."),
+        stops=(4, 8, 16, 32),
+        place="shown",
     )
-    colour: bool = setting(True, "Colour", "Three numbers for each pixel instead of one.", place="shown")
+    colour: bool = setting(
+        True, msg("Colour"), msg("In colour, each pixel is three numbers. In grey, it is one."), place="shown"
+    )
 
     @field_validator("side", mode="before")
     @classmethod
@@ -129,21 +145,21 @@ class Photos(Pictures):
 
 
 class Fruit(Photos):
-    key, title = "fruit", "Oranges (generated)"
-    question = "Is it an orange?"
-    teaches = "A picture is just numbers. Take the colour away and see what is lost."
-    credit = "Generated: the lab draws these pictures. None is a photo."
+    key, title = "fruit", msg("Oranges (generated)")
+    question = msg("Is it an orange?")
+    teaches = msg("A picture is just numbers. Take the colour away and see what is lost.")
+    credit = msg("The lab draws these pictures. None is a photo.")
 
     pictures: int = setting(
         400,
-        "Pictures",
-        "How many to draw.",
+        msg("Pictures"),
+        msg("How many pictures the lab draws."),
         low=20,
         high=5000,
         stops=(20, 50, 100, 200, 400, 1000, 2000),
         place="shown",
     )
-    seed: int = seed_setting("The same seed always draws the same fruit.", place="shown")
+    seed: int = seed_setting(msg("Another number gives other random fruit. The same number gives the same fruit."))
 
     def originals(self) -> PictureSet:
         return draw_fruit(self.pictures, self.seed)

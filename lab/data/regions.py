@@ -11,8 +11,10 @@ import numpy as np
 import shapely
 from pydantic import field_validator
 
+from lab.data.credits import credited
 from lab.data.dataset import Box, Dataset
 from lab.data.generated import Pattern, noise_setting, points_setting
+from lab.i18n.text import joined, msg
 from lab.notices import Fix, Notice, listed
 from lab.paths import ASSETS
 from lab.reading.outlines import Outline, outline_of
@@ -82,22 +84,24 @@ def swap_notices(outline: Outline) -> list[Notice]:
     lands = _countries().index[_countries().sindex.query(shapely.Point(point.y, point.x), "dwithin", distance=0.1)]
     if not outline.flat and not len(lands):
         return []
-    where = f" The other way round, this outline lies in {lands[0]}." if len(lands) else ""
-    fix = Fix("Swap latitude and longitude", "data", {"swapped": True})
-    text = f"Latitude and longitude seem to be swapped: a map file gives the longitude first.{where}"
+    where = msg("The other way round, this outline lies in {country}.", country=lands[0]) if len(lands) else ""
+    fix = Fix(msg("Swap latitude and longitude"), "data", {"swapped": True})
+    text = joined([msg("Latitude and longitude seem to be swapped. A map file must give the longitude first."), where])
     return [Notice("swapped-coordinates", "warning", text, (fix,))]
 
 
 class Singapore(Region):
     key = "singapore"
-    title = "Singapore"
-    question = "Is a point inside Singapore or outside?"
-    teaches = "A ragged coastline that a big network learns, and then grows too sure about."
-    credit = (
+    title = msg("Singapore")
+    question = msg("Is a point inside Singapore or outside?")
+    teaches = msg("A big network can learn this uneven coast. If it trains for too long, it becomes too sure.")
+    credit = credited(
         "Contains information from the Urban Redevelopment Authority's Master Plan 2008 subzones, from data.gov.sg by "
         "way of sg-heatmap, made available under the Singapore Open Data Licence version 1.0 "
-        "(data.gov.sg/open-data-licence). Not an official map: dissolved and simplified by 1 m, and some planned "
-        "reclamation counts as land."
+        "(data.gov.sg/open-data-licence).",
+        msg(
+            "This is not an official map. Its zones are merged and simplified by 1 m, and some planned land is included."
+        ),
     )
 
     @property
@@ -107,13 +111,17 @@ class Singapore(Region):
 
 class Country(Region):
     key = "country"
-    title = "Any country"
-    question = "Is a point inside the country or outside?"
-    teaches = "Some outlines are easy and some are not. Try Egypt, then Indonesia."
-    credit = "Made with Natural Earth (public domain), from the world-atlas package."
+    title = msg("Any country")
+    question = msg("Is a point inside the country or outside?")
+    teaches = msg("Some outlines are easy and some are not. Try Egypt, then Indonesia.")
+    credit = msg("Made with Natural Earth (public domain), from the world-atlas package.")
 
     country: str = setting(
-        "Italy", "Country", "Whose outline to learn.", choices=lambda: sorted(set(_countries().index)), place="shown"
+        "Italy",
+        msg("Country"),
+        msg("The country whose outline the model learns."),
+        choices=lambda: sorted(set(_countries().index)),
+        place="shown",
     )
 
     @field_validator("country")
@@ -123,8 +131,8 @@ class Country(Region):
         if typed.casefold() not in names:
             containing = [name for key, name in names.items() if typed.casefold() in key]
             near = containing or get_close_matches(typed, names.values())
-            hint = f" Did you mean {listed(near)}?" if near else ""
-            raise ValueError(f"There is no country called {typed!r}.{hint}")
+            hint = msg("Did you mean {names}?", names=listed(near)) if near else ""
+            raise ValueError(joined([msg("There is no country called {name}.", name=repr(typed)), hint]))
         return names[typed.casefold()]
 
     @property

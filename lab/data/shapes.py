@@ -3,6 +3,7 @@
 import numpy as np
 
 from lab.data.generated import Pattern, noise_setting
+from lab.i18n.text import msg
 from lab.settings import setting
 
 
@@ -16,9 +17,9 @@ def _alternating(count: int, classes: int = 2) -> np.ndarray:
 
 class Moons(Pattern):
     key = "moons"
-    title = "Moons"
-    question = "Which of two interlocking half circles is a point on?"
-    teaches = "A straight line gets most points right, but only a curve gets them all."
+    title = msg("Moons")
+    question = msg("Which of two half circles is a point on?")
+    teaches = msg("A straight line gets most points right, but only a curve gets them all.")
 
     noise: float = noise_setting(0.1)
 
@@ -37,9 +38,9 @@ class Moons(Pattern):
 
 class Circles(Pattern):
     key = "circles"
-    title = "Circles"
-    question = "Is a point on the inner ring or the outer one?"
-    teaches = "No straight line helps, but squared inputs make it easy."
+    title = msg("Circles")
+    question = msg("Is a point on the inner ring or the outer one?")
+    teaches = msg("No straight line can separate the rings. With the squares of x and y, it is easy.")
 
     noise: float = noise_setting(0.1)
 
@@ -52,9 +53,9 @@ class Circles(Pattern):
 
 class Xor(Pattern):
     key = "xor"
-    title = "XOR"
-    question = "Do the two features have the same sign?"
-    teaches = "Each feature alone says nothing. Together they say everything."
+    title = msg("XOR")
+    question = msg("Do x and y have the same sign, plus or minus?")
+    teaches = msg("One feature alone tells you nothing. Both together give the answer.")
 
     def rule(self, points: np.ndarray) -> np.ndarray:
         return points.prod(axis=1) < 0
@@ -62,12 +63,14 @@ class Xor(Pattern):
 
 class Blobs(Pattern):
     key = "blobs"
-    title = "Blobs"
-    question = "Which cluster does a point belong to?"
-    teaches = "Two to six classes. With little noise, straight lines separate them."
+    title = msg("Blobs")
+    question = msg("Which group (cluster) does a point belong to?")
+    teaches = msg("There can be two to six classes. With little noise, straight lines separate them.")
 
     noise: float = noise_setting(0.15)
-    classes: int = setting(3, "Classes", "How many clusters.", low=2, high=6, stops=range(2, 7), place="shown")
+    classes: int = setting(
+        3, msg("Classes"), msg("How many groups of points there are."), low=2, high=6, stops=range(2, 7), place="shown"
+    )
 
     @property
     def class_names(self) -> tuple[str, ...]:
@@ -86,9 +89,9 @@ class Blobs(Pattern):
 
 class Spiral(Pattern):
     key = "spiral"
-    title = "Spiral"
-    question = "Which of two winding arms is a point on?"
-    teaches = "Simple models fail here, however long they train."
+    title = msg("Spiral")
+    question = msg("Which arm of the spiral is a point on?")
+    teaches = msg("Simple models fail here, however long they train.")
 
     noise: float = noise_setting(0.03)
 
@@ -102,9 +105,9 @@ class Spiral(Pattern):
 
 class Checkerboard(Pattern):
     key = "checkerboard"
-    title = "Checkerboard"
-    question = "Is a point on a light square or a dark one?"
-    teaches = "Many small regions need many points and a flexible model."
+    title = msg("Checkerboard")
+    question = msg("Is a point on a light square or a dark one?")
+    teaches = msg("Many small regions need many points and a flexible model.")
 
     noise: float = noise_setting(0.01)
 

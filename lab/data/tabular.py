@@ -26,13 +26,16 @@ from lab.data.columns import (
     spelling_notices,
 )
 from lab.data.dataset import Column, Dataset, Rows, Source, class_notices, with_copies
-from lab.notices import Notice, UserError, counted, listed, numbered_apart
+from lab.i18n.text import Message, joined, msg, nmsg
+from lab.notices import Notice, UserError, listed, numbered_apart
 from lab.prepare.words import BagOfWords, Counting
 from lab.reading.isolation import on_a_worker
 from lab.reading.table import Table
 from lab.settings import Task, setting
 
-_CHECK_SEPARATOR = "Check the separator, the sign between the cells, in how the file is read."
+_CHECK_SEPARATOR = msg(
+    "Check the sign between the cells (the separator), where the Data page shows how the file is read."
+)
 _SEVERAL_CELLS = re.compile(r"([,;|])\S.*\1\S")
 _MOST_PARTS = 3  # into which a wrong separator cuts a row
 _POSITIVE_WORDS = ("1", "yes", "y", "true", "t", "positive", "spam")
@@ -53,7 +56,12 @@ def _guess_kinds_on_a_worker(table: Table) -> dict[str, Guess]:
 
 def _declared_scale(levels: tuple[str, ...]) -> Guess:
     steps = tuple(level for level in levels if not is_no_answer(level))
-    return Guess("ordinal", "Its source gives an order.", order=steps, has_way_out=len(steps) < len(levels))
+    return Guess(
+        "ordinal",
+        msg("The data's source gives these values an order."),
+        order=steps,
+        has_way_out=len(steps) < len(levels),
+    )
 
 
 def _guess_kinds(table: Table, skipped: Collection[str] = ()) -> dict[str, Guess]:
@@ -100,7 +108,13 @@ def _matched(name: str, names: Collection[str]) -> str | None:
 
 def _column(name: str, names: Collection[str]) -> str:
     if (match := _matched(name, names)) is None:
-        raise UserError(f"There is no column called {listed([name])}. The columns are {listed(names, 30)}.")
+        raise UserError(
+            msg(
+                "There is no column called {column}. The columns are {columns}.",
+                column=listed([name]),
+                columns=listed(names, 30),
+            )
+        )
     return match
 
 
@@ -108,7 +122,7 @@ def _overruled(guesses: dict[str, Guess], kinds: Iterable[tuple[str, Kind | Lite
     chosen = {}
     for name, kind in kinds:
         if match := _matched(name, guesses):
-            guess = replace(guesses[match], reason="Chosen for this data.")
+            guess = replace(guesses[match], reason=msg("This kind was chosen by hand."))
             kind = kind if kind == "ignored" or not guess.source else "nominal"
             chosen[match] = (
                 replace(guess, left_out="chosen") if kind == "ignored" else replace(guess, kind=kind, left_out="")
@@ -121,41 +135,41 @@ def _has_text(source: "Tabular", task: Task) -> bool:
 
 
 class Tabular(Source):
-    category: ClassVar[str] = "Tables"
+    category = "tables"
     zeros_are_checked: ClassVar[bool] = True
 
-    target: str = setting("", "Target", "The column to predict.", place="internal")
-    task: Task | None = setting(None, "Task", "Whether the target is a class or an amount.", place="internal")
+    target: str = setting("", msg("Target"), msg("The column to predict."), place="internal")
+    task: Task | None = setting(None, msg("Task"), msg("Whether the target is a class or an amount."), place="internal")
     kinds: tuple[tuple[str, Kind | Literal["ignored"]], ...] = setting(
-        (), "Kinds of column", "Where they differ from the lab's guess.", place="internal"
+        (), msg("Kinds of column"), msg("The kinds that differ from the lab's guess."), place="internal"
     )
     orders: tuple[tuple[str, tuple[str, ...]], ...] = setting(
-        (), "Orders", "The levels of ordinal columns, from low to high.", place="internal"
+        (), msg("Orders"), msg("The values of ordered columns, from low to high."), place="internal"
     )
     trusted: tuple[str, ...] = setting(
-        (), "Brought back", "Columns that stay although they seem to give the target away.", place="internal"
+        (), msg("Brought back"), msg("Columns that stay although they seem to give the target away."), place="internal"
     )
     placeholders_are_gaps: bool = setting(
         True,
-        "Placeholders are gaps",
-        "Treats codes such as -999, far from all other numbers, and a scale's 'Prefer not to say' as missing.",
+        msg("Read codes for 'no answer' as gaps"),
+        msg("A number such as -999, or 'Prefer not to say' on a scale, then counts as an empty cell (a gap)."),
     )
     codes_are_gaps: tuple[str, ...] = setting(
-        (), "Codes are gaps", "Columns in which a doubtful code such as 99 means 'no answer'.", place="internal"
+        (), msg("Codes are gaps"), msg("Columns in which a number such as 99 means 'no answer'."), place="internal"
     )
     spellings_apart: tuple[str, ...] = setting(
-        (), "Spellings apart", "Columns in which 'North' and 'north' are two categories.", place="internal"
+        (), msg("Spellings apart"), msg("Columns in which 'North' and 'north' are two categories."), place="internal"
     )
     zeros_are_gaps: tuple[str, ...] = setting(
-        (), "Zeros are gaps", "Columns in which 0 means 'not measured'.", place="internal"
+        (), msg("Zeros are gaps"), msg("Columns in which 0 means 'not measured'."), place="internal"
     )
     copies_together: bool = setting(
-        True, "Keep copies together", "Puts a copied row on the same side of every split as its original."
+        True, msg("Keep copies together"), msg("A copied row goes into the same part of the split as its original.")
     )
     words: int = setting(
         5000,
-        "Words",
-        "How many of the commonest words become inputs.",
+        msg("Words"),
+        msg("How many of the most common words the model gets."),
         low=1,
         high=100_000,
         stops=(10, 50, 100, 500, 1000, 2000, 5000, 10_000, 20_000),
@@ -164,9 +178,13 @@ class Tabular(Source):
     )
     counting: Counting = setting(
         "binary",
-        "Counting",
-        "Whether a word is there, how often, or how often with rare words counting for more.",
-        names={"binary": "There or not (binary)", "counts": "Counts", "tfidf": "TF-IDF"},
+        msg("How words are counted"),
+        msg("The model can see if a word is there, or how often. With TF-IDF, rare words count for more."),
+        names={
+            "binary": msg("There or not (binary)"),
+            "counts": msg("How often (counts)"),
+            "tfidf": msg("Rare words count more (TF-IDF)"),
+        },
         place="shown",
         when=_has_text,
     )
@@ -179,7 +197,7 @@ class Tabular(Source):
         table = self.table()
         guesses = _guesses(table)
         if not self.placeholders_are_gaps:
-            categories = Guess("nominal", "Its values are steps of a scale, and answers that fit no step.")
+            categories = Guess("nominal", msg("Some values are steps of a scale, and some fit no step."))
             guesses = {name: categories if guess.has_way_out else guess for name, guess in guesses.items()}
         guesses = _overruled(guesses, self.kinds)
         guesses |= _overruled(_answer_columns(table, guesses), self.kinds)
@@ -202,7 +220,8 @@ class Tabular(Source):
     def load(self) -> Dataset:
         table, guesses = self.table(), self.guesses()
         if table.cells.shape[1] < 2:
-            raise UserError(f"Only one column was found. A table needs a feature and a target. {_CHECK_SEPARATOR}")
+            text = msg("Only one column was found. A table needs a feature and a target.")
+            raise UserError(joined([text, _CHECK_SEPARATOR]))
         given = _column(self.target, guesses) if self.target else table.target
         read = read_columns(table, guesses, self.spellings_apart)
         heeded = {name: each for name, each in read.items() if name == given or not each.guess.left_out}
@@ -226,8 +245,11 @@ class Tabular(Source):
             except UserError as error:
                 refusal = refusal or error
         if example := _unsplit_row(table):
-            raise UserError(f"The rows were not split into their columns: one cell is {example}. {_CHECK_SEPARATOR}")
-        raise refusal or UserError("No column can be a feature or a target: they are names, empty or constant.")
+            text = msg("The rows were not split into their columns: one cell is {cell}.", cell=example)
+            raise UserError(joined([text, _CHECK_SEPARATOR]))
+        raise refusal or UserError(
+            msg("No column can be a feature or a target. Each holds only names, nothing, or one value.")
+        )
 
     def _dataset(
         self, table: Table, read: dict[str, ReadColumn], target: str, notices: list[Notice], guessed: bool
@@ -238,7 +260,10 @@ class Tabular(Source):
         columns = tuple(_as_column(name, each, target, guessed) for name, each in read.items())
         if not (used := [column.name for column in columns if column.role == "feature"]):
             raise UserError(
-                f"No column besides {listed([target])} can be a feature: they are names, empty or constant."
+                msg(
+                    "No column besides {target} can be a feature. Each holds only names, nothing, or one value.",
+                    target=listed([target]),
+                )
             )
         # Without a copy, each column is a block of its own, and pandas is slow on thousands of those.
         is_wide = len(columns) > 200 and table.cells.size < 20_000_000
@@ -250,7 +275,12 @@ class Tabular(Source):
             copy=is_wide,
         )
         if not labelled.all():
-            text = f"{counted((~labelled).sum(), 'row')} without a value for {listed([target])} left out."
+            text = nmsg(
+                "{count:,} row is left out, because it has no value for {target}.",
+                "{count:,} rows are left out, because they have no value for {target}.",
+                (~labelled).sum(),
+                target=listed([target]),
+            )
             notices = [*notices, Notice("no-target", "warning", text)]
             every = every[labelled].reset_index(drop=True)
         dataset = Dataset(
@@ -269,20 +299,37 @@ class Tabular(Source):
 
     def _targets(self, values: pd.Series, decimal: str) -> tuple[np.ndarray, tuple[str, ...]]:
         name, distinct = listed([values.name]), values.nunique()
-        if distinct < 2:
-            what = f"only one class, {listed(as_kind(values, 'text')[0][:1])}" if distinct else "no values"
-            raise UserError(f"The target {name} has {what}, so there is nothing to tell apart.")
+        if not distinct:
+            raise UserError(msg("The target {target} has no values, so there is nothing to predict.", target=name))
+        if distinct == 1:
+            only = listed(as_kind(values, "text")[0][:1])
+            raise UserError(
+                msg(
+                    "The target {target} has only one class, {only}, so there is nothing to tell apart.",
+                    target=name,
+                    only=only,
+                )
+            )
         if (self.task or guess_task(values)) == "regression":
             if values.dtype == "category" and values.cat.ordered:
                 return values.cat.codes.to_numpy(float) + 1, ()
             amounts = as_kind(values if values.dtype == float else values.astype("str"), "quantitative", (), decimal)[0]
             if amounts.isna().any():
-                raise UserError(f"The target {name} holds categories in no order, so it is no amount to regress on.")
+                raise UserError(
+                    msg("The target {target} holds categories in no order, so it cannot be an amount.", target=name)
+                )
             return amounts.to_numpy(), ()
         if distinct > MOST_CLASSES:
             raise UserError(
-                f"The target {name} has {distinct:,} different values; the limit for classes is {MOST_CLASSES}. "
-                "Pick another target, or regression if they are amounts."
+                nmsg(
+                    "The target {target} has {count:,} different value, and the limit for classes is {most}. "
+                    "Pick another target, or predict it as an amount (regression).",
+                    "The target {target} has {count:,} different values, and the limit for classes is {most}. "
+                    "Pick another target, or predict it as an amount (regression).",
+                    distinct,
+                    target=name,
+                    most=MOST_CLASSES,
+                )
             )
         labels = (
             values if values.dtype == "category" else as_kind(values, "nominal")[0]
@@ -290,7 +337,7 @@ class Tabular(Source):
         return labels.cat.codes.to_numpy(np.int64), tuple(labels.cat.categories)
 
 
-def _unsplit_row(table: Table) -> str | None:
+def _unsplit_row(table: Table) -> Message | None:
     """A cell that holds several, if most of its column's cells do. Sentences have a space after their commas."""
     for _, cells in table.cells.iloc[:, :_MOST_PARTS].items():
         sample = sample_of(cells, 100)
@@ -308,7 +355,7 @@ def _as_column(name: str, read: ReadColumn, target: str, guessed: bool) -> Colum
     if name == target:
         return replace(column, role="target", guessed_target=guessed)
     if guess.source == target:
-        return replace(column, role="ignored", reason="It is part of the target.")
+        return replace(column, role="ignored", reason=msg("It is part of the target."))
     return replace(column, role="ignored") if left_out or guess.kind == "list" else column
 
 
@@ -321,17 +368,39 @@ def _positive(targets: np.ndarray, classes: tuple[str, ...]) -> int:
 
 
 def _left_out_notices(guesses: dict[str, Guess]) -> list[Notice]:
-    reasons = {
-        "identifier": "as identifiers, which only tell rows apart",
-        "empty": "for being empty",
-        "constant": "for having one value in every row",
-        "meta": "because the file marks them as no features",
-    }
     names = defaultdict(list)
     for name, guess in guesses.items():
         names[guess.left_out].append(name)
-    return [
-        Notice(code, "info", f"Left out {why}: {listed(names[code], 8)}.")
-        for code, why in reasons.items()
-        if names[code]
-    ]
+    codes = ("identifier", "empty", "constant", "meta")
+    return [Notice(code, "info", _why_left_out(code, names[code])) for code in codes if names[code]]
+
+
+def _why_left_out(code: str, names: list[str]) -> Message:
+    count, columns = len(names), listed(names, 8)
+    if code == "identifier":
+        return nmsg(
+            "{columns} is left out, because it only tells the rows apart (an identifier).",
+            "{columns} are left out, because they only tell the rows apart (identifiers).",
+            count,
+            columns=columns,
+        )
+    if code == "empty":
+        return nmsg(
+            "{columns} is left out, because it is empty.",
+            "{columns} are left out, because they are empty.",
+            count,
+            columns=columns,
+        )
+    if code == "constant":
+        return nmsg(
+            "{columns} is left out, because it has the same value in every row.",
+            "{columns} are left out, because they have the same value in every row.",
+            count,
+            columns=columns,
+        )
+    return nmsg(
+        "{columns} is left out, because the file says that it is not a feature.",
+        "{columns} are left out, because the file says that they are not features.",
+        count,
+        columns=columns,
+    )

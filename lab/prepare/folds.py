@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lab.i18n.text import Message, joined, msg, nmsg
 from lab.library_warnings import silenced_warnings
-from lab.notices import Fix, Notice, UserError, counted
+from lab.notices import Fix, Notice, UserError
 from lab.settings import Settings, Task, seed_setting, setting
 
 MOST_ROWS_LEFT_OUT_SINGLY = 5000
@@ -18,19 +19,21 @@ def _in_k_folds(plan: "FoldPlan", task: Task) -> bool:
 class FoldPlan(Settings):
     folds: int = setting(
         5,
-        "Folds",
-        "The rows are cut into this many parts, and each is held out once.",
+        msg("Folds"),
+        msg("The rows are cut into this many parts (folds). Each part is used once to check the model."),
         low=2,
         high=20,
         stops=range(2, 21),
         place="shown",
         when=_in_k_folds,
     )
-    seed: int = seed_setting("The same seed always shuffles the rows into the same folds.", place="shown")
+    seed: int = seed_setting(
+        msg("Another number shuffles the rows into other folds. The same number gives the same folds."), place="shown"
+    )
     repeats: int = setting(
         1,
-        "Repeats",
-        "Shuffles and cuts again, for a steadier mean.",
+        msg("Repeats"),
+        msg("The lab shuffles and cuts the rows this many times. The mean score then depends less on luck."),
         low=1,
         high=10,
         stops=range(1, 11),
@@ -38,11 +41,11 @@ class FoldPlan(Settings):
     )
     stratified: bool = setting(
         True,
-        "Stratify",
-        "Gives every fold the same mix of classes.",
+        msg("Same mix of classes (stratify)"),
+        msg("Every fold gets the same share of each class."),
         when=lambda plan, task: task == "classification" and _in_k_folds(plan, task),
     )
-    leave_one_out: bool = setting(False, "Leave one out", "Makes every single row a fold of its own.")
+    leave_one_out: bool = setting(False, msg("Leave one out"), msg("Every single row becomes a fold of its own."))
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,18 +77,23 @@ def cut_folds(
     from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold, TimeSeriesSplit
 
     _, firsts, units = np.unique(units, return_index=True, return_inverse=True)
-    noun = "row" if len(firsts) == len(units) else "moment" if by_time else "group"
-    most = len(firsts) - by_time
+    most, available = len(firsts) - by_time, _available(len(firsts), len(units), by_time)
     if most < 2:
-        raise UserError(f"There is too little to cut into folds: {counted(len(firsts), noun)}.")
-    count, notices = _fold_count(plan, most, f"{counted(len(firsts), noun)} outside the test set")
+        raise UserError(joined([available, msg("That is too little to cut into folds.")]))
+    count, notices = _fold_count(plan, most, available)
     counts = np.bincount(targets, minlength=len(classes)) if classes else np.array([], int)
     if count < most:
         rare = [label for label, rows in enumerate(counts) if 0 < rows < count]
-        notices += [_rare_class(classes[label], counts[label], plan) for label in rare[:3]]
+        notices += [_rare_class(classes[label], counts[label]) for label in rare[:3]]
     if by_time:
         held = [chosen for _, chosen in TimeSeriesSplit(count).split(firsts)]
-        notices.append(Notice("by-time", "info", "The rows are split by time, so each fold learns from its past only."))
+        notices.append(
+            Notice(
+                "by-time",
+                "info",
+                msg("The rows are split by time, so each fold's model learns only from earlier rows."),
+            )
+        )
     elif count == most:
         held = list(np.arange(count)[:, None])
     else:
@@ -100,26 +108,52 @@ def cut_folds(
     ], notices
 
 
-def _fold_count(plan: FoldPlan, most: int, available: str) -> tuple[int, list[Notice]]:
+def _available(units: int, rows: int, by_time: bool) -> Message:
+    if units == rows:
+        return nmsg(
+            "Only {count:,} row is outside the test set.", "Only {count:,} rows are outside the test set.", units
+        )
+    if by_time:
+        return nmsg(
+            "Only {count:,} point in time is outside the test set.",
+            "Only {count:,} points in time are outside the test set.",
+            units,
+        )
+    return nmsg(
+        "Only {count:,} group is outside the test set.", "Only {count:,} groups are outside the test set.", units
+    )
+
+
+def _fold_count(plan: FoldPlan, most: int, available: Message) -> tuple[int, list[Notice]]:
     if plan.leave_one_out and most > MOST_ROWS_LEFT_OUT_SINGLY:
         raise UserError(
-            f"Leaving one out would train {most:,} models; the limit is {MOST_ROWS_LEFT_OUT_SINGLY:,}. "
-            "With this many rows, 10 folds tell you as much.",
-            Fix("Use 10 folds", "folds", {"leave_one_out": False, "folds": 10}),
+            nmsg(
+                "Leaving one out would train {count:,} model, and the limit is {most:,}. Ten folds tell you as much.",
+                "Leaving one out would train {count:,} models, and the limit is {most:,}. Ten folds tell you as much.",
+                most,
+                most=MOST_ROWS_LEFT_OUT_SINGLY,
+            ),
+            Fix(msg("Use 10 folds"), "folds", {"leave_one_out": False, "folds": 10}),
         )
     if plan.leave_one_out or plan.folds <= most:
         return most if plan.leave_one_out else plan.folds, []
-    text = (
-        f"There are only {available}, too few for {plan.folds} folds. Each is held out once instead, in {most} folds."
+    instead = nmsg(
+        "That is too few for {count} fold, so the lab uses {used}.",
+        "That is too few for {count} folds, so the lab uses {used}.",
+        plan.folds,
+        used=most,
     )
-    return most, [Notice("too-many-folds", "warning", text)]
+    return most, [Notice("too-many-folds", "warning", joined([available, instead]))]
 
 
-def _rare_class(name: str, count: int, plan: FoldPlan) -> Notice:
-    text = (
-        f"Only {counted(count, 'row')} outside the test set {'is' if count == 1 else 'are'} labelled '{name}', too few "
-        f"for {plan.folds} folds, so some folds hold none. "
-        + (f"Use {count} folds or add rows." if count > 1 else "Add rows.")
+def _rare_class(name: str, count: int) -> Notice:
+    text = nmsg(
+        "Only {count:,} row outside the test set has the class '{name}', so some folds have none.",
+        "Only {count:,} rows outside the test set have the class '{name}', so some folds have none.",
+        count,
+        name=name,
     )
-    fixes = (Fix(f"Use {count} folds", "folds", {"folds": int(count)}),) if count > 1 else ()
-    return Notice("rare-class", "warning", text, fixes)
+    if count < 2:
+        return Notice("rare-class", "warning", joined([text, msg("Add rows.")]))
+    fix = Fix(nmsg("Use {count} fold", "Use {count} folds", count), "folds", {"folds": int(count)})
+    return Notice("rare-class", "warning", joined([text, msg("Use fewer folds, or add rows.")]), (fix,))

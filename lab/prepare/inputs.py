@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lab.i18n.text import Message, joined, msg, nmsg, verbatim
 from lab.notices import UserError, short_names, shortened
 from lab.prepare.products import Engineered, Products
 from lab.prepare.scale import Scale
@@ -22,6 +23,7 @@ MOST_NUMBERS = 64_000_000  # in the training rows' vectors, so that any model tr
 _MOST_DENSE = 10_000_000  # beyond that, one-hot inputs are sparse if that saves memory
 _AT_A_TIME = 4_000_000  # numbers, as each step of encoding makes a copy
 _SPARSE_COST = 2  # of a number with its index, against a dense one
+_MISSING = msg("(missing)")
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,10 @@ class Encoder:
         self._vocabularies = {name: Vocabulary(training[name], bag) for name in texts}
         # For each input: its feature, and its category or word.
         self.origins: list[tuple[str, str | None]] = [(name, None) for name in self._amounts]
-        self.origins += [(name, level or "(missing)") for name, levels in self._levels.items() for level in levels]
+        self.origins += [(name, level or _MISSING) for name, levels in self._levels.items() for level in levels]
         self.origins += [(name, word) for name, each in self._vocabularies.items() for word in each.words.tolist()]
         if not self.origins:
-            raise UserError("The training rows hold no words or values to learn from.")
+            raise UserError(msg("The training rows hold no words or values to learn from."))
         stored = _SPARSE_COST * (len(self._amounts) + len(self._levels))
         many = len(self.origins) * len(training) > _MOST_DENSE
         self.sparse = bool(texts) or (many and stored < len(self.origins))
@@ -83,10 +85,15 @@ class Encoder:
 
     def _check_size(self, rows: int) -> None:
         if rows * self._row_cost > MOST_NUMBERS and not self._pixels:
-            raise UserError(
-                f"These features make {len(self.origins):,} inputs. The lab has room to train on "
-                f"{MOST_NUMBERS // self._row_cost:,} such rows, and this needs {rows:,}. Use fewer rows or columns."
+            inputs, most = len(self.origins), MOST_NUMBERS // self._row_cost
+            size = nmsg("These features make {count:,} input.", "These features make {count:,} inputs.", inputs)
+            room = nmsg(
+                "The lab has room to train on {count:,} such row, and this needs {rows:,}. Use fewer rows or columns.",
+                "The lab has room to train on {count:,} such rows, and this needs {rows:,}. Use fewer rows or columns.",
+                most,
+                rows=rows,
             )
+            raise UserError(joined([size, room]))
 
     def _fitted(self, training: pd.DataFrame, plan: InputPlan) -> tuple[np.ndarray, Scale]:
         """The medians and the scale, from a few columns at a time."""
@@ -118,6 +125,8 @@ class Encoder:
     def _name(self, feature: str, part: str | None) -> str:
         if part is None:
             return self._labels[feature]
+        if isinstance(part, Message):
+            return joined([self._labels[feature], part], ": ")
         only_words = self._single_feature and self._vocabularies
         return part if only_words else f"{self._labels[feature]}: {self._part_label(feature, part)}"
 
@@ -171,22 +180,27 @@ class Encoder:
         tables = [sparse.csr_array(block, dtype=float) for block in blocks if block.shape[1]]
         return sparse.hstack(tables, format="csr") if len(tables) > 1 else tables[0]
 
-    def question(self, column: int, threshold: float) -> str:
+    def question(self, column: int, threshold: float) -> Message:
         """'Is this input at most the threshold?', in the feature's own terms."""
         feature, part = self.origins[column]
         name = self._labels[feature]
         if part is not None:
-            absent = f"has no '{part}'" if threshold < 1 else f"has '{part}' at most {int(threshold)} times"
-            return (
-                f"{name} {absent}"
-                if feature in self._vocabularies
-                else f"{name} is not '{self._part_label(feature, part)}'"
+            if feature not in self._vocabularies:
+                return msg("{feature} is not '{category}'", feature=name, category=self._part_label(feature, part))
+            if threshold < 1:
+                return msg("{feature} has no '{word}'", feature=name, word=part)
+            return nmsg(
+                "{feature} has '{word}' at most {count} time",
+                "{feature} has '{word}' at most {count} times",
+                int(threshold),
+                feature=name,
+                word=part,
             )
         spread = np.broadcast_to(self._scale.spread, len(self._amounts))[column]
         value = self._scale.undo(np.full(len(self._amounts), threshold))[column]
         if feature in self._ranks:
-            return f"{name} ≤ '{self._ranks[feature][int(value + 1e-6) - 1]}'"
-        return f"{name} ≤ {value:,.{max(0, 2 - math.floor(math.log10(spread)))}f}"
+            return verbatim(f"{name} ≤ '{self._ranks[feature][int(value + 1e-6) - 1]}'")
+        return verbatim(f"{name} ≤ {value:,.{max(0, 2 - math.floor(math.log10(spread)))}f}")
 
 
 def _sparse_one_hot(places: np.ndarray, width: int) -> Any:

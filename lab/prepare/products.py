@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.prepare.scale import Scale
 
@@ -22,8 +23,12 @@ class Products:
         added = math.comb(len(names) + degree, degree) - 1 - len(names) + pairs
         if added > (most := min(MOST_ADDED_INPUTS, _MOST_NUMBERS // len(training))):
             raise UserError(
-                f"Multiplying {len(names):,} inputs together would add {added:,} more; the limit is {most:,}. "
-                "Use a lower degree, no products or fewer features."
+                msg(
+                    "Multiplying the inputs together would add {added:,} more, and the limit is {most:,}. "
+                    "Use a lower degree, no products or fewer features.",
+                    added=added,
+                    most=most,
+                )
             )
         self._factors = [
             *(factors for power in range(2, degree + 1) for factors in combinations_with_replacement(columns, power)),

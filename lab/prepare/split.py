@@ -8,64 +8,92 @@ import numpy as np
 import pandas as pd
 from pydantic import model_validator
 
-from lab.notices import Fix, Notice, UserError, counted, listed
+from lab.i18n.text import Message, joined, msg, nmsg
+from lab.notices import Fix, Notice, UserError, listed
 from lab.settings import Settings, seed_setting, setting
 
 PRESETS = ("80/20", "75/25", "70/30", "80/10/10", "60/20/20", "64/16/20")
+MOST_SHARE, MOST_HELD_OUT = 90, 99  # percent of the rows: in validation or test, and in both together
 
 
 class SplitPlan(Settings):
     validation: float = setting(
-        16, "Validation share (%)", "Rows for checking a model while you work on it.", low=0, high=90, place="internal"
+        16,
+        msg("Validation share (%)"),
+        msg("These rows check a model while you work on it."),
+        low=0,
+        high=MOST_SHARE,
+        place="internal",
     )
     test: float = setting(
-        20, "Test share (%)", "Rows sealed away for one final check.", low=0, high=90, place="internal"
+        20,
+        msg("Test share (%)"),
+        msg("These rows stay hidden for one final check."),
+        low=0,
+        high=MOST_SHARE,
+        place="internal",
     )
     by: Literal["random", "group", "time"] = setting(
         "random",
-        "Deal the rows",
-        "By group, all rows of one person or place stay together. By time, the latest rows are held out.",
-        names={"random": "At random", "group": "By group", "time": "By time"},
+        msg("Split the rows"),
+        msg("By group, all rows of one person or place stay together. By time, the latest rows check the model."),
+        names={"random": msg("At random"), "group": msg("By group"), "time": msg("By time")},
         place="internal",
     )
     basis: Literal["column", "order", "near-copies", "given"] = setting(
         "column",
-        "Groups or times come from",
-        "What tells which rows belong together, or which came first.",
-        names={"column": "A column", "order": "The rows' order", "near-copies": "Near-copies", "given": "The teacher"},
+        msg("Groups or times come from"),
+        msg("What tells which rows belong together, or which came first."),
+        names={
+            "column": msg("A column"),
+            "order": msg("The rows' order"),
+            "near-copies": msg("Near-copies"),
+            "given": msg("The teacher"),
+        },
         place="internal",
     )
-    column: str = setting("", "Column to split by", "It holds each row's group or time.", place="internal")
+    column: str = setting("", msg("Column to split by"), msg("It holds each row's group or time."), place="internal")
     pieces: str = setting(
-        "", "Pieces of the name", "Those that tell the group: 0:2 takes S07 from S07_take3.", place="internal"
+        "",
+        msg("Pieces of the name"),
+        msg("The pieces that tell the group. For example, 0:2 takes S07 from S07_take3."),
+        place="internal",
     )
     drops_column: bool = setting(
-        False, "Leave that column out", "A new group's name tells a model nothing.", place="internal"
+        False, msg("Leave that column out"), msg("A new group's name tells a model nothing."), place="internal"
     )
     found: Literal["", "group", "time"] = setting(
-        "", "The lab's choice", "How the lab's checks say that these rows must be dealt.", place="internal"
+        "", msg("The lab's choice"), msg("How these rows must be split, by the lab's checks."), place="internal"
     )
     give_aways: tuple[str, ...] = setting(
-        (), "Columns that give the target away", "The target can be worked out from them.", place="internal"
+        (), msg("Columns that give the target away"), msg("The target can be worked out from them."), place="internal"
     )
     own_folders: bool = setting(
-        False, "Use the zip's own test folder", "Its files are the test set, whatever the shares.", place="internal"
+        False,
+        msg("Use the zip's own test folder"),
+        msg("The files in that folder become the test rows, however many there are."),
+        place="internal",
     )
     stratified: bool = setting(
         True,
-        "Stratify",
-        "Gives every part the same mix of classes.",
-        place="shown",
+        msg("Same mix of classes (stratify)"),
+        msg("Every part gets the same share of each class."),
         when=lambda plan, task: task == "classification" and plan.by != "time",
     )
-    seed: int = seed_setting("The same seed always shuffles the rows the same way.", place="shown")
+    seed: int = seed_setting(
+        msg("Another number shuffles the rows in another way. The same number gives the same split.")
+    )
 
     @model_validator(mode="after")
     def _leaves_training_rows(self) -> Self:
-        if self.validation + self.test > 99:
-            raise ValueError("The validation and test shares leave no rows for training. Make one of them smaller.")
+        if self.validation + self.test > MOST_HELD_OUT:
+            raise ValueError(
+                msg("The validation and test shares leave no rows for training. Make one of them smaller.")
+            )
         if not re.fullmatch(r"(-?\d?:-?\d?)?", self.pieces):
-            raise ValueError(f"The pieces of a name cannot be {self.pieces!r}. Give a range, such as 0:2.")
+            raise ValueError(
+                msg("The pieces of a name cannot be {pieces}. Give a range, such as 0:2.", pieces=repr(self.pieces))
+            )
         return self
 
     def for_other_data(self) -> Self:
@@ -84,7 +112,12 @@ class SplitPlan(Settings):
         except ValueError:
             shares = []
         if len(shares) not in (2, 3) or not abs(sum(shares) - 100) < 1e-6:
-            raise UserError(f"The split {ratio!r} is not two or three shares that add up to 100, such as 64/16/20.")
+            raise UserError(
+                msg(
+                    "The split {split} is not two or three shares that add up to 100, such as 64/16/20.",
+                    split=repr(ratio),
+                )
+            )
         return self.changed(validation=shares[1] if len(shares) == 3 else 0, test=shares[-1])
 
 
@@ -138,11 +171,19 @@ def split_rows(
     part_of_unit[order] = np.searchsorted(cuts[1:], np.arange(len(order)), "right")
     test, validation, train = (np.flatnonzero(part_of_unit[units] == part) for part in range(3))
     if len(train) < 2:
-        whole = counted(len(units), "row") + (f" in {counted(len(sizes), 'group')}" if len(sizes) < len(units) else "")
-        raise UserError(
-            f"Splitting {whole} {plan.ratio} leaves fewer than 2 for training. Add rows or change the split."
-        )
+        raise UserError(_too_few_rows(len(units), len(sizes), plan))
     return Split(train, validation, test, tuple(_notices(targets, classes, train, validation, test)))
+
+
+def _too_few_rows(rows: int, groups: int, plan: SplitPlan) -> Message:
+    text = nmsg(
+        "Splitting {count:,} row {split} leaves fewer than 2 for training.",
+        "Splitting {count:,} rows {split} leaves fewer than 2 for training.",
+        rows,
+        split=plan.ratio,
+    )
+    grouped = nmsg("The rows are in {count:,} group.", "The rows are in {count:,} groups.", groups)
+    return joined([text, grouped if groups < rows else "", msg("Add rows or change the split.")])
 
 
 def split_as_given(
@@ -156,16 +197,29 @@ def split_as_given(
     validation = validation[~np.isin(units[validation], units[test])]
     rest = np.flatnonzero((given == "training") & ~np.isin(units, units[np.append(test, validation)]))
     shares = (
-        {"validation": 0} if len(validation) else {"validation": min(90, 100 * plan.validation / (100 - plan.test))}
+        {"validation": 0}
+        if len(validation)
+        else {"validation": min(MOST_SHARE, 100 * plan.validation / (100 - plan.test))}
     )
     shares |= {"test": 0} if len(test) else {}
     cut = split_rows(targets[rest], classes, plan.changed(**shares), np.unique(units[rest], return_inverse=True)[1])
     parts = rest[cut.train], np.append(validation, rest[cut.validation]), np.append(test, rest[cut.test])
-    folders = " and ".join(part for part in ("validation", "test") if (given == part).any())
-    text = f"The zip's own {folders} files stay the {folders} rows."
+    if not (given == "test").any():
+        text = msg("The zip's own validation files stay the validation rows.")
+    elif (given == "validation").any():
+        text = msg("The zip's own validation and test files stay the validation and test rows.")
+    else:
+        text = msg("The zip's own test files stay the test rows.")
     if left_out := len(targets) - sum(map(len, parts)):
-        text += f" Left out for being too like one of those: {counted(left_out, 'file')}."
-    notice = Notice("own-folders", "info", text, (Fix("Deal all the files anew", "split", {"own_folders": False}),))
+        alike = nmsg(
+            "{count:,} file is left out, because it is too much like one of those.",
+            "{count:,} files are left out, because they are too much like one of those.",
+            left_out,
+        )
+        text = joined([text, alike])
+    notice = Notice(
+        "own-folders", "info", text, (Fix(msg("Split all the files again"), "split", {"own_folders": False}),)
+    )
     return Split(*parts, (notice, *_notices(targets, classes, *parts)))
 
 
@@ -184,15 +238,17 @@ def _notices(
 ) -> list[Notice]:
     notices = []
     if not len(validation):
-        text = (
-            "This split has no validation rows. You lose the validation curve, the best epoch and early stopping, "
-            "so overfitting stays hidden while you train. Cross-validation still works."
+        text = msg(
+            "This split has no validation rows, so you cannot see overfitting while you train. "
+            "You lose the validation curve, the best epoch and early stopping. Cross-validation still works."
         )
         notices.append(Notice("no-validation", "info", text))
     if not len(test):
-        text = "This split has no test rows, so there is no final check on rows that played no part in your choices."
+        text = msg("This split has no test rows, so you cannot make a final check on rows that you have never used.")
         notices.append(Notice("no-test", "info", text))
     if unseen := [classes[label] for label in np.setdiff1d(np.arange(len(classes)), targets[train])]:
-        text = f"No training row is labelled {listed(unseen)}, so no model can learn that. Add rows."
+        text = msg(
+            "No training row is labelled {classes}, so no model can learn that. Add rows.", classes=listed(unseen)
+        )
         notices.append(Notice("unseen-class", "warning", text))
     return notices

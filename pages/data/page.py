@@ -6,9 +6,8 @@ import numpy as np
 import streamlit as st
 
 from lab.data.catalog import SOURCES
-from lab.data.dataset import Source
+from lab.data.dataset import SHELVES, Source
 from lab.data.drawing import Drawing
-from lab.data.own import OWN_CATEGORY
 from lab.data.tabular import Tabular
 from lab.figures.maps import MOST_POINTS, Map
 from lab.figures.miniatures import thumbnail
@@ -38,19 +37,18 @@ def gallery() -> None:
     categories = {
         category: list(entries) for category, entries in groupby(SOURCES.values(), lambda entry: entry.category)
     }
-    first = st.session_state.get(
-        "shelf", OWN_CATEGORY if current_session().awaited_link else workspace.spec.data.category
-    )
+    first = st.session_state.get("shelf", "own" if current_session().awaited_link else workspace.spec.data.category)
     category = st.segmented_control(
         "Kind of data",
-        [*categories, OWN_CATEGORY],
+        SHELVES,
+        format_func=SHELVES.__getitem__,
         default=first,
         required=True,
         key="shelf",
         label_visibility="collapsed",
         wrap=True,
     )
-    if category == OWN_CATEGORY:
+    if category == "own":
         bring_your_own()
     else:
         # In a label, the browser would parse each picture's bytes as Markdown.
