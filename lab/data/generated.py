@@ -14,6 +14,7 @@ from lab.settings import seed_setting, setting
 FRESH_POINTS = 50_000
 _POINT_STOPS = (10, 20, 30, 40, 60, 100, 150, 200, 300, 400, 500, 750, 1000, 1500, 2000, 3000, 5000, 10_000, 20_000)
 _SHARES = tuple(step / 100 for step in (0, 1, 2, 3, 4, 5, 7, 10, 15, 20, 25, 30, 40, 50))
+_NOISE_HELP = msg("Moves each point a little, by chance, after it has got its class.")
 
 
 def points_setting(default: int) -> Any:
@@ -21,9 +22,7 @@ def points_setting(default: int) -> Any:
     return setting(default, msg("Points"), help, low=10, high=100_000, stops=_POINT_STOPS, place="shown")
 
 
-def noise_setting(
-    default: float, help: Message = msg("Moves each point a little, by chance, after it has got its class.")
-) -> Any:
+def noise_setting(default: float, help: Message = _NOISE_HELP) -> Any:
     return setting(default, msg("Noise"), help, low=0, high=1, stops=_SHARES, place="shown")
 
 

@@ -99,9 +99,7 @@ class Singapore(Region):
         "Contains information from the Urban Redevelopment Authority's Master Plan 2008 subzones, from data.gov.sg by "
         "way of sg-heatmap, made available under the Singapore Open Data Licence version 1.0 "
         "(data.gov.sg/open-data-licence).",
-        msg(
-            "This is not an official map. Its zones are merged and simplified by 1 m, and some planned land is included."
-        ),
+        msg("This is not an official map. Its zones are merged and simplified by 1 m. Some planned land is included."),
     )
 
     @property

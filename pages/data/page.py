@@ -1,20 +1,16 @@
 """Pick the data and see it."""
 
-from itertools import groupby
-
 import numpy as np
 import streamlit as st
 
-from lab.data.catalog import SOURCES
-from lab.data.dataset import SHELVES, Source
 from lab.data.drawing import Drawing
 from lab.data.tabular import Tabular
 from lab.figures.maps import MOST_POINTS, Map
-from lab.figures.miniatures import thumbnail
 from lab.notices import counted, short_names
 from lab.project.locks import KIND
 from lab.workspace import reading
 from pages.data.columns import column_list, target_controls
+from pages.data.gallery import shelf_picker, show_tiles
 from pages.data.target_question import stop_to_ask
 from pages.data.upload import bring_your_own
 from pages.shared.chart import chart
@@ -23,54 +19,14 @@ from pages.shared.display import heading, next_page
 from pages.shared.examples import picture_tiles
 from pages.shared.feature_vector import what_the_model_sees
 from pages.shared.messages import escaped, show_notices
-from pages.shared.state import choose_data, current_session, current_workspace, guarded
+from pages.shared.state import choose_data, current_workspace, guarded
 
 workspace = current_workspace()
 
 
-def as_it_was_left(entry: type[Source]) -> Source:
-    drawings = (source for source in current_session().own.project.sources if isinstance(source, Drawing))
-    return next(drawings, entry()) if entry is Drawing else entry()
-
-
-def gallery() -> None:
-    categories = {
-        category: list(entries) for category, entries in groupby(SOURCES.values(), lambda entry: entry.category)
-    }
-    first = st.session_state.get("shelf", "own" if current_session().awaited_link else workspace.spec.data.category)
-    category = st.segmented_control(
-        "Kind of data",
-        SHELVES,
-        format_func=SHELVES.__getitem__,
-        default=first,
-        required=True,
-        key="shelf",
-        label_visibility="collapsed",
-        wrap=True,
-    )
-    if category == "own":
-        bring_your_own()
-    else:
-        # In a label, the browser would parse each picture's bytes as Markdown.
-        pictures = (
-            f".st-key-source-{each.key} {{--picture: url({thumbnail(each())})}}" for each in categories[category]
-        )
-        st.html(f"<style>{''.join(pictures)}</style>")
-        with st.container(horizontal=True, key="gallery", gap="xsmall"):
-            for entry in categories[category]:
-                chosen = entry.key == workspace.spec.data.key
-                st.button(
-                    entry.title,
-                    key=f"source {entry.key}",
-                    type="primary" if chosen else "secondary",
-                    on_click=guarded,
-                    args=(choose_data, workspace.spec.data if chosen else as_it_was_left(entry)),
-                )
-
-
 top = st.container()
 if not workspace.project.locks.is_locked("data", KIND):
-    gallery()
+    bring_your_own() if (shelf := shelf_picker()) == "own" else show_tiles(shelf)
 workspace = current_workspace()
 with top:  # only now, as an upload may have changed the experiment
     heading()

@@ -9,7 +9,7 @@ TEXT = "<b>Class 4</b>\nhours,room,passed\n" + "".join(LINES)
 
 
 def give(visit, name, data, **settings):
-    visit.open("data").set("Kind of data", "Your own")
+    visit.open("data").set("Kind of data", "own")
     visit.app.file_uploader[0].set_value((name, data, "application/octet-stream"))
     visit.settle()
     if settings:
