@@ -53,7 +53,9 @@ function drawBoard(root, lines, news) {
   for (const [line, shift] of shifts) if (shift) line.animate({ translate: [`0 ${shift}px`, "0 0"] }, motion);
 }
 
-export const board = renderer(".board", (root) => {
+export const board = renderer(".board", (root, { html }) => {
+  // The lab's own template, with no learner's text. It comes as data, because learners read it in different languages.
+  root.innerHTML = html;
   const lines = new Map();
   return {
     update({ data }) {

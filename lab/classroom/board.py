@@ -6,23 +6,30 @@ from typing import Any
 from lab.classroom.challenge import Challenge, LeaderboardRow
 from lab.evaluate.formatting import METRICS, SHARES, format_score
 from lab.evaluate.scoring import ERRORS
-from lab.notices import counted
+from lab.i18n.language import current_language
+from lab.i18n.text import _, ngettext, translated
 
 
 def board_of(challenge: Challenge) -> dict[str, Any]:
+    """In the reader's language."""
     waiting = sum(each.waiting for each in challenge.submissions)
-    part = "test" if challenge.opened else "validation"
+    score, baseline = METRICS[challenge.metric], format_score(challenge.metric, challenge.baseline)
     remarks = [
-        f"{METRICS[challenge.metric]} of each learner's best try, ranked on the {part} rows.",
-        f"Ignoring the features scores {format_score(challenge.metric, challenge.baseline)} in validation.",
-        *([f"{counted(waiting, 'model')} still being scored."] if waiting else []),
+        _("{score} of each learner's best try, ranked on the test rows.", score=score)
+        if challenge.opened
+        else _("{score} of each learner's best try, ranked on the validation rows.", score=score),
+        _("A model that ignores the features (the baseline) scores {baseline} in validation.", baseline=baseline),
     ]
-    rows = _rows(tuple(challenge.standings), challenge.metric)
+    if waiting:
+        remarks.append(
+            ngettext("{count:,} model is still being scored.", "{count:,} models are still being scored.", waiting)
+        )
+    rows = _rows(tuple(challenge.standings), challenge.metric, current_language())
     return {"opened": challenge.opened, "remark": " ".join(remarks), "rows": rows}
 
 
-@lru_cache(maxsize=1)  # the whole class asks for the same one
-def _rows(standings: tuple[LeaderboardRow, ...], metric: str) -> list[dict[str, Any]]:
+@lru_cache(maxsize=8)  # the whole class asks for the same one, in a few languages
+def _rows(standings: tuple[LeaderboardRow, ...], metric: str, _language: str) -> list[dict[str, Any]]:
     return [
         {
             "learner": each.best.learner,
@@ -30,8 +37,8 @@ def _rows(standings: tuple[LeaderboardRow, ...], metric: str) -> list[dict[str, 
                 "rank": str(each.test_rank or each.validation_rank),
                 "moved": _moved(each),
                 "name": each.best.nickname,
-                "model": each.best.summary,
-                "validation": format_score(metric, each.best.validation),
+                "model": translated(each.best.summary),
+                "validation": translated(format_score(metric, each.best.validation)),
                 "test": "–" if each.best.test is None else format_score(metric, each.best.test),
                 "drop": _drop(each, metric),
                 "tries": str(each.tries),

@@ -1,15 +1,17 @@
 """One challenge: its rows, its submissions and the ranking."""
 
+import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from threading import RLock
 
-from lab.classroom.records import Records
+from lab.classroom.records import Records, packed_text, unpacked_text
 from lab.data.challenge import source_of, unpacked
 from lab.data.dataset import Rows
 from lab.evaluate.scoring import ERRORS, ONE_CLASS, Scoring
 from lab.experiment.spec import Spec
+from lab.i18n.text import Message, msg
 from lab.models.catalog import MODELS
 from lab.models.model import ModelConfig
 from lab.notices import UserError, listed
@@ -30,10 +32,10 @@ class Submission:
     settings: str  # JSON
     scoring: str  # JSON
     step: int | None  # if the model is not that of the last
-    summary: str
+    summary: Message
     validation: float | None
     test: float | None  # None until the test set is opened
-    failure: str | None
+    failure: Message | None
 
     @property
     def model(self) -> ModelConfig:
@@ -57,9 +59,12 @@ class LeaderboardRow:
 class Challenge:
     def __init__(self, records: Records, number: int) -> None:
         self._records, self.id, self._lock = records, number, RLock()
-        [row] = records.ask("SELECT title, metric, split, opened, open_rows FROM challenges WHERE id = ?", number)
-        self.title, self.metric, self.opened = row["title"], row["metric"], bool(row["opened"])
-        self.data = source_of(self.title, row["open_rows"])
+        [row] = records.ask(
+            "SELECT title, title_message, metric, split, opened, open_rows FROM challenges WHERE id = ?", number
+        )
+        self.title = unpacked_text(row["title"], row["title_message"])
+        self.metric, self.opened = row["metric"], bool(row["opened"])
+        self.data = source_of(row["title"], row["open_rows"])
         self.split = SplitPlan.model_validate_json(row["split"])
         self.submissions: list[Submission] = []
         self.standings: list[LeaderboardRow] = []
@@ -98,36 +103,48 @@ class Challenge:
             and spec.decision.positive != spec.dataset.positive
         ):
             name = listed([classes[spec.dataset.positive]])
-            raise UserError(f"This challenge looks for {name}. Make that the positive class on the Evaluate page.")
+            raise UserError(
+                msg("This challenge looks for {name}. Make that the positive class on the Evaluate page.", name=name)
+            )
         model = spec.model.key, spec.model.model_dump_json(), spec.scoring.model_dump_json(), step
         if (
             estimated_seconds := spec.model.stopped_at(step or spec.model.steps).estimated_seconds(*spec.size)
         ) > MOST_SECONDS:
             raise UserError(
-                f"This model would train for about {estimated_seconds:,.0f} seconds, and the class shares one server. "
-                f"Make it smaller or shorter, to under {MOST_SECONDS}."
+                msg(
+                    "This model would train for about {seconds:,.0f} seconds, and the limit is {most}. "
+                    "The whole class shares one computer. Make the model smaller, or train it for fewer steps.",
+                    seconds=estimated_seconds,
+                    most=MOST_SECONDS,
+                )
             )
         with self._lock:
             own = self.submitted_by(learner)
             if self.opened:
-                raise UserError("The test set is open, so the challenge is over.")
+                raise UserError(msg("The test set is open, so the challenge is over."))
             if any((e.key, e.settings, e.scoring, e.step) == model and not e.failure for e in own):
-                raise UserError("You have already submitted this model. Change a setting to try again.")
+                raise UserError(msg("You have already submitted this model. Change a setting to try again."))
             if sum(each.waiting for each in own) >= MOST_WAITING:
-                raise UserError(f"{MOST_WAITING} of your models are still being scored. Submit again when one is done.")
+                raise UserError(
+                    msg(
+                        "{most} of your models are still being scored. Submit again when one is done.",
+                        most=MOST_WAITING,
+                    )
+                )
             if len(own) >= MOST_TRIES:
-                raise UserError(f"You have used all {MOST_TRIES} tries.")
+                raise UserError(msg("You have used all {most} tries.", most=MOST_TRIES))
             self._write(
-                """INSERT INTO submissions (challenge, learner, model, settings, scoring, step, summary)
-                VALUES (?, ?, ?, ?, ?, ?, ?)""",
-                *(self.id, learner, *model, spec.model_name(step)),
+                """INSERT INTO submissions (challenge, learner, model, settings, scoring, step, summary, summary_message)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+                *(self.id, learner, *model, str(name := spec.model_name(step)), packed_text(name)),
             )
 
     def note_scores(self, submission: Submission, validation: float, test: float | None) -> None:
         self._write("UPDATE submissions SET validation = ?, test = ? WHERE id = ?", validation, test, submission.id)
 
     def note_failure(self, submission: Submission, text: str) -> None:
-        self._write("UPDATE submissions SET failure = ? WHERE id = ?", text, submission.id)
+        values = str(text), packed_text(text), submission.id
+        self._write("UPDATE submissions SET failure = ?, failure_message = ? WHERE id = ?", *values)
 
     def open_test_set(self) -> None:
         with self._lock:
@@ -137,19 +154,26 @@ class Challenge:
     def reread(self) -> None:
         with self._lock:
             rows = self._records.ask(
-                """SELECT submissions.id, learner, nickname, model, settings, scoring, step, summary, validation,
-                    CASE WHEN opened THEN test END, failure
+                """SELECT submissions.id, learner, nickname, model, settings, scoring, step, validation,
+                    CASE WHEN opened THEN test END AS test, summary, summary_message, failure, failure_message
                 FROM submissions JOIN learners ON learners.id = learner JOIN challenges ON challenges.id = challenge
                 WHERE challenge = ? ORDER BY submissions.id""",
                 self.id,
             )
-            self.submissions = [Submission(*row) for row in rows]
+            self.submissions = list(map(_submission, rows))
             self.standings = _ranked(self.submissions, -1 if self.metric in ERRORS else 1)
 
     def _write(self, statement: str, *values: object) -> None:
         with self._lock:
             self._records.ask(statement, *values)
             self.reread()
+
+
+@lru_cache(maxsize=20_000)  # all rows are read again after each new score
+def _submission(row: sqlite3.Row) -> Submission:
+    *first, validation, test, summary, summary_message, failure, failure_message = row
+    failure = failure and unpacked_text(failure, failure_message)
+    return Submission(*(*first, unpacked_text(summary, summary_message), validation, test, failure))
 
 
 def _ranked(submissions: list[Submission], sign: int) -> list[LeaderboardRow]:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import regex
 from cachetools import LRUCache
 
+from lab.i18n.text import msg
 from lab.notices import UserError
 
 LONGEST_NICKNAME = 20
@@ -41,7 +42,7 @@ def clean_nickname(typed: str) -> str:
     spaced = " ".join(unicodedata.normalize("NFKC", typed).split())
     nickname = " ".join(regex.sub(r"[\p{C}\p{Default_Ignorable_Code_Point}]", "", spaced).split())
     if not 0 < len(nickname) <= LONGEST_NICKNAME:
-        raise UserError(f"Give a nickname of 1 to {LONGEST_NICKNAME} characters.")
+        raise UserError(msg("Type a nickname of 1 to {most} characters.", most=LONGEST_NICKNAME))
     return nickname
 
 

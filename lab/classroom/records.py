@@ -1,5 +1,6 @@
 """The SQLite file that holds every class. Each statement is on disk before it returns."""
 
+import json
 import sqlite3
 import time
 from collections import deque
@@ -9,6 +10,7 @@ from pathlib import Path
 from threading import Lock, Thread
 
 from lab.data_folder import DiskFull, data_folder, private_file, storage_error
+from lab.i18n.text import Message, from_json, msg, to_json
 from lab.notices import UserError
 
 # Each script brings the file from one version to the next. A new file starts at 0.
@@ -20,6 +22,16 @@ def records_path() -> Path:
     return data_folder() / "classes.sqlite"
 
 
+def packed_text(text: str) -> str:
+    """For a column whose name ends in `_message`."""
+    return json.dumps(to_json(text))
+
+
+def unpacked_text(english: str, packed: str | None) -> Message:
+    """Older records hold only the English."""
+    return from_json(json.loads(packed) if packed else english)
+
+
 class Records:
     def __init__(self, path: Path) -> None:
         """Makes the file if there is none."""
@@ -29,7 +41,9 @@ class Records:
         with self.transaction() as database:
             version = database.execute("PRAGMA user_version").fetchone()[0]
             if version > VERSION:
-                raise UserError(f"The class records in {path} are from a newer Holdout Lab. Upgrade it to use them.")
+                raise UserError(
+                    msg("The class records in {path} are from a newer Holdout Lab. Upgrade it to use them.", path=path)
+                )
             for number, script in enumerate(_MIGRATIONS[version:], version + 1):
                 statements = script.read_text(encoding="utf-8")
                 database.executescript(f"BEGIN; {statements} PRAGMA user_version = {number}; COMMIT;")

@@ -12,10 +12,11 @@ from cachetools import LRUCache
 from lab.classroom.archive import delete_class
 from lab.classroom.challenge import Challenge
 from lab.classroom.credentials import clean_nickname, digest_of, matches, new_code, new_key
-from lab.classroom.records import Records
+from lab.classroom.records import Records, packed_text, unpacked_text
 from lab.classroom.rows import is_drawn_afresh, split_privately
 from lab.classroom.scorer import SubmissionScorer
 from lab.experiment.spec import Spec
+from lab.i18n.text import Message, msg
 from lab.jobs.executor import Executor
 from lab.notices import UserError, listed
 from lab.workspace.sessions import erase_user
@@ -43,7 +44,7 @@ TEACHER = Member(0, "Teacher", OWNER)
 class Broadcast:
     id: int
     kind: Kind
-    title: str
+    title: Message
     query: dict[str, str]
     revealed: bool
 
@@ -99,11 +100,16 @@ class Classroom:
                 return earlier
             if nickname.casefold() in {member.nickname.casefold() for member in (TEACHER, *self.learners)}:
                 raise UserError(
-                    f"The nickname {listed([nickname])} is taken. If it is yours, use your personal code below. "
-                    "If not, pick another."
+                    msg(
+                        "The nickname {nickname} is taken. If it is yours, use your personal code below. "
+                        "If not, choose another nickname.",
+                        nickname=listed([nickname]),
+                    )
                 )
             if len(self.learners) >= MOST_LEARNERS:
-                raise UserError(f"The class is full: it has {MOST_LEARNERS:,} learners. Tell your teacher.")
+                raise UserError(
+                    msg("The class is full: the limit is {most:,} learners. Tell your teacher.", most=MOST_LEARNERS)
+                )
             with self.records.transaction() as database:
                 values = self.id, nickname, new_key(), new_code()
                 row = database.execute("INSERT INTO learners (class, nickname, work, code) VALUES (?, ?, ?, ?)", values)
@@ -175,20 +181,27 @@ class Classroom:
         """Without options to guess from, nothing waits to be revealed."""
         with self._lock:
             self.records.ask(
-                "INSERT INTO sendings (class, kind, title, query, options, revealed) VALUES (?, ?, ?, ?, ?, ?)",
-                *(self.id, kind, title, json.dumps(dict(query)), json.dumps(list(options)), not options),
+                """INSERT INTO sendings (class, kind, title, title_message, query, options, revealed)
+                VALUES (?, ?, ?, ?, ?, ?, ?)""",
+                *(self.id, kind, str(title), packed_text(title)),
+                *(json.dumps(dict(query)), json.dumps(list(options)), not options),
             )
             self._read_sending()
 
     def reveal(self) -> None:
+        """What was sent last."""
         with self._lock:
-            self.records.ask("UPDATE sendings SET revealed = 1 WHERE class = ?", self.id)
+            self.records.ask("UPDATE sendings SET revealed = 1 WHERE id = ?", self.sent and self.sent.id)
             self._read_sending()
 
     def sent_step(self, lesson: str, step: int) -> Broadcast | None:
         """If that step is what was sent last."""
         sent = self.sent
         return sent if sent and sent.is_step(lesson, step) else None
+
+    def last_sending_of(self, lesson: str, step: int) -> Broadcast | None:
+        """Also if something else has been sent since."""
+        return self.sent_step(lesson, step) or self._latest_sending(json.dumps(step_query(lesson, step)))
 
     def note_guess(self, learner: Member, lesson: str, step: int, option: int) -> None:
         """The first guess stands, and one after the reveal is no guess."""
@@ -208,20 +221,23 @@ class Classroom:
         return Counter(option for [option] in rows)
 
     def start_challenge(self, spec: Spec) -> None:
-        dealt, name = split_privately(spec.data, spec.split, spec.decision.positive), spec.data.name
+        private, name = split_privately(spec.data, spec.split, spec.decision.positive), spec.data.name
         origin = "" if is_drawn_afresh(spec.data) else str(spec.data.identity)
         with self._lock:
             if self.challenge and not self.challenge.opened:
-                raise UserError("A challenge is under way. Open its test set before you start another.")
+                raise UserError(msg("A challenge is still running. Open its test set before you start another."))
             if origin and self.records.ask("SELECT id FROM challenges WHERE class = ? AND origin = ?", self.id, origin):
                 raise UserError(
-                    f"This class has seen most rows of {name}, so they cannot be test rows. Pick other data."
+                    msg(
+                        "This class has seen most rows of {data}, so they cannot be test rows. Choose other data.",
+                        data=name,
+                    )
                 )
             self.records.ask(
-                """INSERT INTO challenges (class, title, origin, metric, split, open_rows, test_rows)
-                VALUES (?, ?, ?, ?, ?, ?, ?)""",
-                *(self.id, name, origin, spec.metric, dealt.split.model_dump_json()),
-                *(dealt.open_rows, dealt.test_rows),
+                """INSERT INTO challenges (class, title, title_message, origin, metric, split, open_rows, test_rows)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+                *(self.id, str(name), packed_text(name), origin, spec.metric, private.split.model_dump_json()),
+                *(private.open_rows, private.test_rows),
             )
             self._read_challenges()
             self.send("challenge", name, {})
@@ -251,10 +267,16 @@ class Classroom:
         self.answered = {members[row["id"]]: row["answered"] for row in rows} | self.answered
 
     def _read_sending(self) -> None:
-        rows = self.records.ask(
-            "SELECT id, kind, title, query, revealed FROM sendings WHERE class = ? ORDER BY id DESC LIMIT 1", self.id
-        )
-        self.sent = next((Broadcast(n, kind, title, json.loads(q), bool(r)) for n, kind, title, q, r in rows), None)
+        self.sent = self._latest_sending()
+
+    def _latest_sending(self, query: str | None = None) -> Broadcast | None:
+        for row in self.records.ask(
+            "SELECT * FROM sendings WHERE class = ? AND query = coalesce(?, query) ORDER BY id DESC LIMIT 1",
+            *(self.id, query),
+        ):
+            title = unpacked_text(row["title"], row["title_message"])
+            return Broadcast(row["id"], row["kind"], title, json.loads(row["query"]), bool(row["revealed"]))
+        return None
 
     def _read_challenges(self) -> None:
         known = {each.id: each for each in filter(None, [*self._unfinished, self.challenge])}

@@ -9,6 +9,7 @@ from lab.data.challenge import packed
 from lab.data.dataset import Source
 from lab.data.own import Own
 from lab.experiment.split_dataset import split_dataset
+from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.prepare.split import SplitPlan
 
@@ -29,12 +30,15 @@ def is_drawn_afresh(data: Source) -> bool:
 def check_fit_for_challenge(data: Source, plan: SplitPlan) -> None:
     if not (is_drawn_afresh(data) or isinstance(data, Own)):
         raise UserError(
-            f"Every learner can load all the rows of {data.name}, so none of them could be kept secret. "
-            "On the Data page, pick a map, a shape, a curve, the oranges or a file of your own."
+            msg(
+                "Every learner can load all the rows of {data}, so none of them could be kept secret. "
+                "On the Data page, choose a map, a shape, a curve, the oranges or a file of your own.",
+                data=data.name,
+            )
         )
     if not (plan.validation and plan.test):
         raise UserError(
-            "A challenge needs validation rows and test rows. On the Split page, pick 60/20/20 or the like."
+            msg("A challenge needs validation rows and test rows. On the Split page, choose a split such as 60/20/20.")
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from lab.classroom.challenge import Challenge, Submission
 from lab.evaluate.scoring import Scoring
 from lab.experiment.result import fit
+from lab.i18n.text import msg
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
 from lab.notices import Cancelled, UserError, notice_for
@@ -16,6 +17,10 @@ from lab.workspace.tasks import BackgroundTask
 
 _MOST_AT_ONCE = 8  # each holds checkpoints
 _SECONDS_BEFORE_A_RETRY = 5
+_NEVER_POSITIVE = msg("This model has no validation score, because it never says the class. Try other settings.")
+_DIVERGED = msg(
+    "This model has no validation score, because its loss grew without limit (it diverged). Try other settings."
+)
 
 
 class SubmissionScorer:
@@ -53,8 +58,7 @@ class SubmissionScorer:
             spec = challenge.spec(submission.model, Scoring.model_validate_json(submission.scoring))
             result, rows = fit(spec, self._executor, progress, submission.step), challenge.test_rows
             if (validation := result.scores("validation")[challenge.metric]) is None:
-                why = "it never says the class" if np.isfinite(result.outputs("validation")).all() else "it diverged"
-                raise UserError(f"This model has no validation score, as {why}. Try other settings.")
+                raise UserError(_NEVER_POSITIVE if np.isfinite(result.outputs("validation")).all() else _DIVERGED)
             test = spec.score(result.predict(rows.features), rows.targets)[challenge.metric]
         except Cancelled:
             raise

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, field, replace
 
+from lab.i18n.text import Message, msg
 from lab.instruments.instrument import Findings
 from lab.lessons.claims import holds
 from lab.lessons.shows import SHOWS
@@ -45,6 +46,10 @@ class Lesson:
     title: str
     summary: str
     steps: list[Step]
+
+    def step_title(self, number: int) -> Message:
+        # Translators: a lesson's title, then the title of one of its steps.
+        return msg("{lesson}: {step}", lesson=self.title, step=self.steps[number - 1].title)
 
 
 def broken_claims(workspace: Workspace, step: Step, seed: int) -> list[str]:

@@ -11,6 +11,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from lab.classroom.board import board_of
 from lab.classroom.hosting import current_classroom
 from lab.classroom.room import Classroom, Member
+from lab.i18n.language import negotiated, using_language
 from lab.server.cookie import token_of
 
 MOST_SOCKETS = 32  # for one member
@@ -43,7 +44,8 @@ async def serve_class_updates(socket: WebSocket) -> None:
     try:
         await socket.accept()
         closed, last = asyncio.create_task(socket.receive()), None  # the browser sends nothing but its close
-        with suppress(WebSocketDisconnect, RuntimeError):
+        language = negotiated(socket.headers.get("accept-language", ""))
+        with suppress(WebSocketDisconnect, RuntimeError), using_language(language):
             while not closed.done():
                 if (update := look_up(room, room.member(token))) != last:
                     await socket.send_json(last := update)

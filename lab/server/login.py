@@ -2,8 +2,6 @@
 
 import re
 from functools import partial
-from html import escape
-from string import Template
 from urllib.parse import parse_qsl
 
 from starlette.concurrency import run_in_threadpool
@@ -12,20 +10,21 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 
 from lab.classroom.credentials import LONGEST_NICKNAME, LoginRateLimit, matches, new_key
 from lab.classroom.room import Classroom, Member
+from lab.i18n.language import negotiated, using_language
+from lab.i18n.templates import render_html
+from lab.i18n.text import _, msg
 from lab.notices import UserError
-from lab.paths import ASSETS
 from lab.server.cookie import cookie_for
 
 PATHS = ("/join", "/teacher")
-_PAGE = Template((ASSETS / "class" / "join.html").read_text(encoding="utf-8"))
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
 _FIELDS = ("code", "key", "nickname", "then", "form", "personal")
 _LONGEST_FORM = 20_000  # it may carry a link to an experiment
-_WRONG_CODE = "That is not this class's code. Check it against your teacher's screen."
-_WRONG_PERSONAL_CODE = "That is nobody's personal code in this class. Your teacher can look yours up."
-_OLD_INVITATION = "This link is not for the present class. Type the code from your teacher's screen."
-_OLD_TEACHER_LINK = "The teacher's link changes at every start. Use the one that the terminal shows now."
-_TOO_MANY = "Too many wrong codes came from here. Wait a few seconds, or scan the QR code."
+_WRONG_CODE = msg("That is not this class's code. Look at your teacher's screen again.")
+_WRONG_PERSONAL_CODE = msg("That is nobody's personal code in this class. Ask your teacher for yours.")
+_OLD_INVITATION = msg("This link is for another class. Type the code from your teacher's screen.")
+_OLD_TEACHER_LINK = msg("The teacher's link changes at every start. Use the one that the terminal shows now.")
+_TOO_MANY = msg("Too many wrong codes came from here. Wait a few seconds, or scan the QR code.")
 
 
 class Login:
@@ -33,6 +32,10 @@ class Login:
         self._room, self._limit = room, LoginRateLimit()
 
     async def respond(self, request: Request, member: Member | None) -> Response:
+        with using_language(negotiated(request.headers.get("accept-language", ""))):
+            return await self._respond(request, member)
+
+    async def _respond(self, request: Request, member: Member | None) -> Response:
         path, key = request.scope["path"], request.query_params.get("key", "")
         if path == "/teacher":
             if member and member.teaches:
@@ -44,7 +47,7 @@ class Login:
             return RedirectResponse("/", 303)
         if path != "/join":
             if "text/html" not in request.headers.get("accept", ""):
-                return PlainTextResponse("Join the class first.", 403)
+                return PlainTextResponse(_("Join the class first."), 403)
             return _form(403, then=f"{path}?{request.url.query}".rstrip("?"))
         if request.method == "POST":
             return await self._join(request)
@@ -73,7 +76,7 @@ class Login:
         try:
             return _sign_in(request, await run_in_threadpool(admit), then)
         except UserError as error:
-            return _form(400, str(error), **fields)
+            return _form(400, error.text, **fields)
 
 
 async def _read_form(request: Request) -> dict[str, str]:
@@ -89,9 +92,8 @@ async def _read_form(request: Request) -> dict[str, str]:
 
 
 def _form(status: int, error: str = "", **fields: str) -> Response:
-    texts = {name: escape(fields.get(name, "")) for name in _FIELDS} | {"form": new_key()}
-    code_box = "hidden disabled" if texts["key"] else ""
-    page = _PAGE.substitute(texts, trouble=escape(error), longest=LONGEST_NICKNAME, code_box=code_box)
+    texts = {name: fields.get(name, "") for name in _FIELDS} | {"form": new_key()}
+    page = render_html("class/join.html", error=error, longest=LONGEST_NICKNAME, **texts)
     return HTMLResponse(page, status, {"Cache-Control": "no-store"})
 
 

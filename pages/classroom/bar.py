@@ -1,16 +1,21 @@
-"""Offers what the teacher has sent, on whichever page a learner is. Nothing changes until they take it."""
+"""What the teacher has sent. A learner who arrives at Home is taken to it. On other pages it is only offered."""
 
 import streamlit as st
 
 from lab.classroom.room import Broadcast, Classroom
+from lab.i18n.text import _, msg
+from lab.lessons.catalog import load_lessons
+from lab.notices import Notice
+from lab.project.project import Project
 from lab.server.class_updates import page_version
+from lab.sharing.link import read_link
 from pages.shared.address import follow_link
 from pages.shared.component import component
-from pages.shared.membership import WATCHED, Membership, membership
+from pages.shared.membership import WATCHED, Membership, membership, watched
 from pages.shared.messages import errors_shown, escaped
 from pages.shared.state import current_session
 
-_WORDS = {"experiment": "sent an experiment", "lesson": "sent a lesson step", "challenge": "started a challenge"}
+_ARRIVED = "arrived at home"
 
 
 def class_bar() -> None:
@@ -30,14 +35,21 @@ def _bar(here: Membership) -> None:
         st.rerun()
     if (sent := room.sent) and _has_arrived(room, sent):
         room.note_answered(member, sent)
-    if sent and not member.teaches and room.answered.get(member) != sent.id:
+    if sent := _on_offer(here):
         with st.container(horizontal=True, vertical_alignment="center", key="class-offer"):
             st.markdown(description(sent), width="stretch")
-            taken = st.button("Open it", type="primary", key="take the offer")
-            st.button("Later", on_click=room.note_answered, args=(member, sent), help="It waits under Class.")
+            taken = st.button(_("Open it"), type="primary", key="take the offer")
+            later = _("You can open it later on the Class page.")
+            st.button(_("Later"), on_click=room.note_answered, args=(member, sent), help=later)
         if taken:
             with errors_shown():
                 take(here, sent)
+
+
+def _on_offer(here: Membership) -> Broadcast | None:
+    """What this learner has neither opened nor put off."""
+    sent = here.room.sent
+    return sent if sent and not here.member.teaches and here.room.answered.get(here.member) != sent.id else None
 
 
 def _has_arrived(room: Classroom, sent: Broadcast) -> bool:
@@ -47,8 +59,54 @@ def _has_arrived(room: Classroom, sent: Broadcast) -> bool:
     return sent.kind == "lesson" and sent.query.items() <= st.query_params.to_dict().items()
 
 
+def land_on_what_was_sent() -> None:
+    """For Home. Only on arrival: what is sent while a learner is there must not pull them away from it."""
+    arrives, st.session_state[_ARRIVED] = _ARRIVED not in st.session_state, True
+    if arrives and (here := membership()) and (sent := _on_offer(here)):
+        with errors_shown():
+            if sent.kind == "experiment":
+                _set_own_work_aside(here.room, sent)
+            take(here, sent)
+
+
+def _set_own_work_aside(room: Classroom, sent: Broadcast) -> None:
+    """The learner was not asked, so the experiment gets a new project, and theirs stays just as it is."""
+    session, link = current_session(), read_link(sent.query, [room.challenge.data] if room.challenge else [])
+    if session.key_for(link.spec.data) == session.own_key and session.own.project != Project():
+        session.open(session.add(Project()))
+        text = msg("Your teacher sent this experiment. Your earlier work is safe under My work.")
+        session.notice = Notice("sent", "info", text)
+
+
+def show_last_sent() -> None:
+    """A line with a button, for a learner. Nothing while the bar at the top still offers it."""
+    if not (here := membership()) or here.member.teaches:
+        return
+    if watched(lambda: _on_offer(here)) or not (sent := here.room.sent):
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="class-last-sent"):
+        st.markdown(description(sent), width="content")
+        taken = st.button(_("Open it"), key="take the last sent")
+    if taken:
+        with errors_shown():
+            take(here, sent)
+
+
+def title_of(sent: Broadcast) -> str:
+    """A lesson's step is named from the reader's own copy of the lesson, as that is in their language."""
+    lesson = load_lessons()[0].get(sent.query["lesson"]) if sent.kind == "lesson" else None
+    if lesson and (number := int(sent.query["step"])) <= len(lesson.steps):
+        return lesson.step_title(number)
+    return sent.title
+
+
 def description(sent: Broadcast) -> str:
-    return f"**Your teacher {_WORDS[sent.kind]}:** {escaped(sent.title)}"
+    title = escaped(title_of(sent))
+    if sent.kind == "experiment":
+        return _("**Your teacher sent an experiment:** {title}", title=title)
+    if sent.kind == "lesson":
+        return _("**Your teacher sent a lesson step:** {title}", title=title)
+    return _("**Your teacher started a challenge:** {title}", title=title)
 
 
 def take(here: Membership, sent: Broadcast) -> None:

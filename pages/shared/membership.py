@@ -8,6 +8,7 @@ import streamlit as st
 
 from lab.classroom.hosting import current_classroom
 from lab.classroom.room import Classroom, Member
+from lab.i18n.text import _
 from pages.shared.state import current_session
 
 T = TypeVar("T")
@@ -37,4 +38,9 @@ def watched(look_up: Callable[[], T]) -> T:
 
 def personal_code() -> None:
     if (here := membership()) and (code := here.room.codes.get(here.member)):
-        st.info(f"Your personal code is **{code}**. Write it down: it gets you back to your work on any other device.")
+        st.info(
+            _(
+                "Your personal code is **{code}**. Write it down. With it, you can open your work on another device.",
+                code=code,
+            )
+        )

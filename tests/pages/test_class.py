@@ -47,14 +47,14 @@ def test_without_a_class_the_page_tells_how_to_start_and_deletes_stored_records(
     room.admit("Wilhelmina")
     set_classroom(None)
     assert "holdout-lab --classroom" in visit.open("classroom").text and "Wilhelmina" in visit.text
-    assert "No class is stored" in visit.press("Delete for good").text and stored_classes(room.records) == []
+    assert "No class is stored" in visit.press("Delete forever").text and stored_classes(room.records) == []
 
 
 def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit, bar_of):
     own, sent = experiment("circles", "tree"), experiment("xor", "neighbours", "80/10/10", k=7)
     workspace = become(visit, token := room.admit("Ada"), own).open("train").workspace
     assert room.code not in visit.open("classroom").text and "Start a challenge" not in labels(visit.app)
-    become(visit, room.admit_teacher(), sent).open("classroom").press("Send the experiment in hand")
+    become(visit, room.admit_teacher(), sent).open("classroom").press("Send your experiment")
     bar = bar_of(token)
     assert "Your teacher sent an experiment" in bar.markdown[0].value and workspace.spec == own
     bar.button[0].click().run()
@@ -80,7 +80,7 @@ def test_the_teachers_locks_stay_chosen_and_are_sent(room, visit, bar_of):
     become(visit, room.admit_teacher(), experiment("xor", "tree")).open("share")
     visit.set("Controls to lock", ["model.depth"]).set("How", "Save or open").set("How", "Link")
     assert "lock=model.depth" in visit.app.code[0].value and not visit.workspace.project.locks
-    visit.open("classroom").press("Send the experiment in hand")
+    visit.open("classroom").press("Send your experiment")
     bar_of(token := room.admit("Ada")).button[0].click().run()
     assert session_for(user_for(token)).own.project.locks.locked == {"model.depth"}
 
