@@ -42,3 +42,11 @@ class Opening(Record):
     def has_weights_of(self, spec: Spec, step: int) -> bool:
         """Training is deterministic, so any run that trains alike up to this step gives the same model."""
         return step == self.step and spec.shared_steps(self.spec) >= max(1, step)
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A run at one step, which is shown beside later runs."""
+
+    number: int
+    step: int

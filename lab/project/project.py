@@ -16,6 +16,7 @@ from lab.experiment.presets import RECIPE, starting_model
 from lab.experiment.run import Run
 from lab.experiment.search import Search
 from lab.experiment.spec import PARTS, AnyModel, AnySource, Spec
+from lab.i18n.text import msg
 from lab.instruments.catalog import INSTRUMENTS
 from lab.instruments.instrument import Instrument
 from lab.models.catalog import models_for
@@ -23,9 +24,10 @@ from lab.models.model import ModelConfig
 from lab.notices import UserError
 from lab.prepare.folds import FoldPlan
 from lab.prepare.split import SplitPlan
-from lab.project.history import HistoryEntry, Opening
+from lab.project.history import HistoryEntry, Opening, Pin
 from lab.project.locks import KIND, Locks
 from lab.project.notebook import Notebook
+from lab.project.visits import Visits
 from lab.reading import limits
 from lab.screening.units import suits
 from lab.storable import FromCatalog
@@ -52,6 +54,7 @@ class Project:
     history: tuple[HistoryEntry, ...] = ()
     selected: int | None = None  # the number of the run on show; it may belong to earlier settings
     runs_started: int = 0
+    pin: Pin | None = None
     openings: tuple[Opening, ...] = ()
     cross_validation: CrossValidation | None = None
     comparison: tuple[CrossValidation, ...] = ()
@@ -61,6 +64,7 @@ class Project:
     earlier_models: tuple[AnyModel, ...] = ()  # at most one of each kind
     new_pictures: tuple[tuple[str, Pixels], ...] = ()  # being collected, each with its class
     notebook: Notebook = field(default_factory=Notebook)
+    visits: Visits = field(default_factory=Visits)  # only in the project that holds the lessons' answers
     name: str = ""  # empty until the learner gives it one
 
     def having(self, **fields: Any) -> "Project":
@@ -85,6 +89,14 @@ class Project:
         """The run on show, if it belongs to the present settings."""
         entry = self.entry
         return entry if entry and entry.spec == self.spec else None
+
+    @property
+    def pinned(self) -> HistoryEntry | None:
+        """The pinned run. Its step is the pin's."""
+        pin = self.pin
+        return pin and next(
+            (e for e in self.history if e.run.number == pin.number and 0 < pin.step <= e.run.last_usable_step), None
+        )
 
     @property
     def trained(self) -> list[HistoryEntry]:
@@ -166,8 +178,11 @@ class Project:
         """Settings that the learner has touched carry over where they can. `split` is what the checks found."""
         if _file_bytes([data, *self.sources]) > MOST_FILE_BYTES:
             raise UserError(
-                f"With this file the project would hold over {MOST_FILE_BYTES // 2**20:,} MB of files. "
-                "Under My work, start a new one or clear this one out."
+                msg(
+                    "With this file, your project would be larger than {most:,} MB. "
+                    "Open My work, and start a new project or clear this one.",
+                    most=MOST_FILE_BYTES // 2**20,
+                )
             )
         old, model = self.spec.data, self.spec.model
         present = self.spec.split
@@ -195,10 +210,12 @@ class Project:
         return project.with_spec(project.spec.judged_by(self.spec.metric))
 
     def with_stroke(self, points: np.ndarray, label: int | None) -> "Project":
-        """Draw or erase. The drawing before the stroke is not set aside, as it would be for other data."""
-        if not isinstance(drawing := self.spec.data, Drawing):
-            return self
-        drawing = drawing.with_stroke(points, label)
+        """Draw or erase."""
+        drawing = self.spec.data
+        return self._redrawn(drawing.with_stroke(points, label)) if isinstance(drawing, Drawing) else self
+
+    def _redrawn(self, drawing: Drawing) -> "Project":
+        """The drawing before it is not set aside, as other data would be."""
         return replace(self.with_data(drawing), earlier_data=_set_aside([*self.earlier_data], drawing))
 
     def with_dial(self, name: str, value: object) -> "Project":
@@ -216,7 +233,7 @@ class Project:
         scored.having(scoring=scoring).check()
         self.locks.check("scoring", scored.scoring, scoring)
         if scoring.positive != scored.scoring.positive and self.is_locked("scoring", "positive"):
-            raise UserError("The link that you opened locks the threshold, and with it the positive class.")
+            raise UserError(msg("The link that you opened locks the threshold, so the positive class is locked too."))
         project = self.with_entry(replace(entry, scoring=scoring)) if entry else self
         if _same_question(scored, self.spec):
             own = scoring if _same_scale(scored, self.spec) else self.spec.scoring.changed(score=scoring.score)
@@ -339,7 +356,14 @@ class Project:
         return replace(self, history=history, selected=number, runs_started=number)
 
     def without_run(self, number: int) -> "Project":
-        return replace(self, history=tuple(entry for entry in self.history if entry.run.number != number))
+        history = tuple(entry for entry in self.history if entry.run.number != number)
+        return replace(self, history=history, pin=None if self.pin and self.pin.number == number else self.pin)
+
+    def with_pin(self, step: int) -> "Project":
+        """The run on show, at that step, in place of any earlier pin."""
+        run = self.entry and self.entry.run
+        step = min(step, run.last_usable_step) if run else 0
+        return replace(self, pin=Pin(run.number, step)) if run and step > 0 else self
 
     def with_kept(self, step: int | None) -> "Project":
         if not (entry := self.entry):
@@ -375,8 +399,9 @@ class Project:
         return replace(project, view=other.view, locks_to_share=other.locks_to_share, new_pictures=other.new_pictures)
 
     def cleared(self) -> "Project":
-        """With only the run and the data on show. Openings of the test set still count, where the data is here."""
-        history = (self.entry,) if self.entry else ()
+        """With only the runs and the data on show. Openings of the test set still count, where the data is here."""
+        on_show = self.selected, self.pin and self.pin.number
+        history = tuple(entry for entry in self.history if entry.run.number in on_show)
         kept = {self.spec.data.identity, *(entry.spec.data.identity for entry in history)}
         openings = tuple(
             each
@@ -408,9 +433,11 @@ class Project:
         theirs = set(other.new_pictures)
         models = {model.key: model for model in (*self._touched_models(), *other.earlier_models)}
         selected = numbers.get(other.selected)
+        pin = replace(other.pin, number=numbers[other.pin.number]) if other.pin and other.pinned else self.pin
         _check_runs(len(history))
         return replace(
             other,
+            pin=pin,
             history=tuple(history),
             selected=selected,
             runs_started=self.runs_started + other.runs_started * (len(history) > len(self.trained) or not known),
@@ -430,7 +457,12 @@ class Project:
 
 def _check_runs(runs: int) -> None:
     if runs > MOST_RUNS:
-        raise UserError(f"A project holds {MOST_RUNS:,} runs. Under My work, start a new one or clear this one out.")
+        raise UserError(
+            msg(
+                "A project can hold at most {most:,} runs. Open My work, and start a new project or clear this one.",
+                most=MOST_RUNS,
+            )
+        )
 
 
 def _how_finished(validation: CrossValidation | None) -> int:
