@@ -2,20 +2,20 @@
 
 import math
 
-from lab.i18n.text import mid_sentence, msg
+from lab.i18n.text import Message, mid_sentence, msg, verbatim
 from lab.notices import percent
 
 METRICS = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "auc": "AUC",
-    "r2": "R²",
-    "mae": "MAE",
-    "rmse": "RMSE",
-    "loss": "Loss",
+    "accuracy": msg("Accuracy"),
+    "balanced_accuracy": msg("Balanced accuracy"),
+    "precision": msg("Precision"),
+    "recall": msg("Recall"),
+    "f1": msg("F1"),
+    "auc": msg("AUC"),
+    "r2": msg("R²"),
+    "mae": msg("MAE"),
+    "rmse": msg("RMSE"),
+    "loss": msg("Loss"),
 }
 PART_NAMES = {  # `mid_sentence` gives them without the capital
     "training": msg("Training"),
@@ -23,7 +23,7 @@ PART_NAMES = {  # `mid_sentence` gives them without the capital
     "test": msg("Test"),
     "truth": msg("Truth"),
 }
-LOSSES = {"cross-entropy": "Loss (cross-entropy)", "l1": "Loss (L1)", "l2": "Loss (L2)"}
+LOSSES = {"cross-entropy": msg("Loss (cross-entropy)"), "l1": msg("Loss (L1)"), "l2": msg("Loss (L2)")}
 SHARES = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
 
 
@@ -36,24 +36,33 @@ def number(value: float) -> str:
 
 
 def format_score(metric: str, value: float | None) -> str:
+    """A number, or else a message."""
     if value is None or not math.isfinite(value):
-        return "undefined"
+        return msg("undefined")
     if metric in SHARES:
         return percent(value)
     return f"{value:z.3f}".replace("-", "−") if metric in ("r2", "auc") and value > -100 else number(value)
 
 
-def format_interval(metric: str, ends: tuple[float, float]) -> str:
-    return f"likely {format_score(metric, ends[0])} to {format_score(metric, ends[1])}"
+def format_interval(metric: str, ends: tuple[float, float]) -> Message:
+    return msg("likely {low} to {high}", low=format_score(metric, ends[0]), high=format_score(metric, ends[1]))
 
 
-def score_in_prose(metric: str, value: float) -> str:
+def score_in_prose(metric: str, value: float) -> Message:
     """An accuracy needs no name in a sentence, but other scores do."""
     if not math.isfinite(value):
-        return "no score"
+        return msg("no score")
     name, text = mid_sentence(METRICS[metric]), format_score(metric, value)
-    return text if metric == "accuracy" else f"{text} {name}" if metric in SHARES else f"{name} {text}"
+    if metric == "accuracy":
+        return verbatim(text)
+    if metric in SHARES:
+        # Translators: a score inside a sentence, such as "91.0% recall".
+        return msg("{percentage} {score_name}", percentage=text, score_name=name)
+    # Translators: a score inside a sentence, such as "R² 0.850".
+    return msg("{score_name} {number}", score_name=name, number=text)
 
 
-def duration(seconds: float) -> str:
-    return f"{number(seconds * 1000)} ms" if seconds < 1 else f"{number(seconds)} s"
+def duration(seconds: float) -> Message:
+    if seconds < 1:
+        return msg("{milliseconds} ms", milliseconds=number(seconds * 1000))
+    return msg("{seconds} s", seconds=number(seconds))

@@ -2,21 +2,23 @@
 
 from typing import Literal
 
+from lab.evaluate.formatting import METRICS
+from lab.i18n.text import Message, mid_sentence, msg
 from lab.settings import Settings, Task, setting
 
-QUESTIONS: dict[Task, dict[str, str]] = {
+QUESTIONS: dict[Task, dict[str, Message]] = {  # answers to "Which mistake is worse?"
     "classification": {
-        "accuracy": "All are equally bad",
-        "balanced_accuracy": "Rare classes matter",
-        "recall": "Missing one",
-        "precision": "A false alarm",
-        "f1": "Misses and false alarms",
-        "auc": "A wrong order",
+        "accuracy": msg("All are equally bad"),
+        "balanced_accuracy": msg("Rare classes matter"),
+        "recall": msg("Missing one"),
+        "precision": msg("A false alarm"),
+        "f1": msg("Misses and false alarms"),
+        "auc": msg("A wrong order"),
     },
     "regression": {
-        "r2": "Big misses, against guessing",
-        "rmse": "Big misses, in real units",
-        "mae": "Each by its size",
+        "r2": msg("Big misses, against guessing"),
+        "rmse": msg("Big misses, in real units"),
+        "mae": msg("Each by its size"),
     },
 }
 PLAIN: dict[Task, str] = {"classification": "accuracy", "regression": "r2"}  # the curves are recorded in these
@@ -29,17 +31,22 @@ class Scoring(Settings):
         "auto", "plain", "accuracy", "balanced_accuracy", "recall", "precision", "f1", "auc", "r2", "rmse", "mae"
     ] = setting(
         "auto",
-        "Score",
-        "This score judges every model: on the cards, in the verdict and in comparisons.",
-        names={"auto": "the lab's choice", "plain": "accuracy or R²"}
-        | {key: key.replace("_", " ") for questions in QUESTIONS.values() for key in questions},
+        msg("Score"),
+        msg("The lab uses this score to judge every model, on every page."),
+        names={"auto": msg("the lab's choice"), "plain": msg("accuracy or R²")}
+        | {key: mid_sentence(METRICS[key]) for questions in QUESTIONS.values() for key in questions},
         place="internal",
     )
     positive: int | None = setting(
-        None, "Positive class", "The class that you are looking for.", low=0, high=1000, place="internal"
+        None, msg("Positive class"), msg("The class that you are looking for."), low=0, high=1000, place="internal"
     )
     threshold: float = setting(
-        0.5, "Threshold", "The model says the positive class above this.", low=0, high=1, place="internal"
+        0.5,
+        msg("Threshold"),
+        msg("Above this value, the model says the positive class."),
+        low=0,
+        high=1,
+        place="internal",
     )
 
     def suits(self, task: Task) -> bool:

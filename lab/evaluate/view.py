@@ -8,7 +8,7 @@ import pandas as pd
 from lab.caches import weak_value_cache
 from lab.data.dataset import Dataset, Rows
 from lab.evaluate.projection import PcaProjection, Projection, TextProjection
-from lab.notices import counted
+from lab.i18n.text import Message, joined, msg, nmsg
 
 _SAMPLE = 3000
 
@@ -36,11 +36,11 @@ def projection_of(dataset: Dataset, view: View = View()) -> Projection:
         projection: Projection = _pca(sample)
     elif not names or len(names) == 1 < features.shape[1]:
         projection = TextProjection(
-            across="length in characters",
-            up="capitals and digits (%)",
+            across=msg("length in characters"),
+            up=msg("capitals and digits (%)"),
             held=features.iloc[:1],
             column=next(name for name in features if name not in names),
-            remark="The model sees words, not these two measures, so there is no boundary to draw.",
+            remark=msg("The model sees words, not these two measures, so there is no boundary to draw."),
             has_surface=False,
         )
     else:
@@ -64,9 +64,6 @@ def _slice(dataset: Dataset, sample: Rows, names: list[str], view: View) -> Proj
     is_curve, others = not up and not dataset.classes, features.shape[1] - 2
     row = view.row if others > 0 and view.row in dataset.known.features.index else None
     held = features.iloc[[row]] if row is not None else typical_row(sample.features)
-    at = "typical values" if row is None else f"their values in row {row + 1:,}"
-    remark = f"The shading is a slice of the real model, with {counted(others, 'other feature')} held at {at}. "
-    remark += "A point may lie in the wrong colour and still be predicted right."
     categorical = [name for name in (across, up) if name and held[name].dtype == "category"]
     return Projection(
         across=across,
@@ -76,8 +73,26 @@ def _slice(dataset: Dataset, sample: Rows, names: list[str], view: View) -> Proj
         held=held,
         categories={name: list(held[name].cat.categories) for name in categorical},
         held_row=row,
-        remark=remark if others > 0 else "",
+        remark=_slice_remark(others, row) if others > 0 else "",
     )
+
+
+def _slice_remark(others: int, row: int | None) -> Message:
+    if row is None:
+        held = nmsg(
+            "The other feature stays at a typical value.",
+            "The other {count:,} features stay at typical values.",
+            others,
+        )
+    else:
+        held = nmsg(
+            "The other feature keeps its value in row {row:,}.",
+            "The other {count:,} features keep their values in row {row:,}.",
+            others,
+            row=row + 1,
+        )
+    start = msg("The shading is a slice of the real model.")
+    return joined([start, held, msg("So a point can lie in the wrong colour and still be predicted correctly.")])
 
 
 def typical_row(features: pd.DataFrame) -> pd.DataFrame:
@@ -119,10 +134,12 @@ def _pca(sample: Rows) -> PcaProjection:
     components = np.linalg.eigh(centred @ centred.T)[1][:, :-3:-1].T @ centred
     components /= np.maximum(np.linalg.norm(components, axis=1, keepdims=True), 1e-6)
     return PcaProjection(
-        across="main pattern",
-        up="second pattern",
+        across=msg("main pattern"),
+        up=msg("second pattern"),
         held=pd.DataFrame(mean, columns=sample.features.columns),
         components=components,
-        remark="Pictures are placed by the two patterns in which they differ most. The shading is a slice of the real "
-        "model, which sees every pixel.",
+        remark=msg(
+            "Pictures are placed by the two patterns in which they differ most. The shading is a slice of the real "
+            "model, which sees every pixel."
+        ),
     )

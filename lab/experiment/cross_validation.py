@@ -15,6 +15,7 @@ from lab.experiment.fitting import Fit, FoldResult, fit_all, fits_over
 from lab.experiment.pipeline import surface_cuts
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import TrainingData, training_data_for
+from lab.i18n.text import Message, msg
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
 from lab.notices import Notice, notice_for
@@ -153,13 +154,15 @@ class CrossValidation:
         return self._summarised(by_fold or [pooled], pooled)
 
     @property
-    def baseline_name(self) -> str:
+    def baseline_name(self) -> Message:
         if not (classes := self.training_data.classes) or self.spec.baseline_decision.threshold < 0:
             return self.spec.baseline_name
         targets = self.training_data.rows.targets
         learned = [targets, *(targets[fold.train] for fold in self._sizeable_folds)]
         first, *others = {classes[np.bincount(each).argmax()] for each in learned}
-        return "always the commonest class of a fold's training rows" if others else f"always '{first}'"
+        if others:
+            return msg("always the most common class in a fold's training rows")
+        return msg("always '{name}'", name=first)
 
     def _summarised(self, folds: list[Scores], pooled: Scores) -> Summary:
         """Each score's mean and sample standard deviation over the folds, or else its pooled value."""

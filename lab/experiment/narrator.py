@@ -88,7 +88,7 @@ def _yardstick(spec: Spec) -> Yardstick:
         training_score=training[spec.curve_metric] or 0,
         held_score=held[spec.curve_metric] or 0,
         noisy=not spec.model.refits_at_once,
-        can_memorise=spec.model.key != "forest",
+        can_memorise=spec.model.steps_add_flexibility,
         shifts_probabilities=spec.model.class_weights == "balanced",
     )
 

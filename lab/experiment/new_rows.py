@@ -12,7 +12,8 @@ from lab.columns.values import Conversion, convert_columns
 from lab.data.dataset import Dataset, Source
 from lab.data.own import OwnTable
 from lab.experiment.result import Result
-from lab.notices import Notice, UserError, counted, listed
+from lab.i18n.text import msg, nmsg
+from lab.notices import Notice, UserError, listed
 from lab.reading.cells import NUMBER_GAPS, clean
 from lab.reading.kinds import kind_of
 from lab.reading.table import Reading, Table
@@ -34,9 +35,9 @@ class NewRows:
 def read_new_rows(upload: Upload, source: Source, dataset: Dataset, sheet: str | None = None) -> NewRows:
     """Without a `sheet`, it takes the one that has the features and the fewest targets filled in."""
     if dataset.picture:
-        raise UserError("This model looks at pictures, so it cannot predict for the rows of a table.")
+        raise UserError(msg("This model looks at pictures, so it cannot predict for the rows of a table."))
     if kind_of(upload) != "table":
-        raise UserError(f"{upload.name} is not a table.")
+        raise UserError(msg("{file} is not a table.", file=upload.name))
     reading = Reading(missing=source.reading.missing if isinstance(source, OwnTable) else None)
     found, refusal = [], None
     for name in [sheet] if sheet else sheet_names(upload)[:_MOST_SHEETS] or [None]:
@@ -126,8 +127,16 @@ def _feature_cells(table: Table, dataset: Dataset) -> dict[str, pd.Series]:
     sources = {name: conversion.source or name for name, conversion in _conversions(dataset).items()}
     found = _names_in(table, [*sources, *sources.values()])
     if absent := dict.fromkeys(source for name, source in sources.items() if name not in found and source not in found):
-        where = f"The sheet {listed([table.assumed.sheet])}" if table.assumed.sheet else "The table"
-        raise UserError(f"{where} has no column called {listed(absent)}. It has {listed(table.cells, 8)}.")
+        names = {"missing": listed(absent), "present": listed(table.cells, 8)}
+        if sheet := table.assumed.sheet:
+            raise UserError(
+                msg(
+                    "The sheet {sheet} has no column called {missing}. It has {present}.",
+                    sheet=listed([sheet]),
+                    **names,
+                )
+            )
+        raise UserError(msg("The table has no column called {missing}. It has {present}.", **names))
     return {name: table.cells[own].rename(name) for name, own in found.items()}
 
 
@@ -143,13 +152,22 @@ def features_from(table: Table, dataset: Dataset) -> tuple[pd.DataFrame, list[No
             markers = [level for level in unknown if level.lower() in NUMBER_GAPS]
             values = values.cat.remove_categories(markers)
             if unknown := [level for level in unknown if level not in markers]:
-                text = f"{listed([name])} has {listed(unknown)}, which the model takes as no known category."
+                text = msg(
+                    "{column} has {values}, which the model has never seen. It treats that as no known category.",
+                    column=listed([name]),
+                    values=listed(unknown),
+                )
                 notices.append(Notice("unseen-category", "warning", text))
         columns[name] = values
     features = pd.DataFrame(columns, copy=False)
     filled = table.cells.notna().any(axis=1)
     if gaps := int((features.isna().any(axis=1) & filled).sum()):
-        notices.append(Notice("gaps", "info", f"{counted(gaps, 'row')} with gaps, which are filled as in training."))
+        text = nmsg(
+            "{count:,} row has gaps. They are filled in the same way as in training.",
+            "{count:,} rows have gaps. They are filled in the same way as in training.",
+            gaps,
+        )
+        notices.append(Notice("gaps", "info", text))
     if not dataset.columns:
         features = features.fillna(dataset.known.features.median())
     return features, [*notices, *_far_values(features, dataset)]
@@ -161,8 +179,9 @@ def _far_values(features: pd.DataFrame, dataset: Dataset) -> Iterator[Notice]:
     low, high = known.min(), known.max()
     reach = 3 * (high - low)
     if len(names := amounts.columns[(amounts.min() < low - reach) | (amounts.max() > high + reach)]):
-        text = (
-            f"{listed(names)} has values far outside those that the model learned from. Check the units and the gaps."
+        text = msg(
+            "Some values in {columns} are far from those that the model learned from. Check the units and the gaps.",
+            columns=listed(names),
         )
         yield Notice("far-values", "warning", text)
 

@@ -8,6 +8,7 @@ from lab.data.dataset import Source
 from lab.data.regions import Singapore
 from lab.data.shapes import Blobs
 from lab.experiment.spec import Spec
+from lab.i18n.text import Message, msg
 from lab.models.catalog import MODELS
 from lab.models.classical.linear import Linear
 from lab.models.classical.svm import Svm
@@ -21,24 +22,33 @@ RECIPE = Spec(Singapore(), SplitPlan(), Network(layers=(128, 256, 128, 64, 32), 
 
 @dataclass(frozen=True)
 class Preset:
-    title: str
-    promise: str
+    key: str
+    title: Message
+    promise: Message
     task: Task
     spec: Spec
 
 
-_ONE_OUTLIER = Line(points=30, outliers=1, seed=5)  # a seed that deals the outlier to training
+_ONE_OUTLIER = Line(points=30, outliers=1, seed=5)  # a seed that puts the outlier among the training rows
 PRESETS = (
-    Preset("Singapore recipe", "A big network learns the coast, then grows too sure.", "classification", RECIPE),
     Preset(
-        "Too simple",
-        "With no hidden layer, the network can only draw a straight line.",
+        "recipe",
+        msg("Singapore recipe"),
+        msg("A big network learns the coast. Then it grows too sure of its answers."),
+        "classification",
+        RECIPE,
+    ),
+    Preset(
+        "too-simple",
+        msg("Too simple"),
+        msg("With no hidden layer, the network can only draw a straight line."),
         "classification",
         RECIPE.having(model=Network(layers=(), epochs=1000, batch="all", learning_rate=0.01)),
     ),
     Preset(
-        "Noisy labels",
-        "One label in five is wrong. As the network memorises them, its validation accuracy falls.",
+        "noisy-labels",
+        msg("Noisy labels"),
+        msg("One label in five is wrong. The network memorises them, and gets worse on new points."),
         "classification",
         Spec(
             Singapore(points=750, label_noise=0.2),
@@ -47,20 +57,23 @@ PRESETS = (
         ),
     ),
     Preset(
-        "Widest margin",
-        "A hard-margin SVM lays the widest street between two clusters.",
+        "widest-margin",
+        msg("Widest margin"),
+        msg("A support vector machine finds the widest empty space between two groups."),
         "classification",
         Spec(Blobs(classes=2, points=100), SplitPlan(), Svm(kernel="linear", hard_margin=True)),
     ),
     Preset(
-        "Outlier, L2 loss",
-        "One wrong target drags the whole line.",
+        "outlier-l2",
+        msg("Outlier, L2 loss"),
+        msg("One wrong point pulls the whole line towards it."),
         "regression",
         Spec(_ONE_OUTLIER, SplitPlan(), Linear(penalty="none")),
     ),
     Preset(
-        "Outlier, L1 loss",
-        "The same wrong target hardly moves the line.",
+        "outlier-l1",
+        msg("Outlier, L1 loss"),
+        msg("The same wrong point hardly moves the line."),
         "regression",
         Spec(_ONE_OUTLIER, SplitPlan(), Linear(penalty="none", loss="l1")),
     ),

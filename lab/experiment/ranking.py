@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from lab.evaluate.formatting import SHARES, number
 from lab.evaluate.paired import Difference, paired_difference
 from lab.experiment.cross_validation import CrossValidation
+from lab.i18n.text import Message, msg, nmsg
 
 _WIDE_GAP = 0.08
 
@@ -13,7 +14,7 @@ _WIDE_GAP = 0.08
 @dataclass(frozen=True, eq=False)
 class Standing:
     validation: CrossValidation
-    state: str
+    state: Message
     is_ranked: bool = False
     behind: Difference | None = None  # how far it trails the leader, in merit
 
@@ -26,27 +27,31 @@ def rank(validations: Sequence[CrossValidation]) -> list[Standing]:
     )
     overlap = sum(len(fold.held_out) for fold in folds) / sum(fold.training_rows for fold in folds)
     all_ended = all(each.complete or each.failure for each in validations)
-    standings = [Standing(each, "Best score" if all_ended else "Best so far", True) for each in scored[:1]]
+    standings = [Standing(each, msg("Best score") if all_ended else msg("Best so far"), True) for each in scored[:1]]
     for each in scored[1:]:
         behind = paired_difference(scored[0].fold_merits, each.fold_merits, overlap, len(scored) - 1)
         gap = abs((scored[0].score or 0) - (each.score or 0))
-        size = f"{100 * gap:.1f} points" if scorer.metric in SHARES else number(gap)
-        state = f"Behind by {size}"
-        if behind.too_close_to_call:
-            state = (
-                "Too close to call" if behind.mean < _WIDE_GAP else f"{state}, but the folds differ too much to be sure"
-            )
+        size = msg("{points:.1f} points", points=100 * gap) if scorer.metric in SHARES else number(gap)
+        if not behind.too_close_to_call:
+            state = msg("Behind by {gap}", gap=size)
+        elif behind.mean < _WIDE_GAP:
+            state = msg("Too close to call")
+        else:
+            state = msg("Behind by {gap}, but the folds differ too much to be sure", gap=size)
         standings.append(Standing(each, state, True, behind))
     return standings + [
         Standing(each, _why_unranked(each)) for each in validations if all(each is not s for s in scored)
     ]
 
 
-def _why_unranked(validation: CrossValidation) -> str:
+def _why_unranked(validation: CrossValidation) -> Message:
     if validation.failure:
-        return "Could not be fitted"
+        return msg("Could not be trained")
     if validation.diverged:
-        return "Training diverged"
+        return msg("The loss exploded")
     if validation.complete:
-        return "Its score is undefined"
-    return f"Not finished: {len(validation.results):,} of {len(validation.folds):,} folds"
+        return msg("It has no score")
+    folds, done = len(validation.folds), len(validation.results)
+    return nmsg(
+        "Not finished: {done:,} of {count:,} fold", "Not finished: {done:,} of {count:,} folds", folds, done=done
+    )

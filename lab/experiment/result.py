@@ -16,6 +16,7 @@ from lab.experiment.remote import RemoteModel
 from lab.experiment.run import Run
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import training_data_for
+from lab.i18n.text import Message
 from lab.jobs.cache import SharedCache
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
@@ -40,8 +41,8 @@ class Result:
         return self.spec, self.step, self.diverged
 
     @property
-    def name(self) -> str:
-        return self.spec.model_name(self.step)
+    def name(self) -> Message:
+        return self.spec.model_name(self.step, brief=True)
 
     @property
     def diverged(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from lab.experiment.chunks import Chunk
 from lab.experiment.spec import Spec
+from lab.i18n.text import mid_sentence, msg
 from lab.models.losses import HELD_LOSS, HELD_SCORE
 from lab.models.model import ModelConfig, StopReason
 from lab.notices import Notice
@@ -78,16 +79,17 @@ def stop_notices(model: ModelConfig, stop_reason: StopReason | None, best_step: 
     """Why training stopped before its last step."""
     if stop_reason is None:
         return []
-    step = model.step_name.lower()
-    at = f"{step} {stop_reason.step:,}"
+    at = mid_sentence(model.step_label(stop_reason.step))
     if stop_reason.reason == "diverged":
-        text = (
-            f"The loss exploded at {at}, so training stopped: the nudges overshoot. "
-            "Try a learning rate ten times smaller, and keep the features scaled."
+        text = msg(
+            "The loss exploded at {step}, so training stopped. The steps were too large. "
+            "Try a learning rate that is ten times smaller, and keep the features scaled.",
+            step=at,
         )
         return [Notice("diverged", "error", text)]
     if stop_reason.reason == "early":
-        text = f"Training stopped early at {at}. The model is that of {step} {best_step:,}, the best."
+        best = model.at_step(best_step or 0)
+        text = msg("Training stopped early at {step}. The lab keeps {model}, which was the best.", step=at, model=best)
         return [Notice("stopped-early", "info", text)]
-    text = f"At {at} there were no rows left to sort, so it stops there."
+    text = msg("The tree stops at {step}, because there were no rows left to sort.", step=at)
     return [Notice("complete", "info", text)]

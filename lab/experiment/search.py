@@ -19,17 +19,18 @@ from lab.experiment.fitting import FoldResult, fit_all, fits_over
 from lab.experiment.presets import suited_model
 from lab.experiment.spec import AnyModel, Spec
 from lab.experiment.training_data import TrainingData, training_data_for
+from lab.i18n.text import Message, joined, msg, nmsg
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
 from lab.models.catalog import MODELS
 from lab.models.model import ModelConfig
-from lab.notices import Cancelled, UserError, counted
+from lab.notices import Cancelled, UserError
 from lab.prepare.folds import Fold, FoldPlan, cut_folds
 from lab.storable import Array, Record
 
 INNER_FOLDS = 3
 MOST_SECONDS = 3600
-_NO_SCORE = "No model got a score on these folds. There may be too few rows, or too few of one class."
+_NO_SCORE = msg("No model got a score on these folds. There may be too few rows, or too few of one class.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,20 +77,32 @@ class Search:
         )
 
     @property
-    def sentence(self) -> str:
+    def sentence(self) -> Message:
         tuned, nested = (score_in_prose(self.spec.metric, each) for each in (self.tuned, self.nested))
-        text = f"The best of {counted(len(self.trials), 'model')} scores {tuned} on the folds that chose it. "
-        if self.spec.scorer.merit(self.nested) <= self.spec.scorer.merit(self.baseline):
-            return text + f"The honest estimate is {nested}, which is no better than the baseline."
-        if self.spec.scorer.merit(self.tuned) - self.spec.scorer.merit(self.nested) < 0.002:
-            return text + f"The honest estimate is {nested}, so the search did not overfit here."
-        return text + f"The honest estimate is {nested}, because the winner was partly lucky: a search overfits too."
+        merit = self.spec.scorer.merit
+        if merit(self.nested) <= merit(self.baseline):
+            finding = msg("The honest estimate is {score}, which is no better than the baseline.", score=nested)
+        elif merit(self.tuned) - merit(self.nested) < 0.002:
+            finding = msg("The honest estimate is {score}, so the search did not overfit here.", score=nested)
+        else:
+            finding = msg(
+                "The honest estimate is {score}, because the winner was partly lucky. A search overfits too.",
+                score=nested,
+            )
+        best = nmsg(
+            "The best of {count:,} model scores {score} on the folds that chose it.",
+            "The best of {count:,} models scores {score} on the folds that chose it.",
+            len(self.trials),
+            score=tuned,
+        )
+        return joined([best, finding])
 
-    def name_of(self, trial: Trial) -> str:
+    def name_of(self, trial: Trial) -> Message:
         """Its kind, and how it differs from that kind's starting settings."""
         start = suited_model(self.spec.data, trial.model.key)
         changes = trial.model.changes_from(start, self.spec.dataset.task)
-        return f"{trial.model.title} ({', '.join(changes) or 'starting settings'})"
+        settings = joined(changes, ", ") or msg("starting settings")
+        return msg("{model} ({settings})", model=trial.model.title, settings=settings)
 
     def spec_with(self, model: ModelConfig) -> Spec:
         return self.spec.having(scoring=self.spec.scoring.changed(threshold=0.5)).with_model(model)
@@ -110,7 +123,13 @@ def nested_folds(spec: Spec, plan: FoldPlan) -> tuple[TrainingData, list[list[in
 def run_search(search: Search, executor: Executor, progress: Progress) -> Iterator[Search]:
     """Yields it again after each candidate. No score steers the order, or the nested score would flatter too."""
     if not 0 < search.seconds <= MOST_SECONDS:
-        raise UserError(f"A search can take from 1 to {MOST_SECONDS:,} seconds, not {search.seconds:g}.")
+        raise UserError(
+            msg(
+                "A search can take from 1 to {most:,} seconds, not {seconds:g}.",
+                most=MOST_SECONDS,
+                seconds=search.seconds,
+            )
+        )
     data, inner = nested_folds(search.spec, search.plan)
     scorable = np.array(
         [search.spec.scorer.can_score(data.rows.targets[f.held_out], len(data.classes)) for f in data.folds]

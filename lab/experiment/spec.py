@@ -16,6 +16,7 @@ from lab.evaluate.metrics import Decision, Scores, baseline_outputs, score
 from lab.evaluate.scorer import Scorer
 from lab.evaluate.scoring import ERRORS, ONE_CLASS, PLAIN, QUESTIONS, Scoring
 from lab.experiment.split_dataset import SplitDataset, split_dataset
+from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg
 from lab.models.catalog import MODELS
 from lab.models.losses import Loss
 from lab.models.model import ModelConfig
@@ -30,6 +31,7 @@ AnyModel = Annotated[ModelConfig, FromCatalog(MODELS)]
 Part = Literal["data", "split", "model", "scoring"]
 PARTS: tuple[Part, ...] = ("data", "split", "model", "scoring")
 _USUAL_SCORING = Scoring()
+_SEEDS = {"data": msg("Data seed"), "split": msg("Split seed"), "model": msg("Model seed"), "folds": msg("Folds seed")}
 
 
 @lru_cache(maxsize=4)
@@ -79,15 +81,24 @@ class Spec:
         """Raises `UserError` if the parts do not fit each other."""
         classes, scoring = self.dataset.classes, self.scoring
         if self.dataset.task not in self.model.tasks:
-            title = self.model.title
-            raise UserError(f"{title} only predicts classes, and this target is an amount. Pick another model.")
+            text = msg(
+                "{model} only predicts classes, and this target is an amount. Pick another model.",
+                model=self.model.title,
+            )
+            raise UserError(text)
         if scoring.threshold != 0.5 and len(classes) != 2:
-            raise UserError("A threshold needs a target with exactly two classes.")
+            raise UserError(msg("A threshold needs a target with exactly two classes."))
         if scoring.positive is not None and scoring.positive >= len(classes):
-            raise UserError(f"There is no class {scoring.positive} to be the positive one. Classes count from 0.")
+            raise UserError(
+                msg("There is no class {number} to be the positive one. Classes count from 0.", number=scoring.positive)
+            )
         if not scoring.suits(self.dataset.task):
-            what, keys = "a class" if classes else "an amount", ", ".join(QUESTIONS[self.dataset.task])
-            raise UserError(f"This target is {what}, so {METRICS[scoring.score]} cannot score it. Choose from: {keys}.")
+            words = {"score": METRICS[scoring.score], "choices": ", ".join(QUESTIONS[self.dataset.task])}
+            raise UserError(
+                msg("This target is a class, so {score} cannot score it. Choose from: {choices}.", **words)
+                if classes
+                else msg("This target is an amount, so {score} cannot score it. Choose from: {choices}.", **words)
+            )
         _ = self.layer_sizes  # refuses too many inputs
 
     @property
@@ -200,17 +211,18 @@ class Spec:
         return Decision(self.decision.positive, -1 if always else 0.5)
 
     @property
-    def baseline_name(self) -> str:
-        if not self.dataset.classes:
-            return "always the mean"
+    def baseline_name(self) -> Message:
+        if not (classes := self.dataset.classes):
+            return msg("always the mean")
         if self.baseline_decision.threshold < 0:
-            return f"always '{self._positive_name}'"
-        return f"always '{self.dataset.classes[np.bincount(self.rows('training').targets).argmax()]}'"
+            return msg("always '{name}'", name=self._positive_name)
+        return msg("always '{name}'", name=classes[np.bincount(self.rows("training").targets).argmax()])
 
     @property
-    def summary(self) -> str:
-        sizes = ", ".join(f"{len(rows):,} {part}" for part, rows in self.parts.parts.items() if len(rows))
-        return f"{shortened(self.data.name)} · {sizes} rows · {self.model.summary}"
+    def summary(self) -> Message:
+        name = self.data.name
+        rows = nmsg("{count:,} row", "{count:,} rows", sum(map(len, self.parts.parts.values())))
+        return joined([name if isinstance(name, Message) else shortened(name), rows, self.model.summary], " · ")
 
     def format_threshold(self, threshold: float) -> str:
         """A model without probabilities has its threshold on the decision value."""
@@ -219,38 +231,48 @@ class Spec:
         return f"{round(math.log(threshold / (1 - threshold)), 2):zg}"
 
     @property
-    def score_curve_name(self) -> str:
-        return METRICS[self.curve_metric] + f" at {self.format_threshold(0.5)}" * (self.scoring.threshold != 0.5)
+    def score_curve_name(self) -> Message:
+        name = METRICS[self.curve_metric]
+        if self.scoring.threshold == 0.5:
+            return name
+        return msg("{score_name} at {threshold}", score_name=name, threshold=self.format_threshold(0.5))
 
-    def model_name(self, step: int | None = None) -> str:
-        """The model in full, such as 'Network 8-8, epoch 27, threshold 80%'."""
-        model, names = self.model, [self.model.summary]
-        step, step_name = model.steps if step is None else step, model.step_name.lower()
-        if step < model.steps or not model.refits_at_once:  # otherwise the summary says it
-            names.append(f"{'stopped at ' * model.refits_at_once}{step_name} {step:,}")
+    def model_name(self, step: int | None = None, brief: bool = False) -> Message:
+        """Such as 'Neural network with 2 layers (8-8), epoch 27, threshold 80%'. `brief` leaves the sizes out."""
+        model, step = self.model, self.model.steps if step is None else step
+        names = [model.summary if brief else model.full_summary]
+        if not model.refits_at_once:
+            names.append(mid_sentence(model.step_label(step)))
+        elif step < model.steps:  # otherwise the summary says it
+            names.append(msg("stopped after {steps}", steps=model.step_count(step)))
         if changes := [until for until, _ in getattr(model, "earlier_rates", ()) if until < step]:
-            names.append(f"learning rate changed at {step_name} {changes[-1]:,}")
+            names.append(msg("learning rate changed at epoch {step}", step=changes[-1]))
         if model.class_weights == "balanced" and self.dataset.classes:
-            names.append("class weights")
+            names.append(msg("class weights"))
         if self.scoring.threshold != 0.5:
-            whose = "" if self.scoring.positive is None else f" for '{self._positive_name}'"
-            names.append(f"threshold {self.format_threshold(self.scoring.threshold)}{whose}")
-        return ", ".join(names)
+            threshold = self.format_threshold(self.scoring.threshold)
+            names.append(
+                msg("threshold {threshold}", threshold=threshold)
+                if self.scoring.positive is None
+                else msg("threshold {threshold} for '{name}'", threshold=threshold, name=self._positive_name)
+            )
+        return joined(names, ", ")
 
-    def differences(self, earlier: "Spec") -> list[str]:
+    def differences(self, earlier: "Spec") -> list[Message]:
         """What changed, in the controls' words."""
-        changes = []
+        changes, labels = [], {name: control.label for name, control in self.scoring.controls().items()}
         for part in ("data", "split", "model"):
             old, new = getattr(earlier, part), getattr(self, part)
-            changes += changed_settings(part, old, new) if type(old) is type(new) else [f"{old.name} → {new.name}"]
+            same_kind = type(old) is type(new)
+            changes += changed_settings(part, old, new) if same_kind else [joined([old.name, new.name], " → ")]
         same_scale = earlier.model.gives_probabilities == self.model.gives_probabilities
         if same_scale and earlier.scoring.threshold != self.scoring.threshold:
             old, new = (spec.format_threshold(spec.scoring.threshold) for spec in (earlier, self))
-            changes.append(f"Threshold: {old} → {new}")
+            changes.append(_change(labels["threshold"], old, new))
         if earlier.scoring.positive != self.scoring.positive and earlier.dataset.classes and self.dataset.classes:
-            changes.append(f"Positive class: {earlier._positive_name} → {self._positive_name}")
+            changes.append(_change(labels["positive"], earlier._positive_name, self._positive_name))
         if earlier.scoring.score != self.scoring.score and earlier.metric != self.metric:
-            changes.append(f"Score: {METRICS[earlier.metric]} → {METRICS[self.metric]}")
+            changes.append(_change(labels["score"], METRICS[earlier.metric], METRICS[self.metric]))
         return changes
 
     @property
@@ -258,9 +280,15 @@ class Spec:
         return shortened(self.dataset.classes[self.decision.positive])
 
 
-def changed_settings(part: str, old: Settings, new: Settings) -> list[str]:
+def _change(label: str, old: str, new: str) -> Message:
+    return msg("{setting}: {old} → {new}", setting=label, old=old, new=new)
+
+
+def changed_settings(part: str, old: Settings, new: Settings) -> list[Message]:
     return [
-        f"{control.label if name != 'seed' else f'{part.capitalize()} seed'}: {control.show(was)} → {control.show(now)}"
+        _change(
+            _SEEDS.get(part, control.label) if name == "seed" else control.label, control.show(was), control.show(now)
+        )
         for name, control in new.controls().items()
         if (was := getattr(old, name)) != (now := getattr(new, name)) and name != "found"
     ]

@@ -11,7 +11,8 @@ from lab.caches import weak_value_cache
 from lab.columns.leaks import find_leaks, leak_sample
 from lab.data.catalog import load
 from lab.data.dataset import Dataset, Rows, Source
-from lab.notices import Fix, Notice, counted, listed, percent
+from lab.i18n.text import Message, joined, msg, nmsg
+from lab.notices import Fix, Notice, listed, percent
 from lab.prepare.inputs import MOST_LEVELS, is_nominal
 from lab.prepare.split import Split, SplitPlan
 from lab.screening.units import split_of, units_of
@@ -42,7 +43,7 @@ def split_dataset(data: Source, plan: SplitPlan) -> SplitDataset:
     return SplitDataset(replace(dataset, notices=notices), split, units)
 
 
-def _set_aside(dataset: Dataset, names: list[str], reason: str) -> Dataset:
+def _set_aside(dataset: Dataset, names: list[str], reason: Message) -> Dataset:
     columns = tuple(replace(c, role="ignored", reason=reason) if c.name in names else c for c in dataset.columns)
     return replace(dataset, rows=Rows(dataset.rows.features.drop(columns=names), dataset.rows.targets), columns=columns)
 
@@ -56,7 +57,7 @@ def _without_group_column(dataset: Dataset, plan: SplitPlan) -> Dataset:
         or features.shape[1] == 1
     ):
         return dataset
-    return _set_aside(dataset, [plan.column], "It names each row's group, and new groups have new names.")
+    return _set_aside(dataset, [plan.column], msg("It names each row's group, and new groups have new names."))
 
 
 def _without_leaks(dataset: Dataset, give_aways: tuple[str, ...]) -> Dataset:
@@ -65,36 +66,56 @@ def _without_leaks(dataset: Dataset, give_aways: tuple[str, ...]) -> Dataset:
     single = find_leaks(known.features, known.targets, bool(dataset.classes))
     leaks: dict[tuple[str, ...], str] = {(name,): how for name, how in single.items()}
     if together := tuple(name for name in give_aways if name in features and (name,) not in leaks):
-        leaks[together] = "it can be worked out from them"
+        leaks[together] = msg("it can be worked out from them")
     suspects = [name for names in leaks for name in names if name not in dataset.trusted]
     aside = suspects if len(suspects) < features.shape[1] else []  # with nothing else, it is what is being studied
-    notices = []
-    for names, how in leaks.items():
-        gives, it_is = ("gives", "It is") if len(names) == 1 else ("together give", "They are")
-        text = f"{listed(names)} {gives} the target away: {how}. "
-        if gone := [name for name in names if name in aside]:
-            it_is = it_is if len(gone) == len(names) else f"{listed(gone)} {'is' if len(gone) == 1 else 'are'}"
-            back = Fix(f"Bring {listed(gone)} back", "data", {"trusted": (*dataset.trusted, *gone)})
-            notices.append(Notice("leak", "warning", f"{text}{it_is} set aside.", (back,)))
-        else:
-            notices.append(Notice("leak", "warning", f"{text}{it_is} in use, so the scores may flatter the model."))
-    return replace(_set_aside(dataset, aside, "It gives the target away."), notices=(*notices, *dataset.notices))
+    notices = [_leak_notice(names, how, aside, dataset) for names, how in leaks.items()]
+    without = _set_aside(dataset, aside, msg("It gives the target away."))
+    return replace(without, notices=(*notices, *dataset.notices))
+
+
+def _leak_notice(names: tuple[str, ...], how: str, aside: list[str], dataset: Dataset) -> Notice:
+    finding = nmsg(
+        "{columns} gives the target away: {how}.",
+        "{columns} together give the target away: {how}.",
+        len(names),
+        columns=listed(names),
+        how=how,
+    )
+    if not (gone := [name for name in names if name in aside]):
+        outcome = nmsg(
+            "It is in use, so the scores may look better than they are.",
+            "They are in use, so the scores may look better than they are.",
+            len(names),
+        )
+        return Notice("leak", "warning", joined([finding, outcome]))
+    if len(gone) == len(names):
+        outcome = nmsg("It is set aside.", "They are set aside.", len(gone))
+    else:
+        outcome = nmsg("{columns} is set aside.", "{columns} are set aside.", len(gone), columns=listed(gone))
+    back = Fix(msg("Bring {columns} back", columns=listed(gone)), "data", {"trusted": (*dataset.trusted, *gone)})
+    return Notice("leak", "warning", joined([finding, outcome]), (back,))
 
 
 def _target_notices(dataset: Dataset) -> Iterator[Notice]:
     counts, classes = dataset.class_counts, dataset.classes
     if (rare := dataset.rare_class) is not None:
-        text = (
-            f"Only {percent(counts[rare] / counts.sum())} of the rows are {listed([classes[rare]])}. A model can miss "
-            "them all and still have a high accuracy. Balanced accuracy counts every class the same."
+        text = msg(
+            "Only {share} of the rows are {name}. A model can miss them all and still have a high accuracy. "
+            "Balanced accuracy counts every class the same.",
+            share=percent(counts[rare] / counts.sum()),
+            name=listed([classes[rare]]),
         )
         yield Notice("rare-class", "info", text)
     if dataset.every_column is not None and 4 <= len(classes) <= 11 and all(map(str.isdecimal, classes)):
-        text = (
-            f"{listed([dataset.target])} runs from {classes[0]} to {classes[-1]}, and each value is taken as a class. "
-            "If it is a rating, predict it as an amount: a near miss then counts for less than a wide one."
+        text = msg(
+            "{target} goes from {lowest} to {highest}, and the lab treats each value as a class. "
+            "If it is a rating, predict it as an amount. Then a small miss costs less than a big one.",
+            target=listed([dataset.target]),
+            lowest=classes[0],
+            highest=classes[-1],
         )
-        yield Notice("rating", "info", text, (Fix("Predict it as an amount", "data", {"task": "regression"}),))
+        yield Notice("rating", "info", text, (Fix(msg("Predict it as an amount"), "data", {"task": "regression"}),))
 
 
 def _unknown_categories(features: pd.DataFrame, split: Split) -> Iterator[Notice]:
@@ -105,8 +126,19 @@ def _unknown_categories(features: pd.DataFrame, split: Split) -> Iterator[Notice
             unseen |= {f"{name}: {level}": None for level in held[~held.isin(seen)].unique()}
             crowded += [name] if len(seen) > MOST_LEVELS else []
     if unseen:
-        text = f"The validation rows hold {counted(len(unseen), 'value')} that no training row has: {listed(unseen)}."
-        yield Notice("unseen-category", "info", f"{text} The model sees each as none of the known categories.")
+        text = nmsg(
+            "The validation rows have {count:,} value that no training row has: {values}. "
+            "The model treats it as no known category.",
+            "The validation rows have {count:,} values that no training row has: {values}. "
+            "The model treats them as no known category.",
+            len(unseen),
+            values=listed(unseen),
+        )
+        yield Notice("unseen-category", "info", text)
     if crowded:
-        text = f"In {listed(crowded)}, only the {MOST_LEVELS} commonest categories get an input of their own."
+        text = msg(
+            "In {columns}, only the {most} most common categories get an input of their own.",
+            columns=listed(crowded),
+            most=MOST_LEVELS,
+        )
         yield Notice("many-categories", "info", text)

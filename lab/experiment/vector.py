@@ -1,10 +1,12 @@
 """What the model sees of one row."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
+from lab.i18n.text import Message, msg, nmsg
 from lab.prepare.inputs import Encoder
 
 
@@ -12,8 +14,12 @@ from lab.prepare.inputs import Encoder
 class Entry:
     feature: str
     value: str
-    steps: str
+    steps: Message
     numbers: list[tuple[str, float]]  # each with its category or word, if it has one; zeros of a bag are left out
+
+
+def _then(first: Message, second: Message) -> Message:
+    return msg("{first}, then {second}", first=first, second=second)
 
 
 def feature_vector(encoder: Encoder, row: pd.DataFrame, scaled: bool) -> list[Entry]:
@@ -28,13 +34,21 @@ def feature_vector(encoder: Encoder, row: pd.DataFrame, scaled: bool) -> list[En
         numbers = [(encoder.origins[place][1] or "", float(vector[place])) for place in own]
         if cells.dtype == "str":
             numbers = [pair for pair in numbers if pair[1]]
-            steps = [f"bag of {len(own):,} words, {len(own) - len(numbers):,} of them 0"]
+            steps = [
+                nmsg(
+                    "bag of {count:,} word, {zeros:,} of them 0",
+                    "bag of {count:,} words, {zeros:,} of them 0",
+                    len(own),
+                    zeros=len(own) - len(numbers),
+                )
+            ]
         elif cells.dtype == "category" and not cells.cat.ordered:
-            steps = ["one-hot"]
+            steps = [msg("one number for each category (one-hot)")]
         else:
-            steps = [f"gap filled with the median, {filled[own[0]]:g}"] if pd.isna(value) else []
-            steps += [f"rank {filled[own[0]]:g} of {len(cells.cat.categories)}"] if cells.dtype == "category" else []
-            steps += ["scaled"] if scaled else []
-        shown = "(gap)" if pd.isna(value) else f"{value:.10g}" if cells.dtype == float else str(value)
-        entries.append(Entry(str(name), shown, ", then ".join(steps) or "as it is", numbers))
+            steps = [msg("gap filled with the median, {median:g}", median=filled[own[0]])] if pd.isna(value) else []
+            if cells.dtype == "category":
+                steps.append(msg("rank {rank:g} of {ranks}", rank=filled[own[0]], ranks=len(cells.cat.categories)))
+            steps += [msg("scaled")] if scaled else []
+        shown = msg("(gap)") if pd.isna(value) else f"{value:.10g}" if cells.dtype == float else str(value)
+        entries.append(Entry(str(name), shown, reduce(_then, steps) if steps else msg("as it is"), numbers))
     return entries

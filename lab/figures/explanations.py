@@ -6,8 +6,8 @@ import plotly.graph_objects as go
 from lab.evaluate.formatting import number
 from lab.figures.base import figure, literal
 from lab.figures.colours import NEUTRAL, class_colour
+from lab.i18n.text import _, ngettext, translated
 from lab.models.explanations import Bars, TreeNode
-from lab.notices import counted
 
 MOST_BARS = 20
 
@@ -19,7 +19,7 @@ def bar_chart(bars: Bars, classes: tuple[str, ...]) -> go.Figure:
         by_weight = np.argsort(-next(iter(bars.series.values())), kind="stable")
         shown = np.append(by_weight[: MOST_BARS // 2], by_weight[-MOST_BARS // 2 :])
     height = 90 + len(shown) * (14 + 8 * len(bars.series))
-    names = [literal(bars.inputs[place][:40]) for place in shown]
+    names = [literal(translated(bars.inputs[place])[:40]) for place in shown]
     fig = figure(
         *("", "", min(height, 900)),
         xaxis={"zeroline": True, "showgrid": True},
@@ -41,31 +41,40 @@ def levels(branch: TreeNode) -> int:
     return 1 + max(levels(branch.yes), levels(branch.no)) if branch.yes and branch.no else 0
 
 
-def tree_diagram(root: TreeNode, classes: tuple[str, ...], depth: int, ink: str) -> str:
-    """Graphviz text. The tree grows to the right, where a deep one only gets taller and its words stay legible."""
+def _quoted(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;").replace("\n", "\\n")
+
+
+def tree_diagram(root: TreeNode, classes: tuple[str, ...], depth: int) -> str:
+    """Graphviz text. The tree grows to the right, where a deep one only gets taller and its words stay legible.
+
+    Its words get their colour from tree.css, so that they follow a change of theme without a rerun.
+    """
     lines = [
         'digraph { rankdir=LR; bgcolor="transparent"; nodesep=0.08; ranksep=0.2;',
-        f'node [shape=box, style="rounded,filled", fontname="sans-serif", fontsize=11, fontcolor="{ink}", height=0.3];',
-        f'edge [fontname="sans-serif", fontsize=10, fontcolor="{ink}", color="{NEUTRAL}", arrowsize=0.6];',
+        'node [shape=box, style="rounded,filled", fontname="sans-serif", fontsize=11, height=0.3];',
+        f'edge [fontname="sans-serif", fontsize=10, color="{NEUTRAL}", arrowsize=0.6];',
     ]
 
     def add(branch: TreeNode, name: str) -> None:
         label = int(branch.value.argmax())
         colour = class_colour(label) if classes else NEUTRAL
         splits = branch.yes and branch.no and len(name) <= depth
+        rows = ngettext("{count:,} row", "{count:,} rows", branch.rows)
         if splits:
-            text = f"{branch.question}?\n{counted(branch.rows, 'row')}"
+            title = _("{question}?", question=branch.question)
         else:
-            answer = f"{classes[label]} ({branch.value[label]:.0%})" if classes else number(float(branch.value[0]))
-            text = f"{answer}\n{counted(branch.rows, 'row')}" + (
-                ", more below" if branch.yes or branch.hidden_below else ""
-            )
-        quoted = text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;").replace("\n", "\\n")
+            title = f"{classes[label]} ({branch.value[label]:.0%})" if classes else number(float(branch.value[0]))
+            if branch.yes or branch.hidden_below:
+                rows = ngettext(
+                    "{count:,} row, more questions follow", "{count:,} rows, more questions follow", branch.rows
+                )
+        quoted = _quoted(f"{title}\n{rows}")
         lines.append(f'{name} [label="{quoted}", color="{colour}", fillcolor="{colour}{"11" if splits else "55"}"];')
-        for word, child in (("yes", branch.yes), ("no", branch.no)):
+        for letter, word, child in (("y", _("yes"), branch.yes), ("n", _("no"), branch.no)):
             if splits and child:
-                lines.append(f'{name} -> {name}{word[0]} [label="{word}"];')
-                add(child, name + word[0])
+                lines.append(f'{name} -> {name}{letter} [label="{_quoted(word)}"];')
+                add(child, name + letter)
 
     add(root, "t")
     return "\n".join([*lines, "}"])

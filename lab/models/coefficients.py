@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lab.i18n.text import msg
 from lab.models.explanations import Bars
 from lab.models.model import EncodedFold
 
@@ -14,15 +15,21 @@ def coefficient_bars(fold: EncodedFold, weights: np.ndarray, classes: list[str] 
     """`weights` is (outputs, inputs). `classes` are those that the outputs stand for, if not all of them."""
     names, weights = classes or list(fold.classes), np.atleast_2d(weights)
     if not names:
-        caption = "How much the prediction changes when an input rises by one unit, as the model sees it."
+        caption = msg(
+            "Each bar shows how much the prediction changes when that input rises by one unit, as the model sees it."
+        )
         series = {"weight": weights[0] * fold.target_scale.spread}
     elif len(names) == 2:
-        caption = f"Inputs with bars to the right pull towards '{names[1]}', those to the left towards '{names[0]}'."
+        caption = msg(
+            "A bar to the right makes '{right}' more likely. A bar to the left makes '{left}' more likely.",
+            left=names[0],
+            right=names[1],
+        )
         series = {"weight": weights[0]}
     else:
-        caption = "An input with a bar to the right pulls towards that bar's class."
+        caption = msg("A bar to the right makes its class more likely.")
         series = dict(zip(names, weights, strict=True))
-    return Bars("Coefficients", caption, fold.encoder.names, series, signed=True)
+    return Bars(msg("Weights (coefficients)"), caption, fold.encoder.names, series, signed=True)
 
 
 def word_effects(fold: EncodedFold, predict: Callable[[Any], np.ndarray]) -> Bars:
@@ -34,4 +41,4 @@ def word_effects(fold: EncodedFold, predict: Callable[[Any], np.ndarray]) -> Bar
     predictions = np.exp(outputs).T if fold.classes else outputs[None]
     effects = predictions[:, 1:] - predictions[:, :1]
     bars = coefficient_bars(fold, effects[1:] if len(fold.classes) == 2 else effects)
-    return replace(bars, title="What each word does on its own", inputs=bars.inputs[:count])
+    return replace(bars, title=msg("What each word does on its own"), inputs=bars.inputs[:count])

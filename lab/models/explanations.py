@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lab.i18n.text import Message
+
 
 @dataclass(frozen=True, eq=False)
 class Bars:
     """One amount for each input, in one or more series."""
 
-    title: str
-    caption: str
+    title: Message
+    caption: Message
     inputs: list[str]
     series: dict[str, np.ndarray]
     signed: bool = False  # an amount's sign says which way it moves the prediction
@@ -30,7 +32,7 @@ class TreeNode:
 
 @dataclass(frozen=True)
 class Fact:
-    text: str
+    text: Message
 
 
 Explanation = Bars | TreeNode | Fact

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from lab.i18n.text import mid_sentence
+from lab.i18n.text import Message, mid_sentence, msg
 from lab.models.explanations import Explanation, Overlay
 from lab.models.losses import Loss
+from lab.models.steps import STEPS, StepWords
 from lab.notices import Notice
 from lab.prepare.inputs import Encoder, InputPlan
 from lab.prepare.scale import Scale
@@ -69,7 +70,7 @@ class StopReason:
 class SweepRange:
     """A setting that can be swept, and the values worth trying."""
 
-    label: str
+    label: Message
     values: tuple[float, ...]
 
 
@@ -129,37 +130,44 @@ class Estimator(ABC):
 def loss_setting() -> Any:
     return setting(
         "l2",
-        "Loss to minimise",
-        "L2 squares each miss, so one big miss counts for a lot. L1 counts each miss as it is.",
-        names={"l2": "L2 (squared miss)", "l1": "L1 (plain miss)"},
+        msg("Loss to minimise"),
+        msg("The loss says how bad a miss is. L2 squares each miss, so one big miss counts a lot. L1 does not."),
+        names={"l2": msg("L2 (squared miss)"), "l1": msg("L1 (plain miss)")},
         place="shown",
         when=lambda _, task: task == "regression",
     )
 
 
 def scaling_setting() -> Any:
-    return setting(True, "Scale the features", "Puts all features on one scale, so that none drowns out the others.")
+    return setting(
+        True,
+        msg("Scale the features"),
+        msg("Puts all features on one scale. Otherwise a feature with big numbers can hide the others."),
+    )
 
 
 class ModelConfig(Settings):
     """A catalog entry: a model's settings, its explanation and its capabilities."""
 
     key: ClassVar[str]
-    title: ClassVar[str]
-    explanation: ClassVar[str]
+    title: ClassVar[Message]
+    explanation: ClassVar[Message]
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     gives_probabilities: ClassVar[bool] = True  # otherwise the outputs only rank the classes, and there is no loss
     has_margin: ClassVar[bool] = False  # for two classes, outputs that differ by 1 lie on the margin's edges
-    step_name: ClassVar[str] = "Step"
+    step_words: ClassVar[StepWords] = STEPS
+    steps_add_flexibility: ClassVar[bool] = True  # so that more of them can overfit
+    # What to call a remedy that lowers or raises a setting. The first that applies names it.
+    remedy_titles: ClassVar[dict[tuple[str, Literal["lower", "higher"]], Message]] = {}
     length_setting: ClassVar[str | None] = None  # the setting that counts steps, if more can follow on from fewer
     shared_setting: ClassVar[str | None] = None  # one fit at its largest value can score all the smaller ones
 
-    seed: int = seed_setting("The same seed always makes the same random choices in training.")
+    seed: int = seed_setting(msg("The same seed always makes the same random choices in training."))
     class_weights: Literal["none", "balanced"] = setting(
         "none",
-        "Class weights",
-        "With balanced weights, a row of a rare class counts for more in training, so the model says that class more.",
-        names={"none": "Every row counts the same", "balanced": "Every class counts the same"},
+        msg("Class weights"),
+        msg("If every class counts the same, rare rows count more. The model then says the rare class more often."),
+        names={"none": msg("Every row counts the same"), "balanced": msg("Every class counts the same")},
         when=lambda _, task: task == "classification",
     )
 
@@ -169,7 +177,7 @@ class ModelConfig(Settings):
 
     @property
     @abstractmethod
-    def form(self) -> str:
+    def form(self) -> Message:
         """The form of the boundary or curve, in a few words."""
 
     @classmethod
@@ -178,12 +186,35 @@ class ModelConfig(Settings):
         return cls()
 
     @property
-    def name(self) -> str:
+    def name(self) -> Message:
         return self.title
 
     @property
-    def summary(self) -> str:
+    def summary(self) -> Message:
+        """A short name for a beginner, such as 'Neural network with 2 layers'."""
         return self.title
+
+    @property
+    def full_summary(self) -> Message:
+        """For where models stand side by side."""
+        return self.summary
+
+    @property
+    def step_name(self) -> Message:
+        """'Epoch', for an axis."""
+        return self.step_words.name
+
+    def step_label(self, step: int) -> Message:
+        """'Epoch 12'. `mid_sentence` makes it 'epoch 12'."""
+        return self.step_words.label(step)
+
+    def step_count(self, count: int) -> Message:
+        """'12 epochs'."""
+        return self.step_words.amount(count)
+
+    def at_step(self, step: int) -> Message:
+        """'the model at epoch 12' or 'the forest of 12 trees', for the middle of a sentence."""
+        return self.step_words.model(step)
 
     @property
     def steps(self) -> int:
@@ -257,6 +288,20 @@ class ModelConfig(Settings):
         """Remedies for underfitting."""
         return []
 
+    def remedy_title(self, remedy: "ModelConfig") -> Message | None:
+        """What one of `simpler` or `more_flexible` does, in plain words. None for another kind of model."""
+        if remedy.key != self.key:
+            return None
+        for (name, way), title in self.remedy_titles.items():
+            old, new = self._size_of(name), remedy._size_of(name)
+            if new < old if way == "lower" else new > old:
+                return title
+        return None
+
+    def _size_of(self, name: str) -> float:
+        """A setting as one number, to tell which way it moved."""
+        return float(getattr(self, name))
+
     def search_space(self, rows: int, inputs: int) -> dict[str, Sequence[Any]]:
         """The values worth trying in a search, on data of that size."""
         return {}
@@ -267,15 +312,16 @@ class ModelConfig(Settings):
     def effective_settings(self, task: Task) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.offered(task, "dial", "shown", "folded")}
 
-    def changes_from(self, other: "ModelConfig", task: Task) -> list[str]:
+    def changes_from(self, other: "ModelConfig", task: Task) -> list[Message]:
         """Each setting in which it differs from another of its kind, such as 'depth 4'."""
-        words = []
+        words, controls = [], self.controls()
         for name, value in self.effective_settings(task).items():
-            if value != getattr(other, name):
-                label, shown = (control := self.controls()[name]).label, control.show(value)
-                words.append(
-                    "balanced class weights" if value == "balanced" else f"{mid_sentence(label)} {mid_sentence(shown)}"
-                )
+            if value == getattr(other, name):
+                continue
+            label, shown = mid_sentence(controls[name].label), mid_sentence(controls[name].show(value))
+            # Translators: an item of a list of settings, such as "depth 4".
+            change = msg("{setting} {value}", setting=label, value=shown)
+            words.append(msg("balanced class weights") if value == "balanced" else change)
         return words
 
     def estimated_seconds(self, rows: int, inputs: int) -> float:

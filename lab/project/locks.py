@@ -3,11 +3,13 @@
 from collections.abc import Container
 from dataclasses import dataclass
 
+from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.prepare.split import SplitPlan
 from lab.settings import Settings
 
 KIND = "kind"  # stands for the choice of a data set or a model itself
+_PARTS = {"data": msg("the data"), "model": msg("the model")}  # those that come in several kinds
 _FOUND_BY_CHECKS = ("basis", "column", "pieces", "drops_column", "found", "give_aways", "own_folders")
 
 
@@ -32,10 +34,18 @@ class Locks:
 
     def check(self, part: str, old: Settings, new: Settings) -> None:
         if type(old) is not type(new):  # that would change every setting
-            changed = dict.fromkeys((KIND, *old.controls()), f"the {part}")
+            changed = dict.fromkeys((KIND, *old.controls()), _PARTS[part])
         else:
-            changed = {n: f"'{c.label}'" for n, c in new.controls().items() if getattr(old, n) != getattr(new, n)}
+            changed = {
+                n: msg("'{name}'", name=c.label)
+                for n, c in new.controls().items()
+                if getattr(old, n) != getattr(new, n)
+            }
         follows_data = _FOUND_BY_CHECKS if isinstance(new, SplitPlan) and new.by == "random" else ("give_aways",)
         for name, label in changed.items():
             if name not in ("earlier_rates", *follows_data) and self.is_locked(part, name):
-                raise UserError(f"The link that you opened locks {label}. You can leave its limits on the Share page.")
+                text = msg(
+                    "The link that you opened locks {setting}. You can remove its locks on the Share page.",
+                    setting=label,
+                )
+                raise UserError(text)

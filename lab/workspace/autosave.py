@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from threading import Event, Lock, RLock, Thread
 from typing import Protocol
 
-from lab.notices import UserError, notice_for
+from lab.notices import notice_for
 from lab.storage.store import UserWrite, store
 
 _SECONDS = 0.5  # between two rounds of writing
@@ -63,7 +63,7 @@ class Autosave:
 
     def _fail(self, session: Saveable, error: Exception) -> None:
         if not session.save_error:
-            session.save_error = str(error) if isinstance(error, UserError) else notice_for(error).text
+            session.save_error = notice_for(error).text
             logging.getLogger(__name__).warning("Work cannot be saved. %s", session.save_error)
         self.mark(session)
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from lab.data_folder import StorageError
 from lab.experiment.checkpoints import Checkpoint
+from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.project.project import Project
 from lab.storable import Blobs
@@ -21,7 +22,7 @@ _LARGEST_CHECKPOINT = 100_000_000
 
 class Damaged(UserError):
     def __init__(self) -> None:
-        super().__init__("This project is damaged and cannot be opened. Your other projects are not affected.")
+        super().__init__(msg("This project is damaged and cannot be opened. Your other projects are not affected."))
 
 
 def read_project(user: str, key: str) -> tuple[Project, StoredCheckpoint | None] | None:

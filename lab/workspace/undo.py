@@ -1,10 +1,20 @@
 """Undo and redo. They take back a learner's choices, and never a run or a look at the test set."""
 
 from collections import deque
+from operator import attrgetter
 
+from lab.i18n.text import Message, joined, msg
 from lab.project.project import Project
 
 MOST_STEPS = 100
+_OTHER_CHOICES = (  # those outside the experiment
+    (msg("your name or notes"), attrgetter("notebook.name", "notebook.notes")),
+    (msg("the folds"), attrgetter("folds")),
+    (msg("the instrument"), attrgetter("instrument")),
+    (msg("the features in the picture"), attrgetter("view")),
+    (msg("the locks"), attrgetter("locks", "locks_to_share")),
+    (msg("your new pictures"), attrgetter("new_pictures")),
+)
 
 
 class UndoStack:
@@ -28,27 +38,15 @@ class UndoStack:
         self.later.clear()
 
 
-def described(before: Project, after: Project) -> str:
+def described(before: Project, after: Project) -> Message:
     """What an undo or a redo changed, which may be on another page."""
-    old, new = _other_choices(before), _other_choices(after)
-    changes = [*after.spec.differences(before.spec), *(name for name in new if old[name] != new[name])]
-    return "; ".join(changes[:3]) or "the model on show"
+    others = [name for name, choice in _OTHER_CHOICES if choice(before) != choice(after)]
+    changes = [*after.spec.differences(before.spec), *others]
+    return joined(changes[:3], "; ") or msg("which model is shown")
 
 
 def _choices(project: Project) -> tuple[object, ...]:
-    return project.spec, project.entry and project.entry.kept, _other_choices(project)
-
-
-def _other_choices(project: Project) -> dict[str, object]:
-    """Those outside the experiment, by what the learner is told of them."""
-    return {
-        "your name or notes": (project.notebook.name, project.notebook.notes),
-        "the folds": project.folds,
-        "the instrument": project.instrument,
-        "the features on show": project.view,
-        "the locks": (project.locks, project.locks_to_share),
-        "your new pictures": project.new_pictures,
-    }
+    return project.spec, project.entry and project.entry.kept, [choice(project) for _, choice in _OTHER_CHOICES]
 
 
 def _rescored(before: Project, after: Project) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from lab.data.challenge import ChallengeRows
 from lab.data.dataset import Source
 from lab.experiment.spec import Spec
+from lab.i18n.text import msg
 from lab.jobs.pool import UserExecutor
 from lab.notices import Notice, UserError
 from lab.project.notebook import Notebook
@@ -99,7 +100,9 @@ class UserSession:
                     if key.startswith(OWN):
                         raise
                     project, checkpoint = new, None
-                    text = "Some of your stored work in a lesson or a challenge is damaged, so that starts again."
+                    text = msg(
+                        "Some of your saved work in a lesson or a challenge is damaged, so that part starts again."
+                    )
                     self.notice = Notice("damaged", "error", text)
                 workspace = Workspace(self._executor, project, partial(AUTOSAVE.mark, self), self.check_room)
                 (stored := StoredWorkspace(key, workspace, checkpoint)).load_checkpoint()
@@ -119,7 +122,7 @@ class UserSession:
         try:
             self.workspace(own)
         except Damaged:
-            text = "Your last project is damaged, so this is a new one. Your others are under My work."
+            text = msg("Your last project is damaged, so this is a new one. Your others are under My work.")
             own, active, self.notice = _new_key(), None, Notice("damaged", "error", text)
         return _Keys(own, active if active and self.exists(active) else own)
 
@@ -138,7 +141,10 @@ class UserSession:
     def add(self, project: Project) -> str:
         if len(store().listing(self.user, OWN)) >= MOST_PROJECTS:
             raise UserError(
-                f"You can have {MOST_PROJECTS} projects, with the deleted ones. Delete some for good first."
+                msg(
+                    "You can have {most} projects, and deleted ones count too. Delete some for good first.",
+                    most=MOST_PROJECTS,
+                )
             )
         self.check_room(0)
         self.workspace(key := _new_key(), project)
@@ -158,7 +164,7 @@ class UserSession:
 
     def erase(self, key: str) -> None:
         if key == self.own_key:
-            raise UserError("That project is open now. Delete it first.")
+            raise UserError(msg("That project is open now. Delete it first."))
         if key == self.active:
             self.open(self.own_key)
         with AUTOSAVE.writing:
@@ -188,8 +194,11 @@ class UserSession:
     def check_room(self, more_bytes: int) -> None:
         if self.bytes_used + more_bytes > QUOTA_BYTES:
             raise UserError(
-                f"You can keep {QUOTA_BYTES / 2**30:g} GB of work here, and there is no room for this. "
-                "Under My work, download a project that you no longer need, and delete it for good."
+                msg(
+                    "There is no room for this. You can keep {gigabytes:g} GB of work here. "
+                    "Under My work, download a project that you no longer need, and delete it for good.",
+                    gigabytes=QUOTA_BYTES / 2**30,
+                )
             )
 
     # Saving, and the learner's absence

@@ -3,7 +3,7 @@
 from lab.evaluate.formatting import METRICS
 from lab.evaluate.scoring import QUESTIONS
 from lab.experiment.spec import Spec
-from lab.i18n.text import mid_sentence
+from lab.i18n.text import _, mid_sentence, msg, translated
 from lab.notices import shortened
 from pages.shared.state import bound, change_settings, current_project, selectbox
 
@@ -13,13 +13,15 @@ def score_picker(spec: Spec, width: int | str = "stretch") -> None:
         return
     questions, classes = dict(QUESTIONS[spec.dataset.task]), spec.dataset.classes
     if len(classes) == 2:
-        name = f"'{shortened(classes[spec.decision.positive], 20)}'"
-        questions |= {"recall": f"Missing a {name}", "precision": f"A false {name}"}
+        name = shortened(classes[spec.decision.positive], 20)
+        questions |= {"recall": msg("Missing a '{name}'", name=name), "precision": msg("A false '{name}'", name=name)}
     selectbox(
-        "Which mistake is worse?",
+        _("Which mistake is worse?"),
         questions,
-        format_func=lambda key: f"{questions[key]} ({mid_sentence(METRICS[key])})",
-        help=spec.scoring.controls()["score"].help,
+        format_func=lambda key: msg(
+            "{mistake} ({score_name})", mistake=questions[key], score_name=mid_sentence(METRICS[key])
+        ),
+        help=translated(spec.scoring.controls()["score"].help),
         filter_mode=None,
         disabled=current_project().is_locked("scoring", "score"),
         width=width,

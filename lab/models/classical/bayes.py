@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from lab.i18n.text import Message, msg
 from lab.models.classical.estimator import SklearnEstimator
 from lab.models.explanations import Bars, Explanation
 from lab.models.model import DataShape, EncodedFold, Estimator, ModelConfig
@@ -16,22 +17,23 @@ _NUMBERS_AT_A_TIME = 10_000_000
 
 class Bayes(ModelConfig):
     key = "bayes"
-    title = "Naive Bayes"
-    explanation = (
-        "Learns what is typical of each class, one feature at a time, and asks which class makes a new point "
-        "likeliest. It is naive in treating the features as unrelated."
+    title = msg("Naive Bayes")
+    explanation = msg(
+        "It learns what is typical of each class, one feature at a time. Then it picks the class that fits a new row "
+        "best. It is called naive because it treats the features as unrelated."
     )
-    form: ClassVar[str] = "Gently curved, by a formula"
+    form: ClassVar[Message] = msg("Gently curved, by a formula")
+    remedy_titles: ClassVar = {("smoothing", "higher"): msg("Smooth more"), ("smoothing", "lower"): msg("Smooth less")}
     tasks = ("classification",)
 
     smoothing: float = setting(
         1e-9,
-        "Smoothing",
-        "Widens each class's idea of what is typical.",
+        msg("Smoothing"),
+        msg("With more smoothing, more values count as typical of each class."),
         low=1e-12,
         high=1000,
         stops=(1e-9, 0.001, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0),
-        names={1e-9: "next to none"},
+        names={1e-9: msg("almost none")},
         place="dial",
     )
 
@@ -64,7 +66,7 @@ class BayesEstimator(SklearnEstimator[Bayes]):
         whole = not self.fold.sparse and self.fold.inputs.size <= _NUMBERS_AT_A_TIME
         self.fitted = GaussianNB(var_smoothing=self.model.smoothing).fit(*rows) if whole else self._fitted_in_blocks()
         if not self.fitted.var_.all():
-            raise UserError("Every training row has the same features, so naive Bayes has nothing to go by.")
+            raise UserError(msg("Every training row has the same features, so naive Bayes cannot learn anything."))
 
     def _fitted_in_blocks(self) -> Any:
         """The same model, without the dense copies of all rows that `fit` makes."""
@@ -97,6 +99,16 @@ class BayesEstimator(SklearnEstimator[Bayes]):
         means = dict(zip(classes, self.fitted.theta_, strict=True))
         deviations = dict(zip(classes, self.fitted.var_**0.5, strict=True))
         return [
-            Bars("Typical values", "Each class's mean of each input, as the model sees it.", names, means),
-            Bars("Spread", "Each class's standard deviation of each input.", names, deviations),
+            Bars(
+                msg("Typical values"),
+                msg("The bars show the mean of each input in each class, as the model sees it."),
+                names,
+                means,
+            ),
+            Bars(
+                msg("Spread"),
+                msg("The bars show how much each input varies in each class (standard deviation)."),
+                names,
+                deviations,
+            ),
         ]

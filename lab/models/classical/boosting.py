@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
+from lab.i18n.text import Message, msg, nmsg
 from lab.models.classical.estimator import SklearnEstimator
 from lab.models.classical.forest import TREE_COUNTS
 from lab.models.classical.sklearn_adapter import tree_predictions
@@ -12,22 +13,28 @@ from lab.models.classical.tree import CRITERIA, depth_setting
 from lab.models.explanations import Explanation
 from lab.models.losses import probabilities_of
 from lab.models.model import EncodedFold, Estimator, ModelConfig, loss_setting
-from lab.notices import counted
+from lab.models.steps import ROUNDS
 from lab.settings import setting
 
 
 class Boosting(ModelConfig):
     key = "boosting"
-    title = "Gradient boosting"
-    explanation = "Adds one small tree each round. Every new tree works on the mistakes that the ones before it left."
-    form: ClassVar[str] = "Boxes, summed over many trees"
-    step_name = "Round"
+    title = msg("Gradient boosting")
+    explanation = msg("It adds one small tree in each round. Each new tree corrects mistakes of the trees before it.")
+    form: ClassVar[Message] = msg("Boxes, summed over many trees")
+    step_words = ROUNDS
+    remedy_titles: ClassVar = {
+        ("depth", "lower"): msg("Use smaller trees"),
+        ("depth", "higher"): msg("Use deeper trees"),
+        ("rounds", "lower"): msg("Stop earlier"),
+        ("learning_rate", "lower"): msg("Take smaller steps"),
+    }
     length_setting = "rounds"
 
     rounds: int = setting(
         100,
-        "Rounds",
-        "Each round fits the training rows more closely.",
+        msg("Rounds"),
+        msg("Each round fits the training rows more closely."),
         low=1,
         high=5000,
         stops=TREE_COUNTS,
@@ -36,8 +43,8 @@ class Boosting(ModelConfig):
     depth: int = depth_setting(3, "dial")
     learning_rate: float = setting(
         0.1,
-        "Learning rate",
-        "How much of each new tree's correction is used.",
+        msg("Learning rate"),
+        msg("How much of each new tree's correction is used."),
         low=0.0001,
         high=1,
         stops=(0.01, 0.03, 0.1, 0.3, 1.0),
@@ -49,8 +56,8 @@ class Boosting(ModelConfig):
         return BoostingEstimator(self, folds[0])
 
     @property
-    def summary(self) -> str:
-        return f"Boosting, {counted(self.rounds, 'round')}"
+    def summary(self) -> Message:
+        return nmsg("Boosting, {count:,} round", "Boosting, {count:,} rounds", self.rounds)
 
     def simpler(self, rows: int) -> list[Self]:
         rate = min(0.1, self.learning_rate)

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from lab.i18n.text import msg
 from lab.library_warnings import silenced_warnings
 from lab.models.explanations import Bars, Explanation
 from lab.models.losses import log_probabilities, loss_and_score
@@ -16,7 +17,7 @@ M = TypeVar("M", bound=ModelConfig)
 _NOT_CONVERGED = Notice(
     "not-converged",
     "warning",
-    "The search for the best fit gave up before it had settled. Scaling or a stronger penalty usually helps.",
+    msg("Training ended before it found the best fit. Try scaling the features, or a stronger penalty."),
 )
 
 
@@ -68,7 +69,8 @@ class SklearnEstimator(Estimator, Generic[M]):
         start, self.step = self.step, until
         curves = np.full((until + 1, 4), np.nan)
         if self._one_class:
-            self.notices = [Notice("one-class", "warning", f"Every training row is '{self.seen_classes[0]}'.")]
+            text = msg("Every training row is '{name}'.", name=self.seen_classes[0])
+            self.notices = [Notice("one-class", "warning", text)]
             stages: Any = [(np.ones((len(self.fold.targets), 1)), np.ones((self.held_inputs.shape[0], 1)))] * until
         else:
             # The settings are valid already, and scikit-learn would validate them again for every tree.
@@ -105,9 +107,9 @@ class SklearnEstimator(Estimator, Generic[M]):
         return [] if self.fitted is None else self.describe()
 
     def importance_bars(self, importances: np.ndarray | None = None) -> Bars:
-        caption = "How much of the sorting of the training rows each input did. This is no proof that it is a cause."
+        caption = msg("A longer bar means that the model relies more on that input. It does not prove a cause.")
         series = {"importance": self.fitted.feature_importances_ if importances is None else importances}
-        return Bars("Feature importance", caption, self.fold.encoder.names, series)
+        return Bars(msg("Feature importance"), caption, self.fold.encoder.names, series)
 
     def state(self) -> object:
         """Without the rows, which whoever restores it has already."""

@@ -5,12 +5,13 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
+from lab.i18n.text import Message, msg, nmsg
 from lab.models.classical.estimator import SklearnEstimator
 from lab.models.classical.sklearn_adapter import forest_importances, forest_trees, tree_predictions
 from lab.models.classical.tree import depth_setting, leaf_setting, unfitted_tree
 from lab.models.explanations import Explanation
 from lab.models.model import EncodedFold, Estimator, ModelConfig, SweepRange, loss_setting
-from lab.notices import counted
+from lab.models.steps import TREES
 from lab.settings import Task, setting
 
 TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500)
@@ -18,17 +19,24 @@ TREE_COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500)
 
 class Forest(ModelConfig):
     key = "forest"
-    title = "Random forest"
-    explanation = (
-        "Grows many decision trees, each on a different random sample of the training rows, and averages them. "
-        "Their single mistakes tend to cancel out."
+    title = msg("Random forest")
+    explanation = msg(
+        "It grows many decision trees, each on a different random sample of the training rows. "
+        "The trees make different mistakes, so their average is better than one tree."
     )
-    form: ClassVar[str] = "Boxes, averaged over many trees"
-    step_name = "Tree"
+    form: ClassVar[Message] = msg("Boxes, averaged over many trees")
+    step_words = TREES
+    steps_add_flexibility = False
+    remedy_titles: ClassVar = {
+        ("smallest_leaf", "higher"): msg("Base each answer on more rows"),
+        ("depth", "higher"): msg("Use deeper trees"),
+        ("smallest_leaf", "lower"): msg("Base each answer on fewer rows"),
+        ("trees", "lower"): msg("Use fewer trees"),
+    }
     length_setting = "trees"
 
     trees: int = setting(
-        100, "Trees", "More trees give a steadier answer.", low=1, high=2000, stops=TREE_COUNTS, place="dial"
+        100, msg("Trees"), msg("More trees give a steadier answer."), low=1, high=2000, stops=TREE_COUNTS, place="dial"
     )
     depth: int = depth_setting(50, "dial")
     smallest_leaf: int = leaf_setting()
@@ -38,8 +46,8 @@ class Forest(ModelConfig):
         return ForestEstimator(self, folds[0])
 
     @property
-    def summary(self) -> str:
-        return f"Forest of {counted(self.trees, 'tree')}"
+    def summary(self) -> Message:
+        return nmsg("Forest of {count:,} tree", "Forest of {count:,} trees", self.trees)
 
     def sweep_ranges(self, task: Task) -> dict[str, SweepRange]:
         ranges = super().sweep_ranges(task)

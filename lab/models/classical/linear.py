@@ -5,10 +5,11 @@ makes the strength scikit-learn's `alpha` for ridge regression and 1 / `C` for l
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
+from lab.i18n.text import Message, msg, pmsg
 from lab.models.classical.estimator import SklearnEstimator
 from lab.models.coefficients import coefficient_bars
 from lab.models.explanations import Explanation
@@ -20,27 +21,39 @@ from lab.settings import Task, setting
 
 class Linear(ModelConfig):
     key = "linear"
-    title = "Linear or logistic regression"
-    explanation = (
-        "Multiplies each input by a weight and adds them up. For classes, the sum is turned into a probability. "
-        "A higher degree adds powers of the features, so that the line can bend."
+    title = msg("Linear or logistic regression")
+    explanation = msg(
+        "It multiplies each input by a weight and adds the results. For classes, it turns the sum into a probability. "
+        "A higher degree lets the line bend."
     )
+    remedy_titles: ClassVar = {
+        ("degree", "lower"): msg("Allow fewer bends"),
+        ("degree", "higher"): msg("Allow more bends"),
+        ("strength", "higher"): msg("Keep the weights small (L2 penalty)"),
+        ("gradient_steps", "lower"): msg("Stop earlier"),
+    }
     length_setting = "gradient_steps"
 
     degree: int = setting(
-        1, "Degree", "1 is a straight line. Higher ones can bend.", low=1, high=20, stops=range(1, 16), place="dial"
+        1,
+        msg("Degree"),
+        msg("Degree 1 is a straight line. A higher degree adds powers of the features, so the line can bend."),
+        low=1,
+        high=20,
+        stops=range(1, 16),
+        place="dial",
     )
     penalty: Literal["none", "l1", "l2"] = setting(
         "l2",
-        "Penalty",
-        "A cost for large weights. L1 drives some to exactly zero; L2 shrinks them all.",
-        names={"none": "None", "l1": "L1 (lasso)", "l2": "L2 (ridge)"},
+        msg("Penalty"),
+        msg("A penalty keeps the weights small. L1 makes some of them exactly zero. L2 makes all of them smaller."),
+        names={"none": pmsg("penalty", "None"), "l1": msg("L1 (lasso)"), "l2": msg("L2 (ridge)")},
         place="shown",
     )
     strength: float = setting(
         1.0,
-        "Penalty strength",
-        "A stronger penalty gives a simpler model.",
+        msg("Penalty strength"),
+        msg("A stronger penalty gives a simpler model."),
         low=1e-8,
         high=1e6,
         stops=(0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0),
@@ -49,10 +62,18 @@ class Linear(ModelConfig):
     )
     loss: Literal["l2", "l1"] = loss_setting()
     stepwise: bool = setting(
-        False, "Learn step by step", "Shows the fit creep downhill instead of jumping to the answer.", place="shown"
+        False,
+        msg("Learn step by step"),
+        msg("Shows how the model gets better in small steps (gradient descent)."),
+        place="shown",
     )
     gradient_steps: int = setting(
-        300, "Gradient steps", "How many nudges to take.", low=1, high=200_000, when=lambda linear, _: linear.stepwise
+        300,
+        msg("Gradient steps"),
+        msg("How many small steps to take."),
+        low=1,
+        high=200_000,
+        when=lambda linear, _: linear.stepwise,
     )
 
     def estimator(self, folds: Sequence[EncodedFold]) -> Estimator:
@@ -74,12 +95,12 @@ class Linear(ModelConfig):
         return {"intercept_scaling": min(1e6, max(100, 100 * self.strength)), "tol": 1e-7}
 
     @property
-    def form(self) -> str:
-        return "Straight, by a formula" if self.degree == 1 else "Curved, by a formula"
+    def form(self) -> Message:
+        return msg("Straight, by a formula") if self.degree == 1 else msg("Curved, by a formula")
 
     @property
-    def summary(self) -> str:
-        return f"Linear model, degree {self.degree}"
+    def summary(self) -> Message:
+        return msg("Linear model, degree {degree}", degree=self.degree)
 
     @property
     def steps(self) -> int:
@@ -104,6 +125,9 @@ class Linear(ModelConfig):
     def more_flexible(self) -> list[Self]:
         degree = min(20, self.degree + 1 if self.degree == 1 else self.degree + 3)
         return [self.changed(degree=each, strength=min(0.01, self.strength)) for each in (degree, max(7, degree))]
+
+    def _size_of(self, name: str) -> float:
+        return 0 if (name, self.penalty) == ("strength", "none") else super()._size_of(name)
 
     def search_space(self, rows: int, inputs: int) -> dict[str, Sequence[Any]]:
         degrees = (1, 2, 3, 5, 7) if inputs <= 3 else (1, 1, 2) if inputs <= 20 else (1,)

@@ -5,28 +5,30 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
+from lab.i18n.text import Message, msg, nmsg
 from lab.models.classical.estimator import SklearnEstimator
 from lab.models.explanations import Explanation, Fact, Overlay
 from lab.models.losses import r_squared
 from lab.models.model import DataShape, EncodedFold, Estimator, ModelConfig, scaling_setting
-from lab.notices import Notice, counted
+from lab.notices import Notice
 from lab.settings import setting
 
 
 class Neighbours(ModelConfig):
     key = "neighbours"
-    title = "Nearest neighbours"
-    explanation = (
-        "Remembers every training row. For a new point it finds the k nearest ones and lets them vote, "
-        "or averages their targets."
+    title = msg("Nearest neighbours")
+    explanation = msg(
+        "It remembers every training row. For a new row, it finds the nearest ones and lets them vote. "
+        "For an amount, it takes their average."
     )
-    form: ClassVar[str] = "Jagged, set by stored points"
+    form: ClassVar[Message] = msg("Jagged, set by stored points")
+    remedy_titles: ClassVar = {("k", "higher"): msg("Ask more neighbours"), ("k", "lower"): msg("Ask fewer neighbours")}
     shared_setting = "k"
 
     k: int = setting(
         5,
-        "Neighbours (k)",
-        "Few neighbours follow every point. Many smooth the boundary out.",
+        msg("Neighbours (k)"),
+        msg("With few neighbours, the boundary follows every point. With many, it is smooth."),
         low=1,
         high=10_000,
         stops=(1, 2, 3, 4, 5, 7, 9, 11, 15, 21, 31, 51, 75, 101, 201),
@@ -34,16 +36,18 @@ class Neighbours(ModelConfig):
     )
     votes: Literal["uniform", "distance"] = setting(
         "uniform",
-        "Votes",
-        "Whether a nearer neighbour has more say.",
-        names={"uniform": "All count the same", "distance": "Nearer ones count more"},
+        msg("Votes"),
+        msg("Whether the vote of a nearer neighbour counts more."),
+        names={"uniform": msg("All count the same"), "distance": msg("Nearer ones count more")},
         place="shown",
     )
     distance: Literal["euclidean", "cosine"] = setting(
         "euclidean",
-        "Distance",
-        "By the straight line, short texts are near to everything. The angle asks only which words two texts share.",
-        names={"euclidean": "Straight line", "cosine": "Angle (cosine)"},
+        msg("Distance"),
+        msg(
+            "How to measure which rows are near. For texts, use the angle. It looks only at the words that they share."
+        ),
+        names={"euclidean": msg("Straight line"), "cosine": msg("Angle (cosine)")},
     )
     scaling: bool = scaling_setting()
 
@@ -55,8 +59,8 @@ class Neighbours(ModelConfig):
         return NeighboursEstimator(self, folds[0])
 
     @property
-    def summary(self) -> str:
-        return counted(self.k, "nearest neighbour")
+    def summary(self) -> Message:
+        return nmsg("{count:,} nearest neighbour", "{count:,} nearest neighbours", self.k)
 
     def simpler(self, rows: int) -> list[Self]:
         return [self.changed(k=min(10_000, rows, factor * self.k), votes="uniform") for factor in (5, 15)]
@@ -74,7 +78,12 @@ class NeighboursEstimator(SklearnEstimator[Neighbours]):
 
         k, rows = self.model.k, len(self.fold.targets)
         if k > rows:
-            text = f"There are only {rows:,} training rows, too few for {k:,} neighbours. All {rows:,} are used."
+            text = nmsg(
+                "There is only {count:,} training row, too few for {k:,} neighbours. The model uses that row.",
+                "There are only {count:,} training rows, too few for {k:,} neighbours. The model uses all of them.",
+                rows,
+                k=k,
+            )
             self.notices = [Notice("few-rows", "warning", text)]
         kind = KNeighborsClassifier if self.classifies else KNeighborsRegressor
         self.fitted = kind(min(k, rows), weights=self.model.votes, metric=self.model.distance).fit(
@@ -122,5 +131,9 @@ class NeighboursEstimator(SklearnEstimator[Neighbours]):
         return Overlay(neighbour_rows=self.fitted.kneighbors(probe, return_distance=False)[0])
 
     def describe(self) -> list[Explanation]:
-        rows = len(self.fold.targets)
-        return [Fact(f"The model is just its {rows:,} training rows. Click the picture to see a point's neighbours.")]
+        text = nmsg(
+            "The model is just its {count:,} training row. Click the picture to see a point's neighbours.",
+            "The model is just its {count:,} training rows. Click the picture to see a point's neighbours.",
+            len(self.fold.targets),
+        )
+        return [Fact(text)]

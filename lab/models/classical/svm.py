@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import field_validator
 
+from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg, pmsg
 from lab.models.classical.estimator import SklearnEstimator
 from lab.models.classical.kernels import decision_values
 from lab.models.coefficients import coefficient_bars
@@ -21,38 +22,47 @@ from lab.settings import setting
 _HARD_C = 1e10
 _HARD_ITERATIONS = 20_000_000
 _MANY_ROWS = 5000
-_USE_SOFT_MARGIN = Fix("Use a soft margin", "model", {"hard_margin": False})
-_USE_RBF = Fix("Use the RBF kernel", "model", {"kernel": "rbf"})
+_USE_SOFT_MARGIN = Fix(msg("Use a soft margin"), "model", {"hard_margin": False})
+_USE_RBF = Fix(msg("Use the RBF kernel"), "model", {"kernel": "rbf"})
 
 
 class Svm(ModelConfig):
     key = "svm"
-    title = "Support vector machine"
-    explanation = (
-        "Lays the widest street it can between the classes. The points on or inside the street's edges, the support "
-        "vectors, alone decide where it runs. A kernel lets the street curve."
+    title = msg("Support vector machine")
+    explanation = msg(
+        "It draws the boundary with the widest empty space around it (the margin). Only the nearest points decide "
+        "where it goes (the support vectors). A kernel lets the boundary curve."
     )
+    remedy_titles: ClassVar = {
+        ("kernel", "higher"): msg("Let the boundary curve"),
+        ("gamma", "lower"): msg("Make the boundary smoother"),
+        ("degree", "lower"): msg("Allow fewer bends"),
+        ("hard_margin", "lower"): msg("Allow some mistakes (soft margin)"),
+        ("c", "lower"): msg("Allow more mistakes (lower C)"),
+        ("gamma", "higher"): msg("Follow the points more closely"),
+        ("c", "higher"): msg("Allow fewer mistakes (higher C)"),
+    }
     gives_probabilities = False
     has_margin = True
 
     kernel: Literal["linear", "polynomial", "rbf"] = setting(
         "rbf",
-        "Kernel",
-        "Linear keeps the boundary straight. The others let it curve.",
-        names={"linear": "Linear", "polynomial": "Polynomial", "rbf": "RBF"},
+        msg("Kernel"),
+        msg("The linear kernel keeps the boundary straight. The others let it curve."),
+        names={"linear": pmsg("kernel", "Linear"), "polynomial": msg("Polynomial"), "rbf": msg("RBF")},
         place="shown",
     )
     hard_margin: bool = setting(
         False,
-        "Hard margin",
-        "Allows no training point inside the street or on its wrong side.",
+        msg("Hard margin"),
+        msg("No training point may be inside the margin, or on the wrong side of it."),
         place="shown",
         when=lambda _, task: task == "classification",
     )
     c: float = setting(
         1.0,
-        "C",
-        "The cost of a point inside the street. A high C gives a narrow street that follows the points.",
+        msg("Cost of mistakes (C)"),
+        msg("The cost of a point inside the margin. A high C gives a narrow margin that follows the points."),
         low=1e-6,
         high=1e9,
         stops=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0, 10_000.0),
@@ -61,16 +71,17 @@ class Svm(ModelConfig):
     )
     gamma: float | Literal["auto"] = setting(
         "auto",
-        "Gamma",
-        "A high gamma shortens each point's reach, so the boundary can wiggle. Auto goes by the number of inputs.",
+        msg("Detail (gamma)"),
+        msg("With a high gamma, the boundary can bend around single points. Auto picks a value that suits the data."),
         stops=(0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, "auto"),
+        names={"auto": msg("auto")},
         place="dial",
         when=lambda svm, _: svm.kernel == "rbf",
     )
     degree: int = setting(
         3,
-        "Degree",
-        "A higher degree allows more bends.",
+        msg("Degree"),
+        msg("A higher degree allows more bends."),
         low=1,
         high=10,
         stops=range(1, 9),
@@ -83,7 +94,9 @@ class Svm(ModelConfig):
     @classmethod
     def _positive(cls, gamma: float | str) -> float | str:
         if not isinstance(gamma, str) and not 0 < gamma <= 1e6:
-            raise ValueError(f"Gamma cannot be {gamma:g}. Use a number above 0 and up to 1,000,000, or 'auto'.")
+            raise ValueError(
+                msg("Gamma cannot be {gamma:g}. Use a number above 0 and up to 1,000,000, or 'auto'.", gamma=gamma)
+            )
         return gamma
 
     @classmethod
@@ -94,12 +107,14 @@ class Svm(ModelConfig):
         return SvmEstimator(self, folds[0])
 
     @property
-    def form(self) -> str:
-        return "Straight, by a formula" if self.kernel == "linear" else "Curved, set by stored points"
+    def form(self) -> Message:
+        return msg("Straight, by a formula") if self.kernel == "linear" else msg("Curved, set by stored points")
 
     @property
-    def summary(self) -> str:
-        return f"SVM, {self.controls()['kernel'].show(self.kernel)} kernel"
+    def summary(self) -> Message:
+        return msg(
+            "Support vector machine, {kernel} kernel", kernel=mid_sentence(self.controls()["kernel"].show(self.kernel))
+        )
 
     def simpler(self, rows: int) -> list[Self]:
         soft = self.changed(hard_margin=False, c=max(1e-6, min(1.0, self.c / 10)))
@@ -110,6 +125,11 @@ class Svm(ModelConfig):
         gamma = 3.0 if isinstance(self.gamma, str) else min(1e6, max(1.0, 10 * self.gamma))
         curved = self.changed(kernel="rbf", hard_margin=False, c=max(10.0, self.c), scaling=True)
         return [curved.changed(gamma="auto"), curved.changed(gamma=gamma)]
+
+    def _size_of(self, name: str) -> float:
+        if name == "kernel":
+            return self.kernel == "rbf"
+        return 0.5 if getattr(self, name) == "auto" else super()._size_of(name)  # gamma's value for two inputs
 
     def search_space(self, rows: int, inputs: int) -> dict[str, Sequence[Any]]:
         if self.kernel == "linear":
@@ -156,11 +176,9 @@ class SvmEstimator(SklearnEstimator[Svm]):
             estimator = LinearSVC(loss="hinge", **quick) if self.classifies else LinearSVR(epsilon=0.1, **quick)
         self.fitted = estimator.fit(self.fold.inputs, self.fold.targets, None if hard else self.row_weights)
         if hard and (estimator.fit_status_ or abs(estimator.dual_coef_).max() >= _HARD_C):
-            raise UserError(
-                "The classes are so tangled that any street between them is too thin to compute. Use a soft margin"
-                + (", or raise gamma." if model.kernel == "rbf" else "."),
-                _USE_SOFT_MARGIN,
-            )
+            text = msg("The classes are too mixed for a hard margin. Use a soft margin, which allows some mistakes.")
+            other_way = msg("A higher gamma may also help.") if model.kernel == "rbf" else ""
+            raise UserError(joined([text, other_way]), _USE_SOFT_MARGIN)
 
     def _usual_gamma(self) -> float | str:
         """What scikit-learn calls "scale", as a number where `decision_values` needs one."""
@@ -182,13 +200,18 @@ class SvmEstimator(SklearnEstimator[Svm]):
         for first, second in combinations(np.unique(labels), 2):
             pair = np.isin(labels, (first, second))
             if not separable(inputs[pair], labels[pair] == second):
-                shape = "straight line or hyperplane" if kernel == "linear" else f"curve of degree {self.model.degree}"
-                raise UserError(
-                    f"No {shape} separates '{self.fold.classes[first]}' from '{self.fold.classes[second]}' in "
-                    "the training rows, so a hard margin has no solution. Use a soft margin or another kernel.",
-                    _USE_SOFT_MARGIN,
-                    _USE_RBF,
+                names = {"first": self.fold.classes[first], "second": self.fold.classes[second]}
+                finding = (
+                    msg("No straight boundary separates '{first}' from '{second}' in the training rows.", **names)
+                    if kernel == "linear"
+                    else msg(
+                        "No curve of degree {degree} separates '{first}' from '{second}' in the training rows.",
+                        degree=self.model.degree,
+                        **names,
+                    )
                 )
+                advice = msg("So a hard margin has no solution. Use a soft margin or another kernel.")
+                raise UserError(joined([finding, advice]), _USE_SOFT_MARGIN, _USE_RBF)
 
     def raw_predict(self, inputs: Any) -> np.ndarray:
         """Decision values, mapped to 0 to 1 to shade the picture. They are not probabilities."""
@@ -210,17 +233,25 @@ class SvmEstimator(SklearnEstimator[Svm]):
 
     def describe(self) -> list[Explanation]:
         rows, support = len(self.fold.targets), len(self._support_rows())
-        text = f"{support:,} of the {rows:,} training rows are support vectors. The rest play no part in predictions."
+        text = nmsg(
+            "{count:,} of the {rows:,} training rows is a support vector. The others do not change the answers.",
+            "{count:,} of the {rows:,} training rows are support vectors. The others do not change the answers.",
+            support,
+            rows=rows,
+        )
         explanations: list[Explanation] = [Fact(text)]
         if len(self.seen_classes) > 2:
-            text = "With more than two classes there are several streets, so their edges are not drawn."
+            text = msg("With more than two classes there are several margins, so their edges are not drawn.")
             explanations.append(Fact(text))
         elif self.model.kernel == "linear":
             weights = self.fitted.coef_
             weights = weights if isinstance(weights, np.ndarray) else weights.toarray()
             if self.classifies and weights.any():
-                units = "standard deviations" if self.model.scaling and not self.fold.encoder.has_words else "units"
                 width = 2 / np.linalg.norm(weights)
-                explanations.append(Fact(f"The margin is {width:.3g} {units} wide, edge to edge."))
+                if self.model.scaling and not self.fold.encoder.has_words:
+                    text = msg("The margin is {width:.3g} standard deviations wide, edge to edge.", width=width)
+                else:
+                    text = msg("The margin is {width:.3g} units wide, edge to edge.", width=width)
+                explanations.append(Fact(text))
             explanations.append(coefficient_bars(self.fold, weights, self.seen_classes))
         return explanations

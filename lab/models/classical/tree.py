@@ -5,10 +5,12 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
+from lab.i18n.text import Message, msg
 from lab.models.classical.estimator import SklearnEstimator
 from lab.models.classical.sklearn_adapter import leaves_of, node_depths
 from lab.models.explanations import Explanation, TreeNode
 from lab.models.model import DataShape, EncodedFold, Estimator, ModelConfig, StopReason, loss_setting
+from lab.models.steps import LEVELS
 from lab.settings import setting
 
 CRITERIA = {"l2": "squared_error", "l1": "absolute_error"}
@@ -16,13 +18,13 @@ _LEVELS_DESCRIBED = 8
 
 
 def depth_setting(default: int, place: str) -> Any:
-    help = "The most questions a tree may ask about one row."
-    return setting(default, "Depth", help, low=1, high=100, stops=(*range(1, 13), 15, 20, 30, 50), place=place)
+    help = msg("The most questions that a tree may ask about one row.")
+    return setting(default, msg("Depth"), help, low=1, high=100, stops=(*range(1, 13), 15, 20, 30, 50), place=place)
 
 
 def leaf_setting() -> Any:
-    help = "The fewest training rows that an answer may rest on."
-    return setting(1, "Smallest leaf", help, low=1, high=10_000, stops=(1, 2, 3, 5, 10, 20, 50, 100))
+    help = msg("A leaf is the end of a branch, and gives an answer. It must hold at least this many training rows.")
+    return setting(1, msg("Smallest leaf"), help, low=1, high=10_000, stops=(1, 2, 3, 5, 10, 20, 50, 100))
 
 
 def unfitted_tree(model: Any, classifies: bool, **options: Any) -> Any:
@@ -37,13 +39,18 @@ def unfitted_tree(model: Any, classifies: bool, **options: Any) -> Any:
 
 class Tree(ModelConfig):
     key = "tree"
-    title = "Decision tree"
-    explanation = (
-        "Asks yes-or-no questions about one feature at a time, each chosen to sort the training rows best. "
+    title = msg("Decision tree")
+    explanation = msg(
+        "It asks yes-or-no questions, each about one feature. It picks the questions that sort the training rows best. "
         "A deeper tree asks more questions."
     )
-    form: ClassVar[str] = "Boxes, by a list of rules"
-    step_name = "Depth"
+    form: ClassVar[Message] = msg("Boxes, by a list of rules")
+    step_words = LEVELS
+    remedy_titles: ClassVar = {
+        ("depth", "lower"): msg("Ask fewer questions"),
+        ("depth", "higher"): msg("Ask more questions"),
+        ("smallest_leaf", "higher"): msg("Base each answer on more rows"),
+    }
 
     depth: int = depth_setting(6, "dial")
     smallest_leaf: int = leaf_setting()
@@ -57,8 +64,8 @@ class Tree(ModelConfig):
         return TreeEstimator(self, folds[0])
 
     @property
-    def summary(self) -> str:
-        return f"Tree of depth {self.depth}"
+    def summary(self) -> Message:
+        return msg("Tree of depth {depth}", depth=self.depth)
 
     @property
     def steps(self) -> int:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
+from lab.i18n.text import Message, msg, nmsg
 from lab.models.model import DataShape, EncodedFold, Estimator, ModelConfig, SweepRange
 from lab.models.network.settings import NetworkSettings, count_parameters
+from lab.models.steps import EPOCHS
 from lab.prepare.inputs import InputPlan
 from lab.settings import Task
 
@@ -14,12 +16,21 @@ _STACK_NUMBERS = 600_000
 
 class Network(NetworkSettings):
     key = "network"
-    title = "Neural network"
-    explanation = (
-        "Layers of simple neurons, each adding up what the layer before it says. "
-        "Training nudges every weight a little, again and again, to lower the loss."
+    title = msg("Neural network")
+    explanation = msg(
+        "A network is layers of simple neurons. Each neuron adds up what the layer before it says. "
+        "Training changes the weights a little, again and again, so that the mistakes get smaller."
     )
-    step_name = "Epoch"
+    step_words = EPOCHS
+    remedy_titles: ClassVar = {
+        ("layers", "lower"): msg("Use a smaller network"),
+        ("layers", "higher"): msg("Use a bigger network"),
+        ("l2", "higher"): msg("Keep the weights small (L2 penalty)"),
+        ("epochs", "higher"): msg("Train for longer"),
+        ("epochs", "lower"): msg("Stop earlier"),
+        ("learning_rate", "lower"): msg("Take smaller steps"),
+        ("learning_rate", "higher"): msg("Take larger steps"),
+    }
     length_setting = "epochs"
     refits_at_once: ClassVar[bool] = False
     libraries: ClassVar[tuple[str, ...]] = ("lab.models.network.trainer",)
@@ -38,13 +49,20 @@ class Network(NetworkSettings):
         return Trainer(self, folds)
 
     @property
-    def form(self) -> str:
+    def form(self) -> Message:
         curved = self.inputs or (self.layers and self.activation != "linear")
-        return "Curved, by a long formula" if curved else "Straight, by a formula"
+        return msg("Curved, by a long formula") if curved else msg("Straight, by a formula")
 
     @property
-    def summary(self) -> str:
-        return f"Network {'-'.join(map(str, self.layers))}" if self.layers else "Network without hidden layers"
+    def summary(self) -> Message:
+        if not self.layers:
+            return msg("Neural network with no hidden layer")
+        return nmsg("Neural network with {count} layer", "Neural network with {count} layers", len(self.layers))
+
+    @property
+    def full_summary(self) -> Message:
+        sizes = "-".join(map(str, self.layers))
+        return msg("{network} ({layer_sizes})", network=self.summary, layer_sizes=sizes) if sizes else self.summary
 
     @property
     def input_plan(self) -> InputPlan:
@@ -74,7 +92,7 @@ class Network(NetworkSettings):
 
     def sweep_ranges(self, task: Task) -> dict[str, SweepRange]:
         ranges = {name: each for name, each in super().sweep_ranges(task).items() if name not in ("batch", "patience")}
-        return {"width": SweepRange("Neurons in each layer", (1, 2, 3, 4, 6, 8, 16, 32, 64, 128)), **ranges}
+        return {"width": SweepRange(msg("Neurons in each layer"), (1, 2, 3, 4, 6, 8, 16, 32, 64, 128)), **ranges}
 
     def with_swept(self, name: str, value: float) -> Self:
         if name == "width":
@@ -90,6 +108,9 @@ class Network(NetworkSettings):
         epochs = max(self.epochs, 500 if self.batch == "all" else min(200, 5 * self.epochs))
         kept = {name: getattr(self, name) for name in ("batch", "loss", "seed", "class_weights", "inputs")}
         return [self.changed(**dict(Network(layers=layers, learning_rate=0.01, epochs=epochs, **kept)))]
+
+    def _size_of(self, name: str) -> float:
+        return sum(self.layers) if name == "layers" else super()._size_of(name)
 
     def search_space(self, rows: int, inputs: int) -> dict[str, Sequence[Any]]:
         layers = ((8,), (32,), (32, 32), (64, 32))

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import field_validator
 
+from lab.i18n.text import msg, pmsg
 from lab.models.model import ModelConfig, loss_setting, scaling_setting
 from lab.prepare.products import Engineered
 from lab.settings import setting
@@ -36,59 +37,87 @@ def _split_typed_list(value: Any) -> Any:
 
 class NetworkSettings(ModelConfig):
     layers: tuple[int, ...] = setting(
-        (64, 32), "Hidden layers", "Neurons in each layer, such as 8, 8. Leave it empty for none.", place="shown"
+        (64, 32),
+        msg("Hidden layers"),
+        msg("The number of neurons in each layer, such as 8, 8. Leave it empty for no layer."),
+        place="shown",
     )
     epochs: int = setting(
-        200, "Epochs", "One epoch is one pass through all the training rows.", low=1, high=200_000, place="shown"
+        200,
+        msg("Epochs"),
+        msg("In one epoch, the network sees every training row once."),
+        low=1,
+        high=200_000,
+        place="shown",
     )
     learning_rate: float = setting(
         0.001,
-        "Learning rate",
-        "The size of each nudge to the weights. You can change it while the network trains.",
+        msg("Learning rate"),
+        msg("How much the weights change in each step. You can change it while the network trains."),
         low=_LOWEST_RATE,
         high=_HIGHEST_RATE,
         stops=RATES,
         place="dial",
     )
     earlier_rates: tuple[tuple[int, float], ...] = setting(
-        (), "Earlier learning rates", "Each pair is an epoch, and the rate that held until then.", place="internal"
+        (),
+        msg("Earlier learning rates"),
+        msg("Each pair is an epoch, and the learning rate that was used until then."),
+        place="internal",
     )
     activation: Literal["relu", "tanh", "sigmoid", "linear"] = setting(
         "relu",
-        "Activation",
-        "How a neuron bends its sum. Without a bend, the boundary stays straight.",
-        names={"relu": "ReLU", "tanh": "Tanh", "sigmoid": "Sigmoid", "linear": "Linear (no bend)"},
+        msg("Activation"),
+        msg("How a neuron bends its sum. Without a bend, the boundary stays straight."),
+        names={"relu": msg("ReLU"), "tanh": msg("Tanh"), "sigmoid": msg("Sigmoid"), "linear": msg("Linear (no bend)")},
     )
     optimiser: Literal["sgd", "momentum", "adam"] = setting(
         "adam",
-        "Optimiser",
-        "The rule that turns the slope of the loss into a nudge.",
-        names={"sgd": "SGD", "momentum": "Momentum", "adam": "Adam"},
+        msg("Optimiser"),
+        msg("The rule that decides how to change the weights in each step."),
+        names={"sgd": msg("SGD"), "momentum": msg("Momentum"), "adam": msg("Adam")},
     )
     batch: int | Literal["all"] = setting(
         32,
-        "Batch size",
-        "How many rows the network looks at before each nudge.",
+        msg("Batch size"),
+        msg("How many rows the network looks at before it changes its weights."),
         stops=(1, 2, 5, 10, 16, 20, 32, 50, 64, 100, 128, 200, 256, 512, "all"),
+        names={"all": pmsg("batch size", "all")},
     )
     loss: Literal["l2", "l1"] = loss_setting()
-    l1: float = setting(0.0, "L1 penalty", "Pushes unneeded weights to zero.", low=0, high=100, stops=_PENALTIES)
-    l2: float = setting(0.0, "L2 penalty", "Keeps all weights small.", low=0, high=100, stops=_PENALTIES)
+    l1: float = setting(
+        0.0,
+        msg("L1 penalty"),
+        msg("Pushes the weights that are not needed to zero. This makes the model simpler."),
+        low=0,
+        high=100,
+        stops=_PENALTIES,
+    )
+    l2: float = setting(
+        0.0,
+        msg("L2 penalty"),
+        msg("Keeps all weights small. This makes it harder to memorise the training rows."),
+        low=0,
+        high=100,
+        stops=_PENALTIES,
+    )
     dropout: float = setting(
         0.0,
-        "Dropout",
-        "The share of neurons switched off at random during each nudge.",
+        msg("Dropout"),
+        msg("The share of neurons that are switched off at random in each step. This makes it harder to memorise."),
         low=0,
         high=0.9,
         stops=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7),
     )
     early_stopping: bool = setting(
-        False, "Early stopping", "Stops once the validation loss no longer falls, and keeps the best epoch."
+        False,
+        msg("Early stopping"),
+        msg("Stops training when the validation loss no longer falls, and keeps the best epoch."),
     )
     patience: int = setting(
         50,
-        "Patience",
-        "How many epochs to wait for a new lowest validation loss.",
+        msg("Patience"),
+        msg("Training stops after this many epochs without a lower validation loss."),
         low=1,
         high=10_000,
         stops=(5, 10, 20, 50, 100, 200, 500, 1000),
@@ -96,9 +125,9 @@ class NetworkSettings(ModelConfig):
     )
     inputs: tuple[Engineered, ...] = setting(
         (),
-        "Extra inputs",
-        "New inputs worked out from the features, which can make a curved boundary easy.",
-        names={"squares": "Squares", "product": "Product", "sines": "Sines"},
+        msg("Extra inputs"),
+        msg("New inputs that are calculated from the features. They can make a curved boundary easy to learn."),
+        names={"squares": msg("Squares"), "product": msg("Product"), "sines": msg("Sines")},
     )
     scaling: bool = scaling_setting()
 
@@ -108,8 +137,13 @@ class NetworkSettings(ModelConfig):
         layers = _split_typed_list(value if isinstance(value, list | tuple) else str(value))
         if len(layers) > MOST_LAYERS or not all(_is_count(units, MOST_UNITS) for units in layers):
             raise ValueError(
-                f"The layers cannot be {value!r}. Give up to {MOST_LAYERS} whole numbers from 1 to {MOST_UNITS:,}, "
-                "with commas between them, such as 8, 8."
+                msg(
+                    "The layers cannot be {value}. Give up to {layers} whole numbers from 1 to {neurons:,}, "
+                    "with commas between them, such as 8, 8.",
+                    value=repr(value),
+                    layers=MOST_LAYERS,
+                    neurons=MOST_UNITS,
+                )
             )
         return tuple(map(int, layers))
 
@@ -117,7 +151,9 @@ class NetworkSettings(ModelConfig):
     @classmethod
     def _read_batch(cls, value: Any) -> Any:
         if value != "all" and not _is_count(value, 10**7):
-            raise ValueError(f"The batch size cannot be {value!r}. Use a whole number from 1 up, or 'all'.")
+            raise ValueError(
+                msg("The batch size cannot be {value}. Use a whole number from 1 up, or 'all'.", value=repr(value))
+            )
         return value
 
     @field_validator("inputs", mode="before")
@@ -135,7 +171,7 @@ class NetworkSettings(ModelConfig):
     @classmethod
     def _check_earlier_rates(cls, pairs: tuple[tuple[int, float], ...]) -> tuple[tuple[int, float], ...]:
         if len(pairs) > 1000 or not all(_LOWEST_RATE <= rate <= _HIGHEST_RATE for _, rate in pairs):
-            raise ValueError("The learning rate can change at most 1,000 times in a run, and must stay above 0.")
+            raise ValueError(msg("The learning rate can change at most 1,000 times in a run, and must stay above 0."))
         return tuple(sorted(pairs))
 
     def batches(self, rows: int) -> int:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lab.i18n.text import msg
 from lab.models.coefficients import coefficient_bars
 from lab.models.explanations import Explanation, Overlay
 from lab.models.losses import r_squared
@@ -38,8 +39,7 @@ class Trainer(Estimator):
         inputs = folds[0].inputs.size / len(folds[0].targets)  # of sparse ones, only those that are stored
         if rows * (inputs + sum(self._sizes[1:])) > MOST_NUMBERS_IN_A_PASS:
             raise UserError(
-                f"A network of {sum(self._sizes):,} inputs and neurons needs too much memory for {rows:,} rows. "
-                "Use smaller layers or fewer rows."
+                msg("This network needs too much memory for so many rows. Use smaller layers or fewer rows.")
             )
         self._head = head_for(settings.loss_for(folds[0].task), self._classes)
         self._input_layer = input_layer_for(folds)
