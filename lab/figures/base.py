@@ -8,10 +8,12 @@ from typing import Any
 import plotly.graph_objects as go
 from PIL import Image
 
+from lab.i18n.text import translated
+
 
 def literal(text: str) -> str:
-    """Escapes a name, because Plotly renders some HTML."""
-    return html.escape(text, quote=False)
+    """Translates a message, and escapes it, because Plotly renders some HTML."""
+    return html.escape(translated(text), quote=False)
 
 
 def figure(across: str, up: str, height: int = 340, **layout: Any) -> go.Figure:

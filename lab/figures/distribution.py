@@ -4,26 +4,31 @@ import numpy as np
 
 from lab.data.dataset import Column
 from lab.evaluate.formatting import number
-from lab.notices import counted, listed
+from lab.i18n.text import Message, joined, msg, nmsg
+from lab.notices import listed
 
 _BARS = 14
 
 
-def distribution(column: Column) -> tuple[np.ndarray, str]:
+def distribution(column: Column) -> tuple[np.ndarray, Message]:
     """Bar heights from 0 to 1, and the same in words."""
     values = column.values.dropna()
-    gaps = f"; {counted(column.missing, 'gap')}" if column.missing else ""
+    gaps = nmsg("{count:,} gap", "{count:,} gaps", column.missing) if column.missing else ""
     if values.empty:
-        return np.zeros(0), "empty"
+        return np.zeros(0), msg("empty")
     if values.dtype == "category":
         counts = values.value_counts(sort=not values.cat.ordered)
-        heights, words = counts.to_numpy()[:_BARS], f"{len(counts):,} values: {listed(counts.index, 3)}"
+        heights, names = counts.to_numpy()[:_BARS], listed(counts.index, 3)
+        words = nmsg("{count:,} value: {names}", "{count:,} values: {names}", len(counts), names=names)
     else:
         amounts = values.str.len() if column.kind == "text" else values
         heights = np.bincount(np.interp(amounts, (amounts.min(), amounts.max()), (0, _BARS - 0.01)).astype(int))
-        ends = (
-            f"{end:.0f}" if column.kind == "date" else f"{end:,.0f}" if end % 1 == 0 else number(end)
+        low, high = (
+            f"{end // 1:.0f}" if column.kind == "date" else f"{end:,.0f}" if end % 1 == 0 else number(end)
             for end in (amounts.min(), amounts.max())
         )
-        words = " to ".join(ends) + " characters" * (column.kind == "text")
-    return heights / max(1, heights.max()), words + gaps
+        if column.kind == "text":
+            words = nmsg("{low} to {count:,} character", "{low} to {count:,} characters", int(amounts.max()), low=low)
+        else:
+            words = msg("{low} to {high}", low=low, high=high)
+    return heights / max(1, heights.max()), joined([words, gaps], " · ")

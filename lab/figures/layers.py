@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lab.data.dataset import Dataset, Rows
+from lab.evaluate.formatting import PART_NAMES
 from lab.evaluate.projection import Projection
 from lab.evaluate.surface import DecisionSurface
 from lab.figures import colours, shading
+from lab.i18n.text import mid_sentence, msg, pmsg
 
 MOST_POINTS = 3000
 _BREAK = np.full((1, 2), np.nan)
+_MODEL, _MARGIN, _MISS = msg("model"), msg("margin"), pmsg("the distance from a row to its prediction", "miss")
 
 
 class Shading(NamedTuple):
@@ -32,6 +35,7 @@ class Lines(NamedTuple):
     colour: str = colours.INK
     width: float = 2
     dashed: bool = False
+    kind: str = ""  # "truth", "model", "margin" or "miss"
 
 
 Layer = Shading | Dots | Lines  # shading lies at the bottom; the others are drawn in order
@@ -52,7 +56,8 @@ def colour_range(dataset: Dataset) -> shading.Range:
 
 
 def truth(dataset: Dataset) -> list[Lines]:
-    return [Lines(joined(dataset.outline), "truth", colours.PARTS["truth"], 1.2)] if dataset.outline else []
+    name, colour = mid_sentence(PART_NAMES["truth"]), colours.PARTS["truth"]
+    return [Lines(joined(dataset.outline), name, colour, 1.2, kind="truth")] if dataset.outline else []
 
 
 def dots(dataset: Dataset, projection: Projection, rows: Rows, part: str, most: int = MOST_POINTS) -> list[Dots]:
@@ -65,12 +70,14 @@ def dots(dataset: Dataset, projection: Projection, rows: Rows, part: str, most: 
             for label, name in enumerate(dataset.classes)
         ]
     colour = colours.PARTS[part] if projection.is_curve else shading.amount_shades(rows.targets, colour_range(dataset))
-    return [Dots(points, "rows", colour, size=size)]
+    return [Dots(points, msg("rows"), colour, size=size)]
 
 
 def model(surface: DecisionSurface, amounts: shading.Range) -> list[Shading | Lines]:
     lines = [
-        Lines(joined(found), "margin", width=1.4, dashed=True) if kind == "margin" else Lines(joined(found), "model")
+        Lines(joined(found), _MARGIN, width=1.4, dashed=True, kind="margin")
+        if kind == "margin"
+        else Lines(joined(found), _MODEL, kind="model")
         for kind, found in shading.lines(surface).items()
         if found
     ]
@@ -83,4 +90,4 @@ def residuals(projection: Projection, points: np.ndarray, errors: np.ndarray, am
     _, bottom, _, top = projection.box
     scale = -1 if projection.is_curve else (top - bottom) / (amounts[1] - amounts[0]) / 4
     ends = points + np.outer(np.nan_to_num(errors), (0, scale))
-    return Lines(np.hstack([points, ends, points * np.nan]).reshape(-1, 2), "miss", colours.MISTAKE, 1)
+    return Lines(np.hstack([points, ends, points * np.nan]).reshape(-1, 2), _MISS, colours.MISTAKE, 1, kind="miss")

@@ -11,23 +11,28 @@ from lab.evaluate.projection import Projection
 from lab.evaluate.surface import DecisionSurface
 from lab.figures import colours, layers
 from lab.figures.base import data_url, figure, literal
+from lab.figures.dates import date_ticks, is_date
 from lab.figures.layers import MOST_POINTS, Dots, Lines, Shading, thinned
 from lab.figures.raster import paint
+from lab.i18n.text import _, translated
 from lab.notices import short_names, shortened
 
 _MOST_MARKERS = 400  # a browser spends a third of a millisecond on each
 _FEW_RINGS = 100
+_MANY_CLASSES = 5  # their legend has no room for more than their names
 _OVERSAMPLING = 2.5
 _LEGEND_ONLY = np.full((1, 2), np.nan)
 
 
-def _axis(projection: Projection, name: str, low: float, high: float) -> dict[str, Any]:
-    levels = projection.levels(name)
-    ticks = {
-        "tickvals": list(range(len(levels))),
-        "ticktext": [literal(each) for each in short_names(levels, 15).values()],
-    }
-    return {"range": (low, high), "showgrid": False, "constrain": "domain", **(ticks if levels or not name else {})}
+def _axis(dataset: Dataset, projection: Projection, name: str, low: float, high: float) -> dict[str, Any]:
+    axis = {"range": (low, high), "showgrid": False, "constrain": "domain"}
+    if is_date(dataset, name):
+        ticks = date_ticks(low, high)
+    elif (levels := projection.levels(name)) or not name:
+        ticks = dict(enumerate(short_names(levels, 15).values()))
+    else:
+        return axis
+    return axis | {"tickvals": list(ticks), "ticktext": [literal(label) for label in ticks.values()]}
 
 
 class Map:
@@ -35,13 +40,15 @@ class Map:
 
     def __init__(self, dataset: Dataset, projection: Projection, height: int = 430) -> None:
         self._dataset, self._projection, self._amounts = dataset, projection, layers.colour_range(dataset)
+        self._hover = "name" if is_date(dataset, projection.across) or is_date(dataset, projection.up) else None
         left, bottom, right, top = projection.box
         shape = {"scaleanchor": "x", "scaleratio": projection.aspect} if projection.aspect else {}
-        titles = short_names([projection.across, projection.up])
+        across, up = translated(projection.across), translated(projection.up)
+        titles = short_names([across, up])
         self.figure = figure(
-            *(titles[projection.across], titles[projection.up], height),
-            xaxis=_axis(projection, projection.across, left, right),
-            yaxis=_axis(projection, projection.up, bottom, top) | shape | {"constraintoward": "top"},
+            *(titles[across], titles[up], height),
+            xaxis=_axis(dataset, projection, projection.across, left, right),
+            yaxis=_axis(dataset, projection, projection.up, bottom, top) | shape | {"constraintoward": "top"},
             showlegend=True,  # also for a single line
             legend={"itemclick": False, "itemdoubleclick": False},  # images cannot be switched off
         )
@@ -51,11 +58,13 @@ class Map:
         if surface:
             self._draw(layers.model(surface, self._amounts), surface.projection)
 
-    def rows(self, rows: Rows, labels: np.ndarray | None = None, prefix: str = "", part: str = "training") -> None:
-        """Coloured by their targets, or by `labels`."""
-        rows = rows if labels is None else Rows(rows.features, labels)
-        groups = layers.dots(self._dataset, self._projection, rows, part)
-        self.dots(group._replace(name=prefix + group.name) for group in groups)
+    def rows(self, rows: Rows, labels: np.ndarray | None = None, part: str = "training") -> None:
+        """Coloured by their targets, or by the `labels` that a model gave them."""
+        drawn = rows if labels is None else Rows(rows.features, labels)
+        groups = layers.dots(self._dataset, self._projection, drawn, part)
+        if labels is not None and len(groups) < _MANY_CLASSES:
+            groups = [group._replace(name=_("predicted {name}", name=group.name)) for group in groups]
+        self.dots(groups)
 
     def misses(self, rows: Rows, predicted: np.ndarray, surface: DecisionSurface) -> None:
         points, errors = self._projection.place(rows)[:300], (rows.targets - predicted)[:300]
@@ -66,7 +75,9 @@ class Map:
         many = len(chosen) > _FEW_RINGS
         ringed = np.intersect1d(chosen, thinned(len(rows), MOST_POINTS)) if many else chosen
         style = {"symbol": "circle-open", "size": 9 if many else 15, "line": {"width": 1 if many else 2}}
-        self.marks(self._projection.place(rows.take(ringed)), f"{name} ({len(chosen):,})", color=colour, **style)
+        self.marks(
+            self._projection.place(rows.take(ringed)), f"{translated(name)} ({len(chosen):,})", color=colour, **style
+        )
 
     def _draw(self, drawn: Iterable[Shading | Lines], projection: Projection) -> None:
         for layer in drawn:
@@ -86,10 +97,12 @@ class Map:
             image.info["transparency"] = 0
             paint(image, groups, self._projection, _OVERSAMPLING)
             self.image(image, self._projection)
-        labels = short_names((group.name for group in groups), 60)
+        labels = short_names((translated(group.name) for group in groups), 60)
         for points, name, colour, symbol, size in groups:
             style = {"color": colour} if isinstance(colour, str) else self._colour_bar(colour)
-            self.marks(_LEGEND_ONLY if as_image else points, labels[name], symbol=symbol, size=size, **style)
+            self.marks(
+                _LEGEND_ONLY if as_image else points, labels[translated(name)], symbol=symbol, size=size, **style
+            )
 
     def _colour_bar(self, shades: np.ndarray) -> dict[str, Any]:
         return {
@@ -113,13 +126,15 @@ class Map:
 
     def marks(self, points: np.ndarray, name: str, **marker: Any) -> None:
         if len(points):
-            (x, y), name, opaque = points.T, literal(shortened(name, 60)), {"marker": {"opacity": 1}}
-            self.figure.add_scatter(x=x, y=y, mode="markers", name=name, marker=marker, unselected=opaque)
+            (x, y), name, opaque = points.T, literal(shortened(translated(name), 60)), {"marker": {"opacity": 1}}
+            self.figure.add_scatter(
+                x=x, y=y, mode="markers", name=name, marker=marker, unselected=opaque, hoverinfo=self._hover
+            )
 
     def lines(self, lines: list[np.ndarray], name: str, **style: Any) -> None:
         if lines:
             x, y = layers.joined(lines).T
-            self.figure.add_scatter(x=x, y=y, mode="lines", name=name, line=style, hoverinfo="skip")
+            self.figure.add_scatter(x=x, y=y, mode="lines", name=literal(name), line=style, hoverinfo="skip")
 
 
 def disagreement_pixels(amounts: np.ndarray, most: float, colour: tuple[int, int, int] = (224, 36, 36)) -> np.ndarray:

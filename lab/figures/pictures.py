@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 from PIL import Image
 
 from lab.figures.base import data_url, figure
+from lab.i18n.text import _
 
 
 def picture_url(pixels: np.ndarray) -> str:
@@ -25,7 +26,8 @@ def pixel_numbers(channel: np.ndarray) -> go.Figure:
         **{"z": channel, "x0": 1, "y0": 1, "zmin": 0, "zmax": 255, "colorscale": "gray", "showscale": False},
         texttemplate="%{z}",
         textfont={"size": max(8, min(14, 200 // side))},
-        hovertemplate="row %{y}, column %{x}: %{z}<extra></extra>",
+        hovertemplate=_("row {row}, column {column}: {value}", row="%{y}", column="%{x}", value="%{z}")
+        + "<extra></extra>",
     )
     fig.update_xaxes(constrain="domain", showgrid=False)
     return fig.update_yaxes(autorange="reversed", scaleanchor="x", constrain="domain", showgrid=False)

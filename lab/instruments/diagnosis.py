@@ -1,7 +1,7 @@
 """A verdict on a trained model. docs/overfitting.md gives the thresholds."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,35 +11,26 @@ from lab.evaluate.metrics import Decision
 from lab.evaluate.scoring import ONE_CLASS
 from lab.evaluate.threshold import best_threshold
 from lab.experiment.result import Result
-from lab.i18n.text import mid_sentence
+from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg
 from lab.instruments.evidence import Evidence, ranks_well
 from lab.instruments.predictions import Predictions
 from lab.instruments.remedy import Remedy
+from lab.instruments.verdict import Verdict
 from lab.jobs.progress import Progress
 from lab.models.classical.forest import Forest
 from lab.models.classical.linear import Linear
 from lab.models.model import ModelConfig
-from lab.notices import Level, Notice, counted, listed, percent
+from lab.notices import listed, percent
 from lab.screening.wording import wording
 
 _FEWEST_ROWS, _PLENTY_OF_ROWS = 30, 300
 _MORE_ROWS = 4
 _WIDE_GAP = 0.15
 _SECONDS_TO_ORDER_REMEDIES, _SECONDS_TO_TRY_A_RATE = 0.6, 20
-FINE = "Fine"
-
-
-@dataclass(frozen=True)
-class Verdict:
-    code: str
-    title: str
-    level: Level
-    reason: str
-    remedies: tuple[Remedy, ...] = ()
-
-    @property
-    def notice(self) -> Notice:
-        return Notice(self.code, self.level, f"{self.title}. {self.reason}")
+_OVERFITTING = msg("Slightly overfitting"), msg("Clearly overfitting"), msg("Badly overfitting")
+_OVERCONFIDENT = msg("Slightly overconfident"), msg("Clearly overconfident"), msg("Badly overconfident")
+_UNDERFITTING = msg("Slightly underfitting"), msg("Clearly underfitting"), msg("Badly underfitting")
+_TOO_LITTLE_DATA = msg("Too little data to tell")
 
 
 def _best_first(evidence: Evidence, models: Iterable[ModelConfig], seconds: float) -> list[ModelConfig]:
@@ -49,8 +40,8 @@ def _best_first(evidence: Evidence, models: Iterable[ModelConfig], seconds: floa
 
 
 def _simplified(evidence: Evidence, model: ModelConfig) -> Remedy:
-    label = "Stop earlier" if model == evidence.earlier_model else "Simplify"
-    return Remedy.with_model(label, model, evidence.result.spec)
+    kind = "earlier" if model == evidence.earlier_model else "simpler"
+    return Remedy.with_model(kind, model, evidence.result.spec)
 
 
 def _simpler_remedies(evidence: Evidence, best: ModelConfig) -> tuple[Remedy, ...]:
@@ -63,12 +54,12 @@ def _more_data(evidence: Evidence) -> tuple[Remedy, ...]:
     if not (isinstance(data := spec.data, Generated) and _MORE_ROWS * data.points <= 20_000):
         return ()
     return (
-        Remedy.of("Add data", spec.having(data=data.changed(points=_MORE_ROWS * data.points)), evidence.result.spec),
+        Remedy.of("more-data", spec.having(data=data.changed(points=_MORE_ROWS * data.points)), evidence.result.spec),
     )
 
 
-def _graded(size: float, name: str) -> str:
-    return f"{'Slightly' if size < 0.04 else 'Clearly' if size < 0.12 else 'Badly'} {name}"
+def _graded(size: float, titles: tuple[Message, Message, Message]) -> Message:
+    return titles[0 if size < 0.04 else 1 if size < 0.12 else 2]
 
 
 def _calmer(model: ModelConfig) -> ModelConfig:
@@ -80,15 +71,16 @@ def _diverged(evidence: Evidence) -> Verdict | None:
         return None
     spec = evidence.result.spec
     has_rate = getattr(spec.model, "learning_rate", 0) > 1e-6
-    remedies = (Remedy.with_model("Take smaller steps", _calmer(spec.model), spec),) if has_rate else ()
-    return Verdict("diverged", "Diverged", "error", "The training loss exploded instead of falling.", remedies)
+    remedies = (Remedy.with_model("smaller-steps", _calmer(spec.model), spec),) if has_rate else ()
+    reason = msg("The loss measures the model's error. It became too large to calculate with.")
+    return Verdict("diverged", msg("Diverged"), (reason,), remedies)
 
 
 def _nothing_held_out(evidence: Evidence) -> Verdict | None:
     if np.isfinite(evidence.own.merit):
         return None
-    text = "There are no validation rows to judge it on, or their targets are all the same. Change the split."
-    return Verdict("too-little-data", "Too little data to tell", "info", text)
+    reason = msg("There are no validation rows, or they all have the same answer. Change the split.")
+    return Verdict("no-validation", _TOO_LITTLE_DATA, (reason,))
 
 
 def _rate_too_high(evidence: Evidence) -> Verdict | None:
@@ -102,10 +94,12 @@ def _rate_too_high(evidence: Evidence) -> Verdict | None:
         or own.scorer.merit(calmer.training) <= evidence.training_merit
     ):
         return None
-    theirs = evidence.format(calmer.score)
-    reason = f"{evidence.scores} Its steps overshoot. With smaller ones, the same network scores {theirs}."
-    remedy = Remedy.with_model("Take smaller steps", _calmer(model), evidence.result.spec)
-    return Verdict("learning-rate", "The learning rate is too high", "warning", reason, (remedy,))
+    reason = msg(
+        "The learning rate sets the size of each step. With a lower one, the same network scores {score}.",
+        score=evidence.format(calmer.score),
+    )
+    remedy = Remedy.with_model("smaller-steps", _calmer(model), evidence.result.spec)
+    return Verdict("learning-rate", msg("The learning rate is too high"), (evidence.scores, reason), (remedy,))
 
 
 def _only_recognises(evidence: Evidence) -> Verdict | None:
@@ -126,18 +120,24 @@ def _only_recognises(evidence: Evidence) -> Verdict | None:
         wording(spec.dataset, spec.split),
         [*evidence.simpler, Linear(class_weights=spec.model.class_weights)],
     )
-    reason = f"{evidence.scores} On {words.met}, a model can score {evidence.format(shuffled.score)}, "
-    reason += "but the pattern changes over time." if spec.split.by == "time" else "just by recognising them."
+    values = {"known_rows": words.met, "score": evidence.format(shuffled.score)}
+    if spec.split.by == "time":
+        reason = msg("On {known_rows}, a model can score {score}. But the pattern changes over time.", **values)
+    else:
+        reason = msg("On {known_rows}, a model can score {score} just by recognising them.", **values)
     tried = _best_first(evidence, models, _SECONDS_TO_ORDER_REMEDIES)
     remedies = tuple(
-        Remedy.with_model("Simplify", model, evidence.result.spec)
+        Remedy.with_model("simpler", model, evidence.result.spec)
         for model in tried
         if (found := evidence.predictions_of(model, _SECONDS_TO_ORDER_REMEDIES))
         and found.lead_over(own).beyond(0.1, 1)
         and found.merit > max(0, evidence.baseline.merit)
     )
-    title = f"It {'is much worse' if ahead and own.merit > 0 else 'fails'} on {words.new}"
-    return Verdict("drift" if spec.split.by == "time" else "recognises", title, "warning", reason, remedies)
+    if ahead and own.merit > 0:
+        title = msg("It is much worse on {new_rows}", new_rows=words.new)
+    else:
+        title = msg("It fails on {new_rows}", new_rows=words.new)
+    return Verdict("drift" if spec.split.by == "time" else "recognises", title, (evidence.scores, reason), remedies)
 
 
 def _overfitting(evidence: Evidence) -> Verdict | None:
@@ -158,11 +158,13 @@ def _overfitting(evidence: Evidence) -> Verdict | None:
         return None
     best = max(better, key=lambda model: leads[model].size)
     remedies = _simpler_remedies(evidence, best)
-    theirs = evidence.format(found[best].score)
-    reason = f"{evidence.scores} A simpler or earlier model ({remedies[0].changes}) scores {theirs}."
-    return Verdict(
-        "overfitting", _graded(max(leads[best].size, evidence.gap.size / 4), "overfitting"), "warning", reason, remedies
+    reason = msg(
+        "A simpler or earlier model ({changes}) scores {score}.",
+        changes=remedies[0].changes,
+        score=evidence.format(found[best].score),
     )
+    title = _graded(max(leads[best].size, evidence.gap.size / 4), _OVERFITTING)
+    return Verdict("overfitting", title, (evidence.scores, reason), remedies)
 
 
 def _misses_rare_class(evidence: Evidence) -> Verdict | None:
@@ -180,9 +182,9 @@ def _misses_rare_class(evidence: Evidence) -> Verdict | None:
         metric = "balanced_accuracy" if spec.metric == "accuracy" else spec.metric
         threshold = best_threshold(own.outputs, own.targets, spec.decision.positive, metric)
         moved = own.scored_by(decision=Decision(spec.decision.positive, threshold))
-        tried[Remedy.with_threshold("Find the best threshold", threshold, present)] = moved
+        tried[Remedy.with_threshold("best-threshold", threshold, present)] = moved
     if weighted != evidence.model and (found := evidence.predictions_of(weighted)):
-        tried[Remedy.with_model("Count every class the same", weighted, present)] = found
+        tried[Remedy.with_model("class-weights", weighted, present)] = found
     judged = {"metric": "balanced_accuracy"} if spec.metric == "accuracy" else {}
     leads = {remedy: each.scored_by(**judged).lead_over(own.scored_by(**judged)) for remedy, each in tried.items()}
     if not any(lead.beyond(0.05, 2.5 if ahead else 1) for lead in leads.values()):
@@ -190,15 +192,20 @@ def _misses_rare_class(evidence: Evidence) -> Verdict | None:
     label = int(np.where(counts := np.bincount(own.targets), counts, np.inf).argmin()) if rare is None else rare
     actual, name = own.targets == label, listed([spec.dataset.classes[label]])
     hits, area = np.sum(own.labels[actual] == label), own.scored_by(metric="auc").score
-    reason = (
-        f"{evidence.scores} It finds {f'only {hits:,}' if hits else 'none'} of the "
-        f"{actual.sum():,} rows that are {name}. Yet the features say {'a lot' if area > 0.7 else 'something'}: "
-        f"its AUC is {format_score('auc', area)}, where guessing gets 0.5."
+    found_rows = nmsg(
+        "It finds {found:,} of the {count:,} row that is {name}.",
+        "It finds {found:,} of the {count:,} rows that are {name}.",
+        actual.sum(),
+        found=hits,
+        name=name,
+    )
+    order = msg(
+        "But the features do help. Its AUC (how well it puts the rows in order) is {auc}, and guessing gets 0.5.",
+        auc=format_score("auc", area),
     )
     remedies = tuple(sorted(leads, key=lambda remedy: -leads[remedy].size))
-    return Verdict(
-        "rare-class", f"It misses the {'smaller' if rare is None else 'rare'} class", "warning", reason, remedies
-    )
+    title = msg("It misses the smaller class") if rare is None else msg("It misses the rare class")
+    return Verdict("rare-class", title, (evidence.scores, found_rows, order), remedies)
 
 
 def _overconfident(evidence: Evidence) -> Verdict | None:
@@ -217,12 +224,20 @@ def _overconfident(evidence: Evidence) -> Verdict | None:
     best = max(better, key=lambda model: found[model].merit)
     remedies = _simpler_remedies(evidence, best)
     right, theirs = (percent(np.mean(each.labels == each.targets)) for each in (own, found[best]))
-    reason = (
-        f"On {evidence.where} it is {percent(own.confidence.mean())} sure on average, but right for only "
-        f"{right}{evidence.at_threshold}. A simpler or earlier model ({remedies[0].changes}) has a "
-        f"{savings[best].size / own.losses.mean():.0%} lower loss, and is right for {theirs}."
+    sureness = msg(
+        "On rows that it did not learn from, it is {sure} sure on average. But it is right for only {right} of them.",
+        sure=percent(own.confidence.mean()),
+        right=right,
     )
-    return Verdict("overconfident", _graded(_excess(own), "overconfident"), "warning", reason, remedies)
+    simpler = msg(
+        "A simpler or earlier model ({changes}) has a {saving:.0%} lower loss (its measure of error). "
+        "It is right for {right} of the rows.",
+        changes=remedies[0].changes,
+        saving=savings[best].size / own.losses.mean(),
+        right=theirs,
+    )
+    reasons = evidence.scores, sureness, simpler
+    return Verdict("overconfident", _graded(_excess(own), _OVERCONFIDENT), reasons, remedies)
 
 
 def _excess(own: Predictions) -> float:
@@ -237,99 +252,120 @@ def _costly_threshold(evidence: Evidence) -> Verdict | None:
     usual = evidence.own.scored_by(decision=Decision(spec.decision.positive))
     if not usual.lead_over(evidence.own).beyond(0.01, 2):
         return None
-    reason = (
-        f"{evidence.scores} At {spec.format_threshold(0.5)} it scores {evidence.format(usual.score)}. "
-        "That can be a good trade, if one kind of mistake is worse than the other."
+    reason = msg(
+        "At the usual threshold of {threshold}, it scores {score}. "
+        "Your threshold can still be the better one, if one kind of mistake is worse than the other.",
+        threshold=spec.format_threshold(0.5),
+        score=evidence.format(usual.score),
     )
-    title = f"The threshold costs {mid_sentence(METRICS[spec.metric])}"
-    return Verdict("threshold", title, "info", reason, (Remedy.with_threshold("Go back", 0.5, spec),))
+    title = msg("The threshold costs {score_name}", score_name=mid_sentence(METRICS[spec.metric]))
+    return Verdict(
+        "threshold", title, (evidence.scores, reason), (Remedy.with_threshold("usual-threshold", 0.5, spec),)
+    )
 
 
 def _underfitting(evidence: Evidence) -> Verdict | None:
     if evidence.training_merit > 0.98:  # no flexibility is lacking
         return None
-    leads = {name: each.lead_over(evidence.own) for name, each in evidence.references.items()}
-    better = [name for name, lead in leads.items() if lead.beyond(max(0.03, evidence.gap.size / 2), 2)]
+    leads = {model: each.lead_over(evidence.own) for model, each in evidence.references.items()}
+    better = [model for model, lead in leads.items() if lead.beyond(max(0.03, evidence.gap.size / 2), 2)]
     if evidence.own.merit < evidence.baseline.merit or evidence.spec.metric in ONE_CLASS:
         # Beating a model that is worse than guessing shows no pattern.
-        better = [name for name in better if evidence.beats_guessing(evidence.references[name])]
+        better = [model for model in better if evidence.beats_guessing(evidence.references[model])]
     if not better:
         return None
-    name = max(better, key=lambda name: leads[name].size)
-    reason = (
-        f"{evidence.scores} A more flexible model, {name}, scores {evidence.format(evidence.references[name].score)}."
+    best = max(better, key=lambda model: leads[model].size)
+    reason = msg(
+        "A more flexible model ({model}) scores {score}.",
+        model=mid_sentence(best.summary),
+        score=evidence.format(evidence.references[best].score),
     )
     models = [*evidence.model.more_flexible(), Forest(smallest_leaf=3, class_weights=evidence.model.class_weights)]
     remedies = tuple(
-        Remedy.with_model("More flexible", model, evidence.result.spec)
+        Remedy.with_model("flexible", model, evidence.result.spec)
         for model in _best_first(evidence, models, _SECONDS_TO_ORDER_REMEDIES)
     )
-    return Verdict("underfitting", _graded(leads[name].size, "underfitting"), "warning", reason, remedies)
+    return Verdict("underfitting", _graded(leads[best].size, _UNDERFITTING), (evidence.scores, reason), remedies)
 
 
 def _no_better_than_baseline(evidence: Evidence) -> Verdict | None:
-    baseline = evidence.baseline
     if evidence.rows < 2 * _FEWEST_ROWS or evidence.beats_guessing(evidence.own) or evidence.best_auc:
         return None
     if any(evidence.beats_guessing(each, 2.3) for each in evidence.references.values()) or _scarce(evidence):
         return None
-    reason = (
-        f"{evidence.scores} Ignoring the features scores {evidence.format(baseline.score)}, and no other model "
-        "that was tried clearly beats that. "
-    )
-    rest = "features that are not set aside" if evidence.spec.split.give_aways else "features"
-    reason += _outliers(evidence).strip() or f"The {rest} may say little about the target."
-    return Verdict("no-better-than-baseline", "No better than the baseline", "warning", reason)
+    if evidence.spec.split.give_aways:
+        cause = msg("The features that are not set aside may say little about the target.")
+    else:
+        cause = msg("The features may say little about the target.")
+    others = msg("No other model that the lab tried clearly beats the baseline.")
+    reasons = evidence.scores, evidence.baseline_score, others, *(_outliers(evidence) or [cause])
+    return Verdict("no-better-than-baseline", msg("No better than the baseline"), reasons)
 
 
-def _scarce(evidence: Evidence) -> str:
-    """What there is too little of among plenty of rows, such as "12 rows that are 'ill'"."""
+def _scarce(evidence: Evidence) -> Message | None:
+    """What there is too little of among plenty of rows."""
     own, dataset = evidence.own, evidence.spec.dataset
     if (rare := dataset.rare_class) is not None and (count := int(np.sum(own.targets == rare))) < _FEWEST_ROWS:
-        return f"{counted(count, 'held-out row')} of the class {listed([dataset.classes[rare]])}"
+        return nmsg(
+            "It is judged on only {count:,} row of the class {name}.",
+            "It is judged on only {count:,} rows of the class {name}.",
+            count,
+            name=listed([dataset.classes[rare]]),
+        )
     if own.groups is not None and (count := len(np.unique(own.groups))) < _FEWEST_ROWS // 2:
-        return counted(count, "held-out group")
-    return ""
+        return nmsg("It is judged on only {count:,} group.", "It is judged on only {count:,} groups.", count)
+    return None
 
 
-def _outliers(evidence: Evidence) -> str:
+def _outliers(evidence: Evidence) -> tuple[Message, ...]:
     if evidence.classifies or not len(outliers := evidence.outliers):
-        return ""
-    targets = ", ".join(map(number, outliers[:5])) + ", …" * (len(outliers) > 5)
-    name = listed([evidence.spec.dataset.target])
-    return f" Most of the error comes from {counted(len(outliers), 'outlier')}, where {name} is {targets}."
+        return ()
+    reason = nmsg(
+        "Most of the error comes from {count:,} outlier (a row far from the rest), where {target} is {values}.",
+        "Most of the error comes from {count:,} outliers (rows far from the rest), where {target} is {values}.",
+        len(outliers),
+        target=listed([evidence.spec.dataset.target]),
+        values=joined([*map(number, outliers[:5]), "…" * (len(outliers) > 5)], ", "),
+    )
+    return (reason,)
 
 
 def _too_little_data(evidence: Evidence) -> Verdict | None:
     ahead = evidence.beats_guessing(evidence.own)
     if evidence.rows >= _FEWEST_ROWS and ahead and evidence.gap.error < (0.06 if evidence.classifies else 0.1):
         return None
-    scarce, luck = _scarce(evidence), "luck alone could explain how it differs from other models."
-    if scarce or evidence.rows < _PLENTY_OF_ROWS:
+    if (scarce := _scarce(evidence)) or evidence.rows < _PLENTY_OF_ROWS:
         if ahead and evidence.spec.loss == "l1" and _outliers(evidence) and evidence.rows >= _FEWEST_ROWS:
             return None  # the outliers widen the interval, and say nothing against the fit
-        reason = f"{evidence.scores} With {f'only {scarce}' if scarce else 'so few rows'}, {luck}{_outliers(evidence)}"
-        return Verdict("too-little-data", "Too little data to tell", "info", reason, _more_data(evidence))
+        luck = joined([scarce or "", msg("With so few rows, luck alone can make one model look better than another.")])
+        reasons = evidence.scores, luck, *_outliers(evidence)
+        return Verdict("too-little-data", _TOO_LITTLE_DATA, reasons, _more_data(evidence))
     if ahead:
         return None
-    reason = f"{evidence.scores} Ignoring the features scores {evidence.format(evidence.baseline.score)}."
+    found = [evidence.scores, evidence.baseline_score]
     if area := evidence.best_auc:
-        reason += f" The features do say something: a model reaches an AUC of {format_score('auc', area)}."
-    return Verdict("close-to-baseline", "Not clearly above the baseline", "info", reason + _outliers(evidence))
+        order = msg(
+            "The features do help. One model has an AUC (how well it puts the rows in order) of {auc}.",
+            auc=format_score("auc", area),
+        )
+        found.append(order)
+    return Verdict("close-to-baseline", msg("Not clearly above the baseline"), (*found, *_outliers(evidence)))
 
 
 def _fine(evidence: Evidence) -> Verdict:
-    guessed = evidence.format(evidence.baseline.score)
-    reason = f"{evidence.scores} That beats the baseline's {guessed}"
+    reasons = [evidence.scores, evidence.baseline_score]
     if evidence.own.merit <= evidence.baseline.merit:
-        reason = f"{evidence.scores} The baseline gets {guessed}, but only this model tells the classes apart"
+        reasons.append(msg("But only this model tells the classes apart."))
     if evidence.gap.beyond(0.03, 2):
-        reason += ". The training score flatters it, but no simpler model that was tried does clearly better."
-    else:
-        reason += ", and the two scores are close." if evidence.gap.size < _WIDE_GAP else "."
-    memorises = evidence.gap.beyond(_WIDE_GAP, 2)
-    reason += _outliers(evidence) if evidence.spec.loss == "l1" else ""
-    return Verdict("fine", "Much memorised, but no simpler model wins" if memorises else FINE, "info", reason)
+        reasons.append(
+            msg("The training score is too good. But no simpler model that the lab tried is clearly better.")
+        )
+    elif evidence.gap.size < _WIDE_GAP:
+        reasons.append(msg("The scores on training rows and on new rows are close."))
+    reasons += _outliers(evidence) if evidence.spec.loss == "l1" else ()
+    if evidence.gap.beyond(_WIDE_GAP, 2):
+        return Verdict("memorises", msg("Much memorised, but no simpler model wins"), tuple(reasons))
+    return Verdict("fine", msg("Fine"), tuple(reasons))
 
 
 # In order of precedence.
@@ -341,4 +377,5 @@ _DIAGNOSES = (
 
 def diagnose(result: Result, progress: Progress) -> Verdict:
     evidence = Evidence(result, progress)
-    return next(filter(None, (diagnosis(evidence) for diagnosis in _DIAGNOSES)), None) or _fine(evidence)
+    verdict = next(filter(None, (diagnosis(evidence) for diagnosis in _DIAGNOSES)), None) or _fine(evidence)
+    return verdict if verdict.kind in ("diverged", "no-validation") else replace(verdict, gap=evidence.scores_apart)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from lab.evaluate.scoring import ONE_CLASS
 from lab.evaluate.threshold import best_threshold
 from lab.experiment.result import Result
 from lab.experiment.training_data import TrainingData, training_data_for
+from lab.i18n.text import Message, joined, msg, nmsg
 from lab.instruments.predictions import Predictions
 from lab.jobs.progress import Progress
 from lab.models.classical.forest import Forest
@@ -26,6 +28,15 @@ from lab.prepare.folds import Fold, FoldPlan, cut_folds
 _ENOUGH_VALIDATION_ROWS, _ENOUGH_OF_A_CLASS = 400, 30
 _QUICK_SECONDS = 0.6  # for one fit; a slower model is judged on its validation rows alone
 _MOST_REFERENCE_ROWS = 4000
+
+
+class Gap(NamedTuple):
+    """Three scores from the same rows."""
+
+    training: float
+    held_out: float
+    baseline: float
+    from_folds: bool  # then they are not those of the run's own split
 
 
 def ranks_well(predictions: Predictions) -> bool:
@@ -95,30 +106,47 @@ class Evidence:
         return len(self.own.targets)
 
     @property
-    def scores(self) -> str:
-        """Scores from folds are not those on the cards, so the sentence says where they come from."""
-        training, held, at = (
-            score_in_prose(self.spec.metric, self.own.training),
-            self.format(self.own.score),
-            self.at_threshold,
-        )
-        if self._data.is_hold_out:
-            return f"It scores {training} on training rows and {held} on {self.where}{at}."
-        folds = f"Refitted on {len(self._data.folds)} folds of the {len(self._data.rows):,} rows outside the test set"
-        return f"{folds}, it scores {training} on training rows and {held} on held-out rows, pooled{at}."
+    def scores_apart(self) -> Gap:
+        return Gap(self.own.training, self.own.score, self.baseline.score, not self._data.is_hold_out)
 
     @property
-    def at_threshold(self) -> str:
-        threshold = self.spec.scoring.threshold
-        return f" at a threshold of {self.spec.format_threshold(threshold)}" * (
-            threshold != 0.5 and self.spec.metric != "auc"
-        )
+    def scores(self) -> Message:
+        """Scores from folds are not those on the cards, so the text says where they come from."""
+        spec, data, threshold = self.spec, self._data, self.spec.scoring.threshold
+        scores = {"training": score_in_prose(spec.metric, self.own.training), "held_out": self.format(self.own.score)}
+        if data.is_hold_out:
+            sentences = [
+                nmsg(
+                    "It scores {training} on the training rows, and {held_out} on {count:,} validation row.",
+                    "It scores {training} on the training rows, and {held_out} on {count:,} validation rows.",
+                    self.rows,
+                    **scores,
+                )
+            ]
+        else:
+            sentences = [
+                nmsg(
+                    "To be surer, the lab cut the rows outside the test set into {count:,} fold (cross-validation).",
+                    "To be surer, the lab cut the rows outside the test set into {count:,} folds (cross-validation).",
+                    len(data.folds),
+                ),
+                msg("It trained the model again for each fold, and held that fold out."),
+                msg("The model scores {training} on training rows, and {held_out} on held-out rows.", **scores),
+            ]
+        if threshold != 0.5 and spec.metric != "auc":
+            sentences.append(msg("That is at a threshold of {threshold}.", threshold=spec.format_threshold(threshold)))
+        return joined(sentences)
 
     @property
-    def where(self) -> str:
+    def baseline_score(self) -> Message:
+        score = self.format(self.baseline.score)
         if self._data.is_hold_out:
-            return f"{self.rows:,} validation rows"
-        return f"the held-out rows of {len(self._data.folds)} folds"
+            return msg("The baseline is a guess that ignores the features. It scores {score}.", score=score)
+        return msg(
+            "The baseline is a guess that ignores the features. It scores {score} on these folds, "
+            "which can differ from its score on your validation rows.",
+            score=score,
+        )
 
     @cached_property
     def baseline(self) -> Predictions:
@@ -203,17 +231,17 @@ class Evidence:
         return {model: found for model in self.simpler if (found := self.predictions_of(model))}
 
     @cached_property
-    def references(self) -> dict[str, Predictions]:
+    def references(self) -> dict[ModelConfig, Predictions]:
         """Flexible models of unlike kinds, so that one of them is likely to suit the data."""
-        dataset, models, data = self.spec.dataset, dict[str, ModelConfig](), _sampled(self._data)
-        models["a random forest"] = Forest(trees=20, smallest_leaf=1 if dataset.texts else 3)
+        dataset, data = self.spec.dataset, _sampled(self._data)
+        models: list[ModelConfig] = [Forest(trees=20, smallest_leaf=1 if dataset.texts else 3)]
         if dataset.texts or dataset.picture:
-            models["a linear model with every input"] = Linear()
+            models.append(Linear())
         else:
             counts = (5, max(5, round(min(self.spec.size[0], 1000) ** 0.5)))  # the larger one rides out noisy labels
-            models |= {f"a vote of {k} nearest neighbours": Neighbours(k=k) for k in counts}
-        weighted = {name: model.changed(class_weights=self.model.class_weights) for name, model in models.items()}
-        return {name: fitted for name, model in weighted.items() if (fitted := self._fitted(model, data))}
+            models += [Neighbours(k=k) for k in counts]
+        weighted = (model.changed(class_weights=self.model.class_weights) for model in models)
+        return {model: fitted for model in weighted if (fitted := self._fitted(model, data))}
 
 
 def _sampled(data: TrainingData) -> TrainingData:

@@ -43,7 +43,7 @@ def show_decisions(result: Result, part: str) -> None:
         _scoring_controls(result, part)
     with left:
         drawing = ZoomableMap(result)
-        drawing.rows(rows, labels, "predicted " if len(classes) < 5 else "")
+        drawing.rows(rows, labels)
         if cell:
             ringed = np.flatnonzero((rows.targets == cell[0]) & (labels == cell[1]))
             name = f"'{classes[cell[0]]}' taken for '{classes[cell[1]]}'"

@@ -1,46 +1,74 @@
-"""The verdict on a model, and its remedies."""
+"""The verdict on a model: a headline, a picture of the gap, and the best remedy."""
+
+from html import escape
 
 import streamlit as st
 
 from lab.experiment.result import Result
-from lab.instruments.diagnosis import FINE
+from lab.figures.gap import gap_picture
+from lab.i18n.text import _, mid_sentence, translated
 from lab.instruments.remedy import Remedy
+from lab.instruments.verdict import Verdict
 from lab.project.project import Project
 from lab.workspace import analyses
+from pages.shared.display import why
 from pages.shared.messages import escaped
 from pages.shared.state import current_workspace, guarded
 from pages.shared.tasks import follow
 
 
-def show_verdict(result: Result, offer_remedies: bool = True) -> None:
+def show_verdict(result: Result, offer_remedies: bool = True, without: str = "") -> None:
+    """`without` is a kind of remedy that the page offers elsewhere."""
     task = analyses.verdict(current_workspace(), result)
-    follow(task, "Looking for overfitting", again="Diagnose it")
+    follow(task, _("Checking the model"), again=_("Check the model"))
     if not (verdict := task.value):
         return
-    box = st.success if verdict.title == FINE else {"info": st.info, "warning": st.warning}.get(verdict.level, st.error)
-    box(f"**Verdict: {verdict.title.lower()}.** {escaped(verdict.reason)}")
+    remedies = [remedy for remedy in verdict.remedies if offer_remedies and remedy.kind != without]
     key = f"remedy {result.run.number} {result.step}"
-    if verdict.remedies and offer_remedies:
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.markdown("Try a remedy:", width="content")
-            for remedy in verdict.remedies:
-                st.button(escaped(remedy.label), on_click=st.session_state.__setitem__, args=(key, remedy))
-    if st.session_state.get(key) in verdict.remedies:
-        show_remedy(result, st.session_state[key])
+
+    def offer(remedy: Remedy, label: str) -> None:
+        st.button(escaped(label), on_click=st.session_state.__setitem__, args=(key, remedy))
+
+    with st.container(key="verdict", gap="xsmall"):
+        with st.container(key="verdict-row", horizontal=True, vertical_alignment="center"):
+            st.html(_headline(verdict))
+            if verdict.gap:
+                st.html(gap_picture(verdict.gap, result.spec.scorer))
+            if remedies:
+                offer(remedies[0], remedies[0].action)
+        with st.container(key="aside-verdict"), st.expander(_("Why?"), type="compact"):
+            st.html("".join(f"<p>{escape(translated(reason))}</p>" for reason in verdict.reasons))
+            if others := remedies[1:]:
+                with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+                    st.markdown(_("You can also try:"), width="content")
+                    for remedy in others:
+                        offer(remedy, remedy.label)
+        if st.session_state.get(key) in remedies:
+            show_remedy(result, st.session_state[key])
+
+
+def _headline(verdict: Verdict) -> str:
+    name = _("Verdict: {finding}", finding=mid_sentence(verdict.title))
+    mood = "good" if verdict.kind == "fine" else verdict.level
+    return f'<p class="verdict {mood}"><small>{escape(name)}</small> <b>{escape(translated(verdict.headline))}</b></p>'
 
 
 def show_remedy(result: Result, remedy: Remedy, keepable: bool = True) -> None:
     workspace = current_workspace()
     task = analyses.remedy_trial(workspace, result, remedy)
-    follow(task, "Trying it", again="Try it again")
+    follow(task, _("Trying it"), again=_("Try it again"))
 
     def keep() -> None:
         workspace.change(Project.with_remedy, remedy.spec)
         if not workspace.state.finished:
             workspace.train()
 
-    if task.value:
+    if outcome := task.value:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(f"**{escaped(remedy.label)}.** {escaped(task.value.sentence)}")
+            with st.container(gap="xsmall"):
+                st.markdown(f"**{escaped(outcome.sentence)}**")
+                st.caption(escaped(remedy.label))
+                if outcome.details:
+                    why(*outcome.details)
             if keepable:
-                st.button("Keep this remedy", on_click=guarded, args=(keep,))
+                st.button(_("Keep this change"), on_click=guarded, args=(keep,))

@@ -41,8 +41,7 @@ def test_each_verdict_is_provoked_by_a_real_model(code, spec):
 
 def test_a_model_that_memorises_much_is_not_called_plainly_fine():
     verdict = examined(experiment("checkerboard", "forest", data_settings={"points": 300, "noise": 0.05}))[1]
-    training, held = map(float, re.findall(r"([\d.]+)%", verdict.reason)[:2])
-    assert training - held > 15 and (verdict.code, verdict.title[:14]) == ("fine", "Much memorised")
+    assert verdict.gap.training - verdict.gap.held_out > 0.15 and (verdict.code, verdict.kind) == ("fine", "memorises")
 
 
 def test_sureness_and_the_saving_in_loss_equal_scikit_learns():
@@ -55,7 +54,7 @@ def test_sureness_and_the_saving_in_loss_equal_scikit_learns():
     losses = [-np.log(each[np.arange(len(held)), held.targets].clip(1e-4)).mean() for each in (own, simpler)]
     right = [np.mean(each.argmax(axis=1) == held.targets) for each in (own, simpler)]
     expected = [own.max(axis=1).mean(), right[0], round(1 - losses[1] / losses[0], 2), right[1]]
-    stated = [float(figure) / 100 for figure in re.findall(r"([\d.]+)%", verdict.reason)]
+    stated = [float(figure) / 100 for figure in re.findall(r"([\d.]+)%", " ".join(verdict.reasons[1:]))]
     assert verdict.code == "overconfident" and stated == pytest.approx(expected, abs=0.0006)
 
 
@@ -82,9 +81,9 @@ def test_a_remedy_is_reported_with_scikit_learns_scores_whether_it_helps_or_not(
         theirs = KNeighborsClassifier(k).fit(training.features, training.targets).score(held.features, held.targets)
         assert outcome.findings[name] == pytest.approx(theirs)
     assert outcome.sentence.startswith("It helped")
-    useless = Remedy.with_model("All vote", spec.model.changed(k=640), spec)
+    useless = Remedy.with_model("simpler", spec.model.changed(k=640), spec)
     assert try_remedy(result, useless, Progress()).sentence.startswith("It made the score worse")
-    assert "Validation went from" in try_remedy(result, verdict.remedies[-1], Progress()).sentence
+    assert "The validation score went from" in try_remedy(result, verdict.remedies[-1], Progress()).sentence
 
 
 @pytest.mark.parametrize("entry", MODELS.values())
@@ -99,7 +98,9 @@ def test_a_verdict_whose_scores_are_not_the_cards_says_that_they_come_from_folds
     [spec] = (preset.spec for preset in PRESETS if preset.title == "Outlier, L2 loss")
     result, verdict = examined(spec)
     outputs, targets = cross_validated(spec).pooled()
-    assert verdict.reason.startswith(f"Refitted on 5 folds of the {len(targets)} rows outside the test set")
+    assert verdict.gap.from_folds and "rows outside the test set into 5 folds" in verdict.reason
+    assert verdict.gap.held_out == pytest.approx(r2_score(targets, outputs))
+    assert verdict.gap.baseline == pytest.approx(r2_score(targets, np.full(len(targets), targets.mean())), abs=1e-9)
     stated = float(re.search(r"R² (−?\d+\.\d{3}) on held-out rows", verdict.reason)[1].replace("−", "-"))
     assert stated == pytest.approx(r2_score(targets, outputs), abs=0.0005)
     assert stated != pytest.approx(result.headline("validation"), abs=0.01)
