@@ -8,22 +8,19 @@ ASSETS = APP_ROOT / "assets"
 PLOTLY = ASSETS / "plotly" / "plotly-cartesian.min.js.gz"  # a third the size of the whole, which takes seconds to load
 OWN_LESSONS = "HOLDOUT_LAB_LESSONS"  # the environment variable that names a teacher's folder
 
-# Each page's title and its folder in `pages`.
+# Each page's address and its folder in `pages`.
 PAGES = {
-    "Data": "data",
-    "Split": "split",
-    "Train": "train",
-    "Evaluate": "evaluate",
-    "Cross-validate": "cross_validate",
-    "Compare": "compare",
-    "Overfitting": "overfitting",
-    "Predict": "predict",
-    "Share": "share",
-    "My work": "my_work",
-    "Lessons": "lessons",
-    "Class": "classroom",
+    "": "home",
+    "data": "data",
+    "split": "split",
+    "train": "train",
+    "evaluate": "evaluate",
+    "cross-validate": "cross_validate",
+    "compare": "compare",
+    "overfitting": "overfitting",
+    "predict": "predict",
+    "share": "share",
+    "my-work": "my_work",
+    "lessons": "lessons",
+    "class": "classroom",
 }
-
-
-def page_address(title: str) -> str:
-    return title.lower().replace(" ", "-")

@@ -1,4 +1,4 @@
-// The address bar, Back and the menu. This runs before Streamlit's script.
+// The address bar, Back and the links between pages. This runs before Streamlit's script.
 
 {
   // The lab marks an address that it wrote. Reloaded or restored, that may be older than the work, and is passed over.
@@ -18,9 +18,14 @@
     else push(state, title, url);
   };
 
-  // On a phone, Streamlit leaves its menu open over the page that was chosen.
-  addEventListener("click", ({ target }) => {
-    if (target.closest?.("[data-testid=stSidebarNavLink]"))
-      document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+  // Our own links change the page as Back does, which keeps the session. A plain link would load everything again.
+  addEventListener("click", (event) => {
+    const link = event.target.closest?.("a[data-page]");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    link.blur(); // closes its menu
+    history.pushState(null, "", link.href);
+    dispatchEvent(new PopStateEvent("popstate"));
+    document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
   });
 }

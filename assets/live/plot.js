@@ -28,29 +28,37 @@ function heightOf({ data, layout: { height, xaxis, yaxis } }, width) {
 }
 
 function themed({ figure, ink }, theme) {
-  const drawn = JSON.parse(figure, (name, value) => (name.endsWith("color") && value === ink ? theme.ink : value));
-  const axis = { gridcolor: "#8883", zerolinecolor: "#8888", ticks: "", title: { standoff: 8 } };
+  const drawn = JSON.parse(figure, (name, value) => {
+    if (name.endsWith("color") && value === ink) return theme.ink;
+    return ["size", "width"].includes(name) && typeof value === "number" && value >= 1 ? value * theme.scale : value;
+  });
+  const axis = { gridcolor: "#8883", zerolinecolor: "#8888", ticks: "", title: { standoff: 8 }, automargin: true };
   const layout = {
-    font: { color: theme.ink, family: theme.font, size: 13 },
+    font: { color: theme.ink, family: theme.font, size: 13 * theme.scale },
     paper_bgcolor: theme.paper,
     plot_bgcolor: theme.paper,
     xaxis: { ...axis, showgrid: false },
     yaxis: axis,
   };
-  drawn.layout.template = { layout };
+  const scatter = [{ line: { width: 2 * theme.scale }, marker: { size: 6 * theme.scale } }];
+  drawn.layout.template = { layout, data: { scatter } };
+  // On a projector a chart grows, as far as the screen has room.
+  const { height } = drawn.layout;
+  drawn.layout.height = Math.max(height, Math.min(height * theme.scale ** 2, innerHeight * 0.62));
   return drawn;
 }
 
 function mount(root) {
   const [plot, save] = root.children;
   const state = {};
+  save.ariaLabel = gettext("Save the chart as a picture (PNG)");
   let [latest, drawn] = ["", ""];
   let figure;
 
   async function draw() {
     const { data, theme, width } = state;
     if (!width) return;
-    const wanted = [width, theme.ink, data.reports, data.figure].join();
+    const wanted = [width, theme.ink, theme.scale, data.reports, data.figure].join();
     if (wanted !== latest) {
       latest = wanted;
       figure = themed(data, theme);

@@ -15,7 +15,7 @@ from typing import Any
 
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -24,13 +24,13 @@ from starlette.websockets import WebSocket
 from lab.i18n.language import current_language
 from lab.i18n.scripts import script_messages
 from lab.jobs.preload import importing, use_one_heap
-from lab.paths import ASSETS, PAGES, PLOTLY, page_address
+from lab.paths import ASSETS, PAGES, PLOTLY
 from lab.server.instance import claim_folder, has_claimed_folder, owner_path
 from lab.server.language import LanguageMiddleware
 from lab.server.origin import OriginMiddleware
 from lab.server.streamlit_internals import INDEX_PAGE
 
-_FIRST_SCRIPTS = ("gettext.js", "browser.js", "navigation.js", "connection.js", "notes.js")
+_FIRST_SCRIPTS = ("gettext.js", "browser.js", "navigation.js", "connection.js", "notes.js", "projector.js")
 
 
 @cache
@@ -103,11 +103,9 @@ ROUTES = [
     WebSocketRoute("/live/class/{topic}", _class_updates),
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
     Mount("/live/plotly", _Scripts(directory=PLOTLY.parent)),
-    Route("/train", RedirectResponse("./")),  # Streamlit knows the first page only as "/"
     Route("/open", _open_as_owner),
     Route("/live/status", _save_status),
-    Route("/", _page),
-    *(Route(f"/{page_address(title)}", _page) for title in PAGES),
+    *(Route(f"/{address}", _page) for address in PAGES),
 ]
 MIDDLEWARE = [Middleware(LanguageMiddleware), Middleware(OriginMiddleware), Middleware(_presence_once_loaded)]
 

@@ -6,6 +6,7 @@ from lab.data.dataset import Source
 from lab.project.project import Project
 from lab.sharing.link import Link, NeedsFile, holds_experiment, read_link
 from lab.workspace.user import LESSON
+from pages.shared.sitemap import current_address, page_file
 from pages.shared.state import change_project_of, current_project, current_session, guarded, project_name
 
 _READ = "address read"
@@ -27,16 +28,20 @@ def follow_link(query: dict[str, str], *more_data: Source) -> None:
 def read_address() -> None:
     """Only on a first visit. An address that the lab wrote into this tab may be older than the project."""
     query = st.query_params.to_dict()
-    is_link = holds_experiment(query) and "lesson" not in query
-    if _READ not in st.session_state and is_link and (_WRITTEN not in query or current_project() == Project()):
+    is_link = _READ not in st.session_state and holds_experiment(query) and "lesson" not in query
+    if is_link and (_WRITTEN not in query or current_project() == Project()):
         guarded(follow_link, query)
     st.session_state[_READ] = True
+    if is_link and not current_address():  # a link that names no page opens on Train
+        st.switch_page(page_file("train"))
 
 
 def write_address() -> None:
-    """A lesson's address names only its step."""
+    """A lesson's address names only its step, and Home's names nothing."""
     shown = st.query_params.to_dict()
-    if project_name().startswith(LESSON):
+    if not current_address():
+        query = {}
+    elif project_name().startswith(LESSON):
         query = {name: text for name, text in shown.items() if name in ("lesson", "step")}
     else:
         query = {_WRITTEN: "1"} | Link.of(current_project()).query()

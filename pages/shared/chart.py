@@ -11,8 +11,9 @@ from lab.figures.colours import INK
 from lab.i18n.text import translated
 from pages.shared.component import component, place_of
 
-_HTML = """<div class="plot" aria-busy="true">
-<div role="img"></div><button type="button" aria-label="Save the chart as PNG">↓ PNG</button></div>"""
+_HTML = (
+    '<div class="plot" aria-busy="true"><div role="img"></div><button type="button" class="aside">↓ PNG</button></div>'
+)
 
 
 def chart(

@@ -13,13 +13,13 @@ from lab.columns.values import as_text
 from lab.columns.writing import as_csv
 from lab.figures.colours import INK, PARTS
 from lab.i18n.language import in_current_language
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, joined, translated
 from lab.notices import short_names, shortened
 from lab.workspace import reading
 from lab.workspace.undo import described
 from pages.shared.component import place_of
-from pages.shared.glossary import show_glossary
 from pages.shared.messages import escaped, show_notices
+from pages.shared.navigation import next_link, title_line
 from pages.shared.state import ERROR, current_session, current_workspace, guarded
 from pages.shared.tasks import follow
 
@@ -29,25 +29,28 @@ Card = tuple[str, str, str, str]  # the part whose colour it takes, a name, a va
 
 
 def heading(undo: Callable[[], None] | None = None) -> None:
-    """The title, the experiment, and the latest error. `undo` takes back what was just done outside the project."""
-    with st.container():
-        with st.container(horizontal=True, key="heading"):
-            st.title(st.session_state.page_title, width="content")
-            st.caption(escaped(current_workspace().spec.summary))
+    """The title, the next step and the latest error. `undo` takes back what was just done outside the project."""
+    with st.container(key="top"):
+        with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+            title_line()
             if (session := current_session()).active != session.own_key:
                 st.button(
-                    "Back to your own work",
+                    _("Back to your own work"),
                     type="tertiary",
                     icon=":material/logout:",
                     on_click=session.open,
                     args=(session.own_key,),
                 )
             undo_buttons(undo)
-            if st.button("Glossary", type="tertiary", icon=":material/menu_book:"):
-                show_glossary()
-        notice, session.notice = session.notice, None
-        show_notices(filter(None, [notice, st.session_state.pop(ERROR, None)]))
+            next_link()
+        show_waiting_notices()
         _reading_status()
+
+
+def show_waiting_notices() -> None:
+    session = current_session()
+    notice, session.notice = session.notice, None
+    show_notices(filter(None, [notice, st.session_state.pop(ERROR, None)]))
 
 
 def _reading_status() -> None:
@@ -55,7 +58,7 @@ def _reading_status() -> None:
     if task := tasks.find(reading.TASK):
         ended = not task.running
         if not task.cancelled:
-            follow(task, "Reading your data")
+            follow(task, _("Reading your data"))
         if ended:
             tasks.forget(task)
 
@@ -63,19 +66,20 @@ def _reading_status() -> None:
 def undo_buttons(undo: Callable[[], None] | None = None) -> None:
     workspace = current_workspace()
 
-    def move(action: Callable[[], None], done: str) -> None:
+    def move(action: Callable[[], None], back: bool) -> None:
         before = workspace.project
         action()
-        st.toast(escaped(f"{done}: {shortened(described(before, workspace.project), 150)}"))
+        what = shortened(translated(described(before, workspace.project)), 150)
+        st.toast(escaped(_("Undone: {what}", what=what) if back else _("Redone: {what}", what=what)))
 
     stack = workspace.undo_stack
-    buttons = {
-        "Undo": (undo or partial(move, workspace.undo, "Undone"), undo or stack.earlier),
-        "Redo": (partial(move, workspace.redo, "Redone"), stack.later),
-    }
-    with st.container(horizontal=True, width="content", wrap=False):
-        for label, (action, possible) in buttons.items():
-            icon = f":material/{label.lower()}:"
+    buttons = (
+        ("undo", _("Undo"), undo or partial(move, workspace.undo, True), undo or stack.earlier),
+        ("redo", _("Redo"), partial(move, workspace.redo, False), stack.later),
+    )
+    with st.container(horizontal=True, width="content", wrap=False, key="undo-redo"):
+        for name, label, action, possible in buttons:
+            icon = f":material/{name}:"
             st.button(label, type="tertiary", icon=icon, disabled=not possible, on_click=guarded, args=(action,))
 
 
@@ -133,7 +137,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]], csv: Callable[[
 
 
 def next_page(name: str, label: str, **query: str) -> None:
-    st.page_link(f"pages/{name}/page.py", label=label, icon=":material/arrow_forward:", query_params=query)
+    st.page_link(f"pages/{name}/page.py", label=translated(label), icon=":material/arrow_forward:", query_params=query)
 
 
 def dataframe_table(frame: pd.DataFrame, most_rows: int = 6, csv: Callable[[], bytes] | None = None) -> None:
@@ -142,9 +146,15 @@ def dataframe_table(frame: pd.DataFrame, most_rows: int = 6, csv: Callable[[], b
     cells = zip(*(as_text(column).fillna("") for _name, column in corner.items()), strict=True)
     rows = ([shortened(cell, 160) for cell in row] for row in cells)
     labels = short_names(map(str, corner), 30)
-    _table([labels[str(name)] for name in corner], rows, csv or (lambda: as_csv(frame)))
+    _table([labels[str(name)] for name in corner], rows, in_current_language(csv or (lambda: as_csv(frame))))
     if corner.shape != frame.shape:
-        st.caption("The first {:,} rows and {:,} columns of {:,} and {:,}.".format(*corner.shape, *frame.shape))
+        (rows_shown, columns_shown), (all_rows, all_columns) = corner.shape, frame.shape
+        said = [
+            _("Rows shown: {shown:,} of {total:,}.", shown=rows_shown, total=all_rows) * (rows_shown < all_rows),
+            _("Columns shown: {shown:,} of {total:,}.", shown=columns_shown, total=all_columns)
+            * (columns_shown < all_columns),
+        ]
+        st.caption(joined(said))
 
 
 def paged(items: list[T], name: str) -> list[T]:
@@ -167,6 +177,6 @@ def colour_key(names: dict[str, str]) -> None:
 
 def confirmed(label: str, warning: str, answer: str, action: Callable[[], object], key: str) -> None:
     """A button for what cannot be undone. `key` must change once it is done, which closes the question."""
-    with st.popover(label, key=key):
-        st.markdown(warning)
-        st.button(answer, type="primary", key=f"yes {key}", on_click=guarded, args=(action,))
+    with st.popover(translated(label), key=key):
+        st.markdown(translated(warning))
+        st.button(translated(answer), type="primary", key=f"yes {key}", on_click=guarded, args=(action,))

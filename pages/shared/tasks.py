@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from lab.i18n.text import translated
+from lab.i18n.text import _, translated
 from lab.workspace.tasks import BackgroundTask
 from pages.shared.messages import show_notices
 from pages.shared.state import current_workspace
@@ -41,10 +41,11 @@ def follow(
 def _status(task: BackgroundTask[Any], doing: str) -> None:
     if task.running:
         shares = list(task.progress.parts.values())
-        done = doing or f"{shares.count(1):,} of {len(shares):,} folds done"
+        done = doing or _("Folds done: {done:,} of {total:,}", done=shares.count(1), total=len(shares))
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.progress(task.progress.fraction, f"{translated(done)} · {time.monotonic() - task.started:.0f} s")
-            st.button("Cancel", on_click=task.cancel, key=f"cancel {id(task)}")
+            seconds = time.monotonic() - task.started
+            st.progress(task.progress.fraction, _("{doing} · {seconds:.0f} s", doing=done, seconds=seconds))
+            st.button(_("Cancel"), on_click=task.cancel, key=f"cancel {id(task)}")
     elif task.cancelled:
-        st.info("Cancelled. What had finished is kept.")
+        st.info(_("You cancelled this. The parts that had finished are kept."))
     show_notices(filter(None, [task.failure]))

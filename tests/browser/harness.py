@@ -114,8 +114,19 @@ class Learner:
         self.settle()
 
     def go(self, title):
-        self.page.get_by_role("link", name=title, exact=True).first.click()
-        self.page.get_by_role("heading", name=title, exact=True).wait_for()
+        """By the bar, and then by the titles of that stage's pages."""
+        address = title.lower().replace(" ", "-")
+        link = self.page.locator(f':is(.bar, .title) a[href="./{address}"]:visible').first
+        stage = self.page.locator(f'.bar li:has(.bar-menu a[href="./{address}"]):not(.here) > a')
+        heading = self.page.get_by_role("heading", name=title, exact=True)
+        self.page.locator(".bar").wait_for(state="attached")
+        if stage.count():
+            stage.click()
+            self.page.locator(f'.bar .here a[href="./{address}"]').first.wait_for(state="attached")
+            link.or_(heading).first.wait_for()
+        if link.count():
+            link.click()
+        heading.wait_for()
         self.settle()
 
     def pick(self, label, option):

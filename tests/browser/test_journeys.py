@@ -4,7 +4,7 @@ from PIL import Image, ImageColor
 from lab.evaluate.formatting import format_score
 from lab.experiment.presets import RECIPE
 from lab.notices import percent
-from lab.paths import PAGES, page_address
+from lab.paths import PAGES
 from tests.kit import pipeline_for, slow, until
 
 
@@ -74,13 +74,13 @@ def test_a_chart_follows_the_theme_and_is_saved_as_a_picture(learner, server):
 
 
 @pytest.mark.parametrize(
-    "title", [title if title in ("Train", "Overfitting", "Share") else slow(title) for title in PAGES]
+    "address", [each if each in ("", "train", "overfitting", "share") else slow(each) for each in PAGES]
 )
-def test_a_deep_link_works_as_the_first_visit_and_fits_a_phone(learner, server, title):
+def test_a_deep_link_works_as_the_first_visit_and_fits_a_phone(learner, server, address):
     learner.page.set_viewport_size({"width": 390, "height": 800})
-    learner.page.goto(f"{server.url}/{page_address(title)}")
-    learner.page.get_by_role("heading", name=title, exact=True).wait_for()
-    learner.sees("Singapore · 960 training")
+    learner.page.goto(f"{server.url}/{address}")
+    learner.page.get_by_role("heading", level=1).wait_for()
+    assert learner.page.locator(".bar [aria-current]").first.get_attribute("href") == f"./{address}"
     learner.settle()
     assert "not found" not in learner.page.inner_text("body")
     assert learner.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")

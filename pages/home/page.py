@@ -1,0 +1,26 @@
+"""The front door: one map to train, and four ways in."""
+
+import streamlit as st
+
+from lab.experiment.presets import RECIPE
+from lab.i18n.templates import render_html
+from pages.home.go_on import last_place
+from pages.shared.display import show_waiting_notices
+from pages.shared.live_view import live_view
+from pages.shared.membership import membership
+from pages.shared.state import current_session, current_workspace, show_project
+
+_DEMONSTRATION = "home"  # the key of a project of its own, so that Train here never touches other work
+
+session, in_class = current_session(), membership()
+with st.container():
+    show_waiting_notices()
+place = last_place(session)
+if current_workspace().spec != RECIPE:
+    show_project(_DEMONSTRATION)
+with st.container(key="home"):
+    with st.container(key="stage-welcome"):
+        st.html(render_html("shell/welcome.html"))
+    with st.container(key="stage"):
+        live_view(current_workspace().state, layout="map")
+    st.html(render_html("shell/ways.html", place=place, is_learner=bool(in_class and not in_class.member.teaches)))
