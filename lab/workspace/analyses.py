@@ -82,14 +82,16 @@ def specs_to_compare(workspace: Workspace, starting_settings: bool = False) -> l
 
 
 def run_folds(workspace: Workspace) -> None:
-    _cross_validate(workspace, "cross_validation", [spec_to_refit(workspace)])
+    start_cross_validation(workspace, "cross_validation", [spec_to_refit(workspace)])
 
 
 def run_comparison(workspace: Workspace, starting_settings: bool = False) -> None:
-    _cross_validate(workspace, "comparison", specs_to_compare(workspace, starting_settings))
+    start_cross_validation(workspace, "comparison", specs_to_compare(workspace, starting_settings))
 
 
-def _cross_validate(workspace: Workspace, kind: Literal["cross_validation", "comparison"], specs: list[Spec]) -> None:
+def start_cross_validation(
+    workspace: Workspace, kind: Literal["cross_validation", "comparison"], specs: list[Spec]
+) -> None:
     """`kind` names both the task and the project's field that its folds go into."""
     planned = tuple(CrossValidation(spec, workspace.project.folds, workspace.project.view) for spec in specs)
     _ = planned[0].folds  # refuses impossible folds before anything changes
