@@ -27,7 +27,9 @@ def page_state(state: State) -> str:
     entry = state.entry
     ended = entry and not state.training and (entry.run.finished or state.failure)
     settled = entry and ended and (entry.step, bool(state.failure), state.looking_back)
-    return f"{state.project.spec.key} {state.project.selected} {settled}"
+    # A lesson quotes the model on show, also when it is paused.
+    quoted = state.project.lesson_step is not None and (state.training or state.shown_step)
+    return f"{state.project.spec.key} {state.project.selected} {settled} {quoted}"
 
 
 def drawn_run(state: State) -> Run | None:

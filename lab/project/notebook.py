@@ -10,18 +10,21 @@ MOST_NOTE_CHARACTERS, MOST_NAME_CHARACTERS = 20_000, 200
 class Answer(BaseModel, frozen=True):
     question: str
     chosen: str
+    option: int | None = None  # its place among the options; None in older files
 
 
 class Notebook(BaseModel, frozen=True):
     name: str = Field("", max_length=MOST_NAME_CHARACTERS)
     notes: str = ""
     answers: dict[str, Answer] = {}  # by "lesson/step"
-    places: dict[str, int] = {}  # the step at which each lesson was left
+    places: dict[str, int] = {}  # the step at which each lesson was left, the latest lesson last
 
     def updated(self, **fields: Any) -> "Notebook":
         """Answers and places are added to those that are there. An answer of None is removed."""
         answers = {key: each for key, each in (self.answers | fields.pop("answers", {})).items() if each}
-        return Notebook(**dict(self) | fields | {"answers": answers, "places": self.places | fields.get("places", {})})
+        moved = fields.get("places", {})
+        places = {key: step for key, step in self.places.items() if key not in moved} | moved
+        return Notebook(**dict(self) | fields | {"answers": answers, "places": places})
 
     def merged(self, other: "Notebook") -> "Notebook":
         notes = self.notes if other.notes in self.notes else f"{self.notes}\n\n{other.notes}".strip()

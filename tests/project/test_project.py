@@ -57,5 +57,5 @@ def test_a_full_history_refuses_more_runs_and_drops_none(monkeypatch):
 
     assert [entry.spec.model.k for entry in with_runs(1, 2).merged(with_runs(2)).history] == [1, 2]
     for more in (lambda: with_runs(1, 2, 3), lambda: with_runs(1, 2).merged(with_runs(3))):
-        with pytest.raises(UserError, match="holds 2 runs"):
+        with pytest.raises(UserError, match="at most 2 runs"):
             more()
