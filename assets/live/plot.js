@@ -51,7 +51,7 @@ function themed({ figure, ink }, theme) {
 function mount(root) {
   const [plot, save] = root.children;
   const state = {};
-  save.ariaLabel = gettext("Save the chart as a picture (PNG)");
+  save.ariaLabel = gettext("Save the chart as PNG");
   let [latest, drawn] = ["", ""];
   let figure;
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from lab.experiment.presets import RECIPE
 from lab.i18n.templates import render_html
+from pages.classroom.bar import land_on_what_was_sent, show_last_sent
 from pages.home.go_on import last_place
 from pages.shared.display import show_waiting_notices
 from pages.shared.live_view import live_view
@@ -15,6 +16,8 @@ _DEMONSTRATION = "home"  # the key of a project of its own, so that Train here n
 session, in_class = current_session(), membership()
 with st.container():
     show_waiting_notices()
+    land_on_what_was_sent()
+    show_last_sent()
 place = last_place(session)
 if current_workspace().spec != RECIPE:
     show_project(_DEMONSTRATION)

@@ -106,7 +106,7 @@ def test_a_class_carries_on_untouched_and_a_learner_changes_device(browser, lear
         learner.sees(AWAY)
         with classroom(tmp_path, server.port) as server:
             mended(teacher)
-            teacher.press("Send the experiment in hand")
+            teacher.press("Send your experiment")
             learner.sees("Your teacher sent an experiment")
             learner.sees("Back to your own work")
             expect(learner.page.get_by_role("combobox", name="Model")).to_have_value("Decision tree")
@@ -119,7 +119,7 @@ def test_a_class_carries_on_untouched_and_a_learner_changes_device(browser, lear
             again.go("Class")
             again.page.get_by_role("button", name="Sign out").click()
             again.press("Sign me out")
-            again.sees("Been here before?")
+            again.sees("Have you been here before?")
             learner.go("My work")
             assert "Traceback" not in server.log, server.log
 

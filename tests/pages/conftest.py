@@ -55,7 +55,7 @@ class Visit:
         return self.settle()
 
     def unfold(self):
-        for part in ("data", "model", "folds"):
+        for part in ("data", "split", "model", "folds"):
             self.app.session_state[f"more {part}"] = True
         self.app.run()
 

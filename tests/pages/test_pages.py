@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ ONE_OF_EACH_KIND = ("country", "blobs", "drawing", "sine", "hills", "penguins", 
 
 @pytest.mark.parametrize("page", FILES)
 def test_every_page_works_from_defaults_and_names_the_experiment(visit, page):
-    assert "Singapore · 960 training, 240 validation, 300 test rows" in visit.open(page).text
+    assert re.search("Data Singapore . Split 64/16/20 . Train Neural network", visit.open(page).text)
 
 
 @pytest.mark.parametrize("key", [key if key in ONE_OF_EACH_KIND else slow(key) for key in SOURCES])

@@ -93,8 +93,7 @@ class Walk:
         if self.visit.busy():
             self._calm()
             self._look()
-        titles = [title.value for title in self.visit.app.title]
-        page = titles[0] if titles[0] in PAGES else "a lesson"
+        page = self.visit.app.session_state.address
         self.met.update(
             [f"page {page}", f"data {self.workspace.spec.data.key}", f"model {self.workspace.spec.model.key}"]
         )

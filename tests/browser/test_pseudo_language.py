@@ -1,0 +1,87 @@
+"""In the pseudo-language all text from the catalog has accents. A word without any is data, or was missed."""
+
+import re
+
+import pytest
+
+from lab.data.catalog import SOURCES, load
+from lab.i18n.catalog import pseudo
+from lab.instruments.catalog import INSTRUMENTS
+from lab.models.catalog import MODELS
+from lab.paths import PAGES
+from tests.browser.harness import Learner
+from tests.kit import slow
+
+RECORD_CANVAS_TEXT = """
+window.drawnText = new Set();
+const fillText = CanvasRenderingContext2D.prototype.fillText;
+CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+  drawnText.add(text);
+  fillText.call(this, text, ...place);
+};"""
+# Streamlit's own words are not the lab's to translate, and neither are icons' names, code and addresses.
+ALL_TEXT = """() => {
+  const skipped = `script, style, code, .icon, [translate=no], [data-testid=stIconMaterial], [role=img][translate],
+    [data-testid=stHeader], [data-testid=stFileUploaderDropzone], [data-testid=InputInstructions]`;
+  const texts = [...drawnText, document.title];
+  const walker = document.createTreeWalker(document.querySelector('[data-testid=stMain]'), NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) if (!walker.currentNode.parentElement.closest(skipped)) texts.push(walker.currentNode.data);
+  for (const each of document.querySelectorAll('[data-testid=stHtml] *, [data-testid=stBidiComponentRegular] *'))
+    for (const name of ['aria-label', 'aria-valuetext', 'title', 'alt']) texts.push(each.getAttribute(name) ?? '');
+  return texts;
+}"""
+TABS = "[data-testid=stButtonGroup] >> nth=0 >> [role=radio]:enabled"
+NAMES = "Holdout Lab PNG CSV"
+PAGES_OF_A_MODEL = ("data", "split", "train", "evaluate", "cross-validate", "compare", "overfitting", "predict")
+TREE = "data.label_noise=0.2&model=tree&model.depth=20&v=2"
+JOURNEYS = {
+    "every page": ("singapore", [f"{address}?{TREE}" for address in PAGES if address]),
+    "home and a network": ("singapore", ["", "train?model.layers=4,4&model.epochs=40&v=2", "evaluate"]),
+    "a table": ("penguins", [f"{address}?data=penguins&model=linear&v=2" for address in PAGES_OF_A_MODEL]),
+    "an amount": ("sine", [f"{address}?data=sine&model=neighbours&v=2" for address in PAGES_OF_A_MODEL]),
+    "a lesson": ("singapore", [f"lessons?lesson=overfitting&step={step}" for step in (1, 2)]),
+    "models": ("moons", [f"train?data=moons&model={key}&v=2" for key in MODELS]),
+    "instruments": ("singapore", [f"overfitting?{TREE}&instrument={key}" for key in INSTRUMENTS]),
+}
+QUICK = ("every page", "home and a network", "a table", "a lesson")
+
+
+def words_of(key):
+    dataset = load(SOURCES[key]())
+    texts = [dataset.target, *dataset.classes, *dataset.rows.features, NAMES]
+    for column in dataset.columns:
+        texts += [column.name, *map(str, column.values.unique())]
+    return set(re.findall(r"\w+", " ".join(texts)))
+
+
+def plain_english(page, data_words):
+    def is_missed(word):
+        return word.isascii() and not any(known.startswith(word) or known.endswith(word) for known in data_words)
+
+    texts = page.evaluate(ALL_TEXT)
+    return {text for text in texts if any(map(is_missed, re.findall(r"[^\W\d_]{3,}", text)))}
+
+
+@pytest.mark.parametrize("journey", [name if name in QUICK else slow(name) for name in JOURNEYS])
+def test_no_text_is_outside_the_catalog(browser, server, journey):
+    data, addresses = JOURNEYS[journey]
+    with browser.new_context(locale="en-XA", viewport={"width": 1366, "height": 2400}) as context:
+        context.add_init_script(RECORD_CANVAS_TEXT)
+        learner, data_words, missed = Learner(context.new_page()), words_of(data), {}
+        page = learner.page
+        for address in addresses:
+            page.goto(f"{server.url}/{address}")
+            learner.sees(pseudo("Lessons"))
+            learner.calm()
+            if "epochs=40" in address:
+                learner.press(pseudo("Train"))
+                learner.sees_picture(1, 40)
+            for _ in range(page.locator("[data-testid=stExpander] details:not([open]) > summary:visible").count()):
+                page.locator("[data-testid=stExpander] details:not([open]) > summary:visible").first.click()
+                learner.settle()
+            missed |= dict.fromkeys(plain_english(page, data_words), address)
+            for tab in range(1, page.locator(TABS).count()):
+                page.locator(TABS).nth(tab).click()
+                learner.calm()
+                missed |= dict.fromkeys(plain_english(page, data_words), f"{address}, tab {tab}")
+    assert missed == {}
