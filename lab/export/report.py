@@ -9,7 +9,7 @@ import jinja2
 import numpy as np
 import plotly.graph_objects as go
 
-from lab.evaluate.formatting import LOSSES, METRICS, format_interval, format_score
+from lab.evaluate.formatting import LOSSES, METRICS, PART_NAMES, format_interval, format_score
 from lab.evaluate.metrics import confusion_matrix
 from lab.evaluate.projection import Projection
 from lab.evaluate.view import projection_of
@@ -19,6 +19,7 @@ from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.maps import Map
 from lab.figures.progress import fold_curves, fold_dots
 from lab.figures.scores import confusion, predicted_against_actual
+from lab.i18n.text import mid_sentence
 from lab.notices import Notice
 from lab.paths import ASSETS, PLOTLY
 from lab.project.notebook import Notebook
@@ -104,8 +105,8 @@ class Report:
         steps = np.unique(np.linspace(0, len(curves) - 1, _CURVE_POINTS).astype(int))
         measures = {False: LOSSES[spec.loss]} if spec.loss else {}
         for scores, measure in (measures | {True: spec.score_curve_name}).items():
-            drawing = fold_curves(steps, curves[steps], spec.model.step_name, measure, scores)
-            drawing.data[1].update(name="validation", visible="validation" in self.parts)
+            drawing = fold_curves(steps, curves[steps], spec, scores, mid_sentence(PART_NAMES["validation"]))
+            drawing.data[1].update(visible="validation" in self.parts)
             drawing.data[0].line.dash = "dot"  # a printer may have no colour
             if step < steps[-1]:
                 drawing.add_vline(step, line={"color": NEUTRAL, "dash": "dash"}, name="kept", showlegend=True)
@@ -140,7 +141,7 @@ class Report:
         lines |= {name: {each: source[each][key] for each in metrics} for name, (source, key) in totals.items()}
         table = [[name, *(format_score(each, scores[each]) for each in metrics)] for name, scores in lines.items()]
         dots = {self.result.spec.model.summary: (validation.values(metric), validation.score)}
-        return fold_dots(dots, METRICS[metric], baseline[metric]["mean"]), [
+        return fold_dots(dots, metric, baseline[metric]["mean"]), [
             ["", *map(METRICS.__getitem__, metrics)],
             *table,
         ]

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from lab.evaluate.formatting import METRICS, duration, format_score
+from lab.evaluate.formatting import METRICS, PART_NAMES, SHARES, duration, format_score
 from lab.figures.progress import overlaid_curves
+from lab.i18n.text import _, joined, pmsg, translated
 from lab.models.losses import HELD_SCORE, TRAIN_SCORE
 from lab.project.history import HistoryEntry
 from lab.project.project import Project
@@ -15,16 +16,16 @@ from pages.shared.state import change, current_workspace
 
 def _row(workspace: Workspace, entry: HistoryEntry, before: HistoryEntry | None) -> list[str]:
     spec, run = entry.spec, entry.run
-    changes = "; ".join(spec.differences(before.spec)) or "Nothing" if before else "The first run"
+    changes = (joined(spec.differences(before.spec), "; ") or _("Nothing")) if before else _("The first run")
     scores = run.curves[entry.step, [TRAIN_SCORE, HELD_SCORE]].tolist()
     if not spec.curves_hold_score:
         scores = [workspace.models.result(entry).headline(part) for part in ("training", "validation")]
     return [
-        f"{run.number}{' (on show)' * (run.number == workspace.project.selected)}",
-        f"{spec.data.name}: {spec.model_name(entry.step)}",
+        _("{run} (on show)", run=run.number) if run.number == workspace.project.selected else str(run.number),
+        _("{data}: {model}", data=spec.data.name, model=spec.model_name(entry.step)),
         changes,
-        f"{METRICS[spec.metric]} {format_score(spec.metric, scores[0])}",
-        format_score(spec.metric, scores[1]) if len(spec.parts.validation) else "no rows",
+        _("{measure} {score}", measure=METRICS[spec.metric], score=format_score(spec.metric, scores[0])),
+        format_score(spec.metric, scores[1]) if len(spec.parts.validation) else _("no rows"),
         duration(run.seconds),
     ]
 
@@ -32,36 +33,43 @@ def _row(workspace: Workspace, entry: HistoryEntry, before: HistoryEntry | None)
 def show_history() -> None:
     workspace = current_workspace()
     if not (entries := workspace.project.trained):
-        st.markdown("Every model you train is kept here, with what changed from the run before.")
-        next_page("train", "Go and fit one")
+        st.markdown(_("Every model that you train is kept here. You have not trained one yet."))
+        next_page("train", _("Train a model"))
         return
-    pairs = list(zip(entries, [None, *entries], strict=False))[::-1]
-    header = ["Run", "Experiment", "Changed from the run before", "Training", "Validation", "Time"]
-    with st.spinner("Asking the models…"):
-        table(header, pairs, pages_of="runs", cells=lambda pair: _row(workspace, *pair))
-    by_number = {entry.run.number: entry.run for entry in reversed(entries)}
-
-    def name(number: int) -> str:
-        return f"Run {number}: {by_number[number].spec.model.summary}"
-
+    by_number = {entry.run.number: entry for entry in reversed(entries)}
+    names = {
+        number: _("Run {run}: {model}", run=number, model=entry.spec.model.summary)
+        for number, entry in by_number.items()
+    }
+    with st.container(key="stage"):
+        _overlay(by_number, names)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = st.selectbox("Go back to", by_number, format_func=name, width=360, key="restored run")
-        st.button(
-            "Restore", on_click=change, args=(Project.restored, chosen), help="Brings back its settings and model."
+        chosen = st.selectbox(_("Go back to"), names, format_func=names.__getitem__, width=360, key="restored run")
+        meaning = _("Brings back the settings and the model of that run.")
+        st.button(_("Restore"), on_click=change, args=(Project.restored, chosen), help=meaning)
+    pairs = list(zip(entries, [None, *entries], strict=False))[::-1]
+    parts = PART_NAMES["training"], PART_NAMES["validation"]
+    header = [pmsg("one training", "Run"), _("Experiment"), _("Changed from the run before"), *parts, _("Time")]
+    with st.spinner(_("Scoring the runs…")):
+        table(header, pairs, pages_of="runs", cells=lambda pair: _row(workspace, *pair))
+
+
+def _overlay(entries: dict[int, HistoryEntry], names: dict[int, str]) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        numbers = st.multiselect(
+            _("Runs"), names, list(names)[:3], format_func=names.__getitem__, max_selections=8, select_all=False
         )
-    st.header("Curves overlaid")
-    numbers = st.multiselect(
-        "Runs", by_number, list(by_number)[:3], format_func=name, max_selections=8, select_all=False
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
+        measures = {"loss": _("Loss"), "score": _("Score")}
         measure = st.segmented_control(
-            "Curve", ["Loss", "Score"], default="Loss", required=True, label_visibility="collapsed"
+            _("Curve"), measures, default="loss", format_func=measures.__getitem__, required=True
         )
-        log = st.toggle("Log scale", disabled=measure == "Score")
-    overlaid = [by_number[number] for number in numbers]
-    if len({(run.spec.data, run.spec.split) for run in overlaid}) > 1:
-        st.caption("These runs used different rows, so their curves do not measure quite the same thing.")
-    scores = {entry.spec.score_curve_name for entry in entries if entry.run.number in numbers}
-    label = " or ".join(sorted(scores)) if measure == "Score" else "Loss"
-    curves = {f"Run {run.number}": run.curves for run in overlaid}
-    chart(overlaid_curves(curves, label, measure == "Score", log and measure == "Loss"), "The chosen runs' curves")
+        log = st.toggle(_("Log scale"), disabled=measure == "score")
+    specs = [entries[number].spec for number in numbers]
+    if len({(spec.data, spec.split) for spec in specs}) > 1:
+        st.caption(_("These runs used different rows, so their curves do not measure quite the same thing."))
+    scores = sorted({translated(spec.score_curve_name) for spec in specs})
+    label = " / ".join(scores) if measure == "score" else measures["loss"]
+    shares = measure == "score" and all(spec.curve_metric in SHARES for spec in specs)
+    curves = {_("Run {run}", run=number): entries[number].run.curves for number in numbers}
+    figure = overlaid_curves(curves, label, measure == "score", shares, log and measure == "loss")
+    chart(figure, _("The chosen runs' curves"))

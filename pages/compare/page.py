@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lab.i18n.text import _
 from pages.compare.history import show_history
 from pages.compare.models import show_comparison
 from pages.compare.search import show_search
@@ -10,10 +11,16 @@ from pages.shared.scoring import score_picker
 from pages.shared.state import current_workspace
 
 heading()
-VIEWS = {"All models": show_comparison, "Find the best": show_search, "Your runs": show_history}
-with st.container(horizontal=True, vertical_alignment="bottom"):
+VIEWS = {"models": show_comparison, "search": show_search, "runs": show_history}
+names = {"models": _("All models"), "search": _("Find the best"), "runs": _("Your runs")}
+with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center", key="compare-bar"):
     view = st.segmented_control(
-        "What to compare", VIEWS, default="All models", required=True, label_visibility="collapsed"
+        _("What to compare"),
+        VIEWS,
+        default="models",
+        format_func=names.__getitem__,
+        required=True,
+        label_visibility="collapsed",
     )
-    score_picker(current_workspace().spec, 400)
+    score_picker(current_workspace().spec, 520)
 VIEWS[view]()

@@ -8,51 +8,58 @@ from lab.evaluate.formatting import format_score
 from lab.experiment.search import INNER_FOLDS, Search
 from lab.figures.colours import NEUTRAL, PARTS
 from lab.figures.instruments import score_bars
+from lab.i18n.text import _, msg, ngettext, translated
 from lab.workspace import analyses
-from pages.compare.models import adopt_button
+from pages.compare.standings import adopt_button
+from pages.cross_validate.finding import show_changes, show_finding
 from pages.shared.chart import chart
-from pages.shared.display import paged
-from pages.shared.messages import escaped
+from pages.shared.display import paged, why
 from pages.shared.state import current_workspace, guarded
 from pages.shared.tasks import follow
 
-_BUDGETS = {10: "10 seconds", 30: "30 seconds", 120: "2 minutes", 600: "10 minutes"}
+_BUDGETS = {10: msg("10 seconds"), 30: msg("30 seconds"), 120: msg("2 minutes"), 600: msg("10 minutes")}
 
 
 def show_search() -> None:
     workspace = current_workspace()
+    st.markdown(_("The lab can try many models and settings for you, each on five folds. It never uses the test rows."))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        seconds = st.selectbox("Search for", _BUDGETS, format_func=_BUDGETS.__getitem__, filter_mode=None, width=150)
+        names = {seconds: translated(name) for seconds, name in _BUDGETS.items()}
+        seconds = st.selectbox(_("Search for"), names, format_func=names.__getitem__, filter_mode=None, width=150)
         st.button(
-            "Find the best model for me",
+            _("Find the best model for me"),
             type="primary",
             on_click=guarded,
             args=(analyses.start_search, workspace, seconds),
         )
-        st.caption("The lab tries many models and settings on five folds. The test set stays sealed.")
     if (search := workspace.project.search) and not search.is_for(workspace.spec):
-        changes = workspace.spec.with_model(search.spec.model).differences(search.spec)
-        st.warning(escaped(f"This search is stale. Changed since: {'; '.join(changes)}."))
-    follow(workspace.tasks.find("search"), "Searching", lambda: _results(workspace.project.search))
+        show_changes(workspace.spec.with_model(search.spec.model).differences(search.spec))
+    with st.container(key="stage"):
+        follow(workspace.tasks.find("search"), _("Searching"), lambda: _results(workspace.project.search))
 
 
 def _results(search: Search | None) -> None:
     if not (search and search.trials):
         return
     metric = search.spec.metric
-    st.markdown(f"**{escaped(search.sentence)}**")
+    show_finding(translated(search.sentence))
     left, right = st.columns(2, gap="medium")
     with left:
-        bars = [("Tuned score", NEUTRAL, search.tuned), ("Honest estimate", PARTS["validation"], search.nested)]
-        chart(score_bars(metric, bars, search.baseline), "The winner's tuned score beside the honest estimate")
-        st.caption(
-            "Among many models, one is best partly by luck. For the honest estimate, the whole search is repeated "
-            f"without each fold, on {INNER_FOLDS} smaller folds. Its winner is then scored on the fold that had no "
-            "say. This is nested cross-validation."
+        bars = [(_("Tuned score"), NEUTRAL, search.tuned), (_("Honest estimate"), PARTS["validation"], search.nested)]
+        chart(score_bars(metric, bars, search.baseline), _("The winner's tuned score beside the honest estimate"))
+        why(
+            _("Among many models, one is best partly by luck. So the winner's own (tuned) score is too good."),
+            ngettext(
+                "For the honest estimate, the lab hides one fold and searches again, on {count} smaller fold.",
+                "For the honest estimate, the lab hides one fold and searches again, on {count} smaller folds.",
+                INNER_FOLDS,
+            ),
+            _("That winner is scored on the hidden fold. Each fold is hidden once. This is nested cross-validation."),
         )
     with right:
         places = {id(trial): place for place, trial in enumerate(search.trials)}
         for trial in paged(search.ranked, "search"):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.html(f"<b>{format_score(metric, trial.outer.mean())}</b> {escape(search.name_of(trial))}")
+                score, name = translated(format_score(metric, trial.outer.mean())), translated(search.name_of(trial))
+                st.html(f"<b>{escape(score)}</b> {escape(name)}")
                 adopt_button(search.spec_with(trial.model), f"trial {places[id(trial)]}")

@@ -1,74 +1,87 @@
-"""The fold diagram, and what the folds add up to."""
+"""The folds as they take their turns, and what they add up to."""
 
-import numpy as np
+import math
+from collections.abc import Callable
+
 import streamlit as st
 
 from lab.evaluate.formatting import METRICS, format_score
 from lab.experiment.cross_validation import CrossValidation
-from lab.figures.miniatures import strip
-from lab.i18n.text import mid_sentence
+from lab.figures.fold_turns import fold_turns, folds_in_a_repeat
+from lab.i18n.templates import render_html
+from lab.i18n.text import _, mid_sentence, ngettext
 from lab.workspace import analyses
-from pages.shared.display import Card, cards, colour_key, paged, strip_image
+from lab.workspace.folds import up_to_date
+from pages.cross_validate.details import show_fold
+from pages.shared.component import component
+from pages.shared.display import Card, cards
 from pages.shared.state import current_workspace
 from pages.shared.tasks import follow
 
+FOLD_TO_OPEN, _PLAYER = "fold to open", "fold player"
+_MOST_FOLDS_ON_A_PAGE, _USUAL_FOLDS_ON_A_PAGE = 20, 15
+
 
 def shown_folds() -> CrossValidation:
-    """The project's, which may be stale. Before any have run, those that would."""
+    """The project's, which may be of earlier settings. Before any have run, those that would."""
     workspace = current_workspace()
     spec, plan, stored = analyses.spec_to_refit(workspace), workspace.project.folds, workspace.project.cross_validation
-    return (stored.rescored_as(spec, plan) or stored) if stored else CrossValidation(spec, plan)
+    return (up_to_date(stored, spec, plan) or stored) if stored else CrossValidation(spec, plan, workspace.project.view)
 
 
-def follow_folds(clickable: bool = True) -> CrossValidation:
-    follow(current_workspace().tasks.find("cross_validation"), draw=lambda: fold_diagram(shown_folds(), clickable))
+def follow_folds(clickable: bool = True, above: Callable[[CrossValidation], None] | None = None) -> CrossValidation:
+    """`clickable` lets the learner look inside a fold. `above` draws what goes above the picture."""
+
+    def draw() -> None:
+        validation = shown_folds()
+        with st.container(gap="xxsmall"):  # always there, so that the player keeps its place and goes on playing
+            if above:
+                above(validation)
+        _player(validation, clickable)
+
+    follow(current_workspace().tasks.find("cross_validation"), draw=draw)
     return shown_folds()
 
 
-def fold_diagram(validation: CrossValidation, clickable: bool) -> None:
-    """The rows are drawn in the order of the first cut's folds, so each fold is one block."""
-    folds, metric = validation.folds, validation.metric
+def _player(validation: CrossValidation, clickable: bool) -> None:
     task = current_workspace().tasks.find("cross_validation")
-    running = task.progress.parts if task and task.running else {}
-    first_held = np.full(folds[0].rows, -1)
-    for place in reversed(range(len(folds))):
-        first_held[folds[place].held_out] = place
-    places = first_held.argsort(kind="stable").argsort()
-    colour_key({"training": "learns from these rows", "validation": "is scored on these"})
-    listed = paged(list(enumerate(folds)), "folds")
-    with st.container(gap="xxsmall"):
-        for place, fold in listed:
-            result = validation.results.get(place)
-            share = 1.0 if result else running.get((0, place), 0.0)
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                kind = "primary" if result and place == st.session_state.get("fold") else "secondary"
-                if st.button(f"Fold {place + 1}", disabled=not (result and clickable), width=88, type=kind):  # type: ignore[arg-type]
-                    st.session_state.fold = place
-                    st.rerun()
-                parts = {"training": places[fold.train], "validation": places[fold.held_out]}
-                strip_image(strip(fold.rows, parts), f"Fold {place + 1} holds out {len(fold.held_out)} rows", share)
-                waiting = f"{share:.0%} done" if share else "–"
-                st.text(
-                    f"{METRICS[metric]} {format_score(metric, validation.scores(place)[metric])}"
-                    if result
-                    else waiting,
-                    width=185 if metric == "balanced_accuracy" else 125,
-                )
+    running = bool(task and task.running)
+    progress = {fold: share for (_name, fold), share in list(task.progress.parts.items())} if task else {}
+
+    def opened() -> None:
+        st.session_state[FOLD_TO_OPEN] = st.session_state[_PLAYER].get("opened")
+
+    holder = st.container(gap=None)
+    data = fold_turns(validation, _chosen_page(validation), progress, stopped=not running)
+    with holder:
+        mount = component("folds", html=render_html("folds.html"))
+        mount(key=_PLAYER, data=data | {"ended": not running, "opens": clickable}, on_opened_change=opened)
+    if isinstance(place := st.session_state.pop(FOLD_TO_OPEN, None), int) and place in validation.results:
+        show_fold(validation, place)
+
+
+def _chosen_page(validation: CrossValidation) -> range:
+    """A page holds whole repeats, if they fit."""
+    count, repeat = len(validation.folds), folds_in_a_repeat(validation)
+    size = repeat * max(1, _USUAL_FOLDS_ON_A_PAGE // repeat) if repeat <= _MOST_FOLDS_ON_A_PAGE else 10
+    pages = math.ceil(count / size)
+    page = st.pagination(pages, key=f"page of folds {pages}") if pages > 1 else 1
+    return range((page - 1) * size, min(count, page * size))
 
 
 def summary_cards(validation: CrossValidation) -> None:
     metric, folds = validation.metric, len(validation.folds)
     name, score = mid_sentence(METRICS[metric]), format_score(metric, validation.score)
-    spread = format_score(metric, validation.summary[metric]["sd"])
-    own: list[Card] = [
-        ("validation", f"Mean {name}", score, f"over {folds:,} folds"),
-        ("validation", "Standard deviation", spread, "how much folds differ; not a confidence interval"),
-    ]
+    own: list[Card]
     if validation.is_pooled(metric):
-        own = [("validation", f"Pooled {name}", score, f"of all {folds:,} folds' predictions together")]
-    cards(
-        [
-            *own,
-            ("truth", "Baseline", format_score(metric, validation.baseline[metric]["mean"]), validation.baseline_name),
+        remark = ngettext("from {count:,} fold", "from the answers of all {count:,} folds together", folds)
+        own = [("validation", _("Pooled {measure}", measure=name), score, remark)]
+    else:
+        remark = ngettext("over {count:,} fold", "over {count:,} folds", folds)
+        spread = format_score(metric, validation.summary[metric]["sd"])
+        own = [
+            ("validation", _("Mean {measure}", measure=name), score, remark),
+            ("validation", _("Standard deviation"), spread, _("how much folds differ, not a confidence interval")),
         ]
-    )
+    baseline = format_score(metric, validation.baseline[metric]["mean"])
+    cards([*own, ("truth", _("Baseline"), baseline, validation.baseline_name)])

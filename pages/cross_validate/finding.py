@@ -1,0 +1,65 @@
+"""What the folds found, in plain sentences. Compare words its findings with the same pieces."""
+
+from html import escape
+
+import numpy as np
+import streamlit as st
+
+from lab.evaluate.formatting import METRICS, format_score
+from lab.experiment.cross_validation import CrossValidation
+from lab.i18n.text import _, joined, mid_sentence, translated
+from pages.shared.messages import escaped
+
+
+def show_finding(headline: str, *more: str) -> None:
+    st.html(f'<p class="finding"><strong>{escape(headline)}</strong> {escape(" ".join(more))}</p>')
+
+
+def show_changes(changes: list[str]) -> None:
+    text = _("These results are from earlier settings. You changed: {changes}.", changes=joined(changes, "; "))
+    st.warning(escaped(text))
+
+
+def beats_baseline(validation: CrossValidation) -> bool:
+    merit, score, baseline = validation.spec.scorer.merit, validation.score, baseline_score(validation)
+    return score is not None and (baseline is None or merit(score) > merit(baseline))
+
+
+def baseline_score(validation: CrossValidation) -> float | None:
+    return validation.baseline[validation.metric]["mean"]
+
+
+def baseline_meaning(validation: CrossValidation) -> str:
+    return _("The baseline is a guess that uses no features: {guess}.", guess=translated(validation.baseline_name))
+
+
+def headline(validation: CrossValidation, stands_in: bool) -> str:
+    metric = validation.metric
+    if validation.score is None:
+        return _("These folds give no score.")
+    values = {
+        "measure": mid_sentence(METRICS[metric]),
+        "score": format_score(metric, validation.score),
+        "baseline": format_score(metric, baseline_score(validation)),
+    }
+    if stands_in:
+        return _("A lighter model's {measure} on held-out rows is {score}. The baseline's is {baseline}.", **values)
+    if beats_baseline(validation):
+        return _("Your model's {measure} on held-out rows is {score}. The baseline's is {baseline}.", **values)
+    return _("Your model is no better than the baseline. Its {measure} is {score}, against {baseline}.", **values)
+
+
+def spread(validation: CrossValidation) -> str:
+    metric, values = validation.metric, validation.values(validation.metric)
+    if validation.score is None:
+        return ""
+    if validation.is_pooled(metric) or not np.isfinite(values).all():
+        return _("Some folds are too small or too uneven to be scored alone, so trust only the total.")
+    lowest, highest = format_score(metric, values.min()), format_score(metric, values.max())
+    if lowest == highest:
+        return _("Every fold gives the same score.")
+    return _(
+        "The score depends on which rows are held out: the folds give {lowest} to {highest}.",
+        lowest=lowest,
+        highest=highest,
+    )
