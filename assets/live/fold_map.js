@@ -33,7 +33,7 @@ export function drawFold(canvas, data, { model, shading, roles }, theme) {
   }
 
   const { points, kinds, styles } = data.dots;
-  const size = Math.min(4.2 * theme.scale, Math.max(1.5, 0.16 * Math.sqrt((width * height) / points.length)));
+  const size = Math.min(4.2 * theme.scale, Math.max(1.5, 0.2 * Math.sqrt((width * height) / points.length)));
 
   function drawDot(dot) {
     const [x, y] = at(points[dot]);
@@ -55,6 +55,7 @@ export function drawFold(canvas, data, { model, shading, roles }, theme) {
   }
 
   const placed = [...points.keys()].filter((dot) => points[dot]);
+  ctx.globalAlpha = 0.7; // the rows matter more here than on other maps
   if (shading) ctx.drawImage(shading, 0.5, 0.5, shading.width - 1, shading.height - 1, 0, 0, width, height);
   strokeLines(data.truth, data.colours.truth, 1);
   placed.filter((dot) => roles[dot] <= 0).forEach(drawDot);

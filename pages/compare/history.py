@@ -38,7 +38,7 @@ def show_history() -> None:
         return
     by_number = {entry.run.number: entry for entry in reversed(entries)}
     names = {
-        number: _("Run {run}: {model}", run=number, model=entry.spec.model.summary)
+        number: _("Run {run}: {model}", run=number, model=entry.spec.model.full_summary)
         for number, entry in by_number.items()
     }
     with st.container(key="stage"):

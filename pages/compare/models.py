@@ -69,9 +69,9 @@ def _show_shortcuts(validations: Sequence[CrossValidation], wanted: list[Spec], 
     """What was done to be quick, and the way to the full comparison."""
     compared = {each.spec.model.key for each in validations}
     remarks = [
-        msg("{model} is slow, so a lighter version is shown in its place.", model=spec.model_name())
-        for spec in wanted
-        if spec.model.key in lighter
+        msg("One model is slow, so this lighter version takes its place: {model}.", model=each.spec.model_name())
+        for each in validations
+        if each.spec.model.key in lighter
     ]
     if missing := [spec.model.title for spec in wanted if spec.model.key not in compared]:
         remarks.append(msg("Left out, as too slow on this data: {models}.", models=all_of(missing)))

@@ -101,7 +101,7 @@ def adopt_button(spec: Spec, key: str, primary: bool = False) -> None:
 def _tile(standing: Standing, leads: bool, adoptable: bool, is_lighter: bool) -> None:
     validation = standing.validation
     spec, picture = validation.spec, ""
-    name = _("{model} (lighter version)", model=spec.model.summary) if is_lighter else translated(spec.model_name())
+    name = _("{model} (lighter version)", model=spec.model.title) if is_lighter else translated(spec.model_name())
     if address := standing.is_ranked and _boundary(validation, ink()):
         picture = f'<img src="{address}" alt="{escape(_("What this model learned from the first fold"))}">'
     elif validation.projection.has_surface:
@@ -122,7 +122,7 @@ def show_details(validations: Sequence[CrossValidation]) -> None:
     standings, first = rank(validations), validations[0]
     if ranked := [each.validation for each in standings if each.is_ranked]:
         st.header(_("Every model on every fold"))
-        scores = {each.spec.model.summary: (each.values(first.metric), each.score) for each in ranked}
+        scores = {each.spec.model.full_summary: (each.values(first.metric), each.score) for each in ranked}
         figure = fold_dots(scores, first.metric, finding.baseline_score(first))
         chart(figure, _("Every model's score on every fold"))
     _show_table(standings)
