@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 from pathlib import Path
 
+from lab.i18n.text import msg
 from lab.notices import UserError
 
 FOLDER_VARIABLE = "HOLDOUT_LAB_DATA"
@@ -19,7 +20,7 @@ class StorageError(UserError):
 class DiskFull(StorageError):
     def __init__(self) -> None:
         super().__init__(
-            "The disk of the computer that runs the lab is full. The lab goes on once there is room again."
+            msg("The disk of the computer that runs the lab is full. The lab continues when there is space again.")
         )
 
 
@@ -48,8 +49,16 @@ def storage_error(path: Path, error: OSError | sqlite3.Error) -> StorageError:
     if is_full or (code.startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")) and _is_full(path.parent)):
         return DiskFull()
     if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return StorageError(f"{path} is damaged. Put a backup in its place, or move it away to start afresh.")
-    return StorageError(f"{path} cannot be used: {error}. Set {FOLDER_VARIABLE} to a folder that you can write in.")
+        return StorageError(
+            msg("{file} is damaged. Put a backup in its place, or move it away to start again with no work.", file=path)
+        )
+    text = msg(
+        "{file} cannot be used: {reason}. Set {variable} to a folder that you can write in.",
+        file=path,
+        reason=error,
+        variable=FOLDER_VARIABLE,
+    )
+    return StorageError(text)
 
 
 def _is_full(folder: Path) -> bool:

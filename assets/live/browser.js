@@ -10,8 +10,9 @@
   };
 
   if (!(window.OffscreenCanvas && [].toSorted && compiles("(?<=a)") && CSS.supports("selector(:has(a))"))) {
-    document.body.textContent =
-      "This browser is too old for Holdout Lab: use Safari 16.4 or newer, or a current Chrome, Edge or Firefox.";
+    document.body.textContent = gettext(
+      "This browser is too old for Holdout Lab. Use Safari 16.4 or newer, or a current Chrome, Edge or Firefox.",
+    );
   }
 
   // Safari has this from 18.4.

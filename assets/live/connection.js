@@ -4,7 +4,7 @@
   const POLL = 2500; // ms
   const SILENT_DROP = 10_000; // ms without an answer, after which a socket may be dead though it looks open
   const GIVE_UP = 15_000; // ms that Streamlit gets to reconnect, before the page is reloaded
-  const AWAY = "The lab is not answering. This page will go on by itself, with your work, as soon as it is back.";
+  const AWAY = gettext("The lab is not answering. When it is back, this page will continue by itself, with your work.");
   const CLICKABLE = "button, a[href]";
   const plainFetch = window.fetch.bind(window);
   const sockets = new Set();
@@ -73,7 +73,7 @@
       const below = document.elementsFromPoint(clientX, clientY).map((each) => each.closest(CLICKABLE));
       const click = describe(below.find(Boolean));
       if (click && click.target !== heldClicks.at(-1)?.target) heldClicks.push(click);
-      if (click) say(`${AWAY} Your click on “${click.text.trim()}” will count then.`);
+      if (click) say(`${AWAY} ${gettext("Your click on “{button}” will count then.", { button: click.text.trim() })}`);
     },
     true,
   );
@@ -139,7 +139,7 @@
       const [asked, status] = [Date.now(), await ask()];
       if (mending) continue;
       if (status) lastContact = asked;
-      if (status) say(status.error && `Your latest work is not saved yet. ${status.error}`);
+      if (status) say(status.error && `${gettext("Your latest work is not saved yet.")} ${status.error}`);
       else mend();
     }
   }

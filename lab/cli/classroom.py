@@ -10,7 +10,9 @@ from lab.classroom.addresses import own_addresses
 from lab.classroom.hosting import set_classroom
 from lab.classroom.records import Records, records_path
 from lab.classroom.room import Classroom
-from lab.notices import UserError, counted
+from lab.i18n.terminal import say
+from lab.i18n.text import msg, nmsg
+from lab.notices import UserError
 from lab.server.auth import MEMBER_HEADER
 from lab.workspace.pool import POOL
 
@@ -23,7 +25,12 @@ STREAMLIT_FLAGS = (
 def open_classroom(local: str, port: int, everywhere: bool, public_url: str | None) -> str:
     """Returns the path that signs the teacher in."""
     if public_url and not re.fullmatch(r"https?://[\w.-]+(:\d+)?/?", public_url):
-        raise UserError(f"The public address {public_url!r} is not a whole site, such as https://lab.example.org.")
+        raise UserError(
+            msg(
+                "The public address {address!r} is not a whole site, such as https://lab.example.org.",
+                address=public_url,
+            )
+        )
     found = own_addresses() if everywhere else [local]
     addresses = [public_url.rstrip("/")] if public_url else [f"http://{each}:{port}" for each in found or [local]]
     set_classroom(room := Classroom(Records(records_path()), POOL.for_user(), addresses))
@@ -32,17 +39,29 @@ def open_classroom(local: str, port: int, everywhere: bool, public_url: str | No
     print()
     with suppress(UnicodeEncodeError):  # not every terminal has the block characters; the Class page shows it too
         segno.make(room.invitation_link, error="l").terminal(compact=True, border=2)
+    resumed = nmsg(
+        "The last class continues, with {count:,} learner.",
+        "The last class continues, with {count:,} learners.",
+        len(room.learners),
+    )
     lines = [
-        f"Learners scan the QR code, or open  {addresses[0]}",
-        f"and give the join code              {room.code}",
-        *([f"If that does not answer, try        {', '.join(addresses[1:])}"] if addresses[1:] else []),
-        *([] if found else ["This computer is on no network. Connect it, then start the lab again."]),
+        msg(
+            "Learners scan the QR code, or open  {address}\nand give the join code              {code}",
+            address=addresses[0],
+            code=room.code,
+        ),
+        *(
+            [msg("If that does not answer, try        {addresses}", addresses=", ".join(addresses[1:]))]
+            if addresses[1:]
+            else []
+        ),
+        *([] if found else [msg("This computer is on no network. Connect it, then start the lab again.")]),
         "",
-        "The teacher's link. Keep it to yourself:",
+        msg("The teacher's link. Do not share it:"),
         f"{addresses[0] if public_url else f'http://{local}:{port}'}{teacher_path}",
         "",
-        *([f"The last class goes on, with {counted(len(room.learners), 'learner')}."] if room.learners else []),
-        f"Records and everyone's work are kept in {room.records.path.parent}. Ctrl+C stops the lab.",
+        *([resumed] if room.learners else []),
+        msg("Records and everyone's work are kept in {folder}. Ctrl+C stops the lab.", folder=room.records.path.parent),
     ]
-    print("", *(f"  {line}" for line in lines), "", sep="\n", flush=True)
+    say("", *lines, "", indent="  ")
     return teacher_path

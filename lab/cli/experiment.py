@@ -17,6 +17,7 @@ from lab.evaluate.scoring import QUESTIONS, Scoring
 from lab.experiment.checks import split_after_change, starting_split
 from lab.experiment.presets import starting_model
 from lab.experiment.spec import Spec
+from lab.i18n.text import joined, msg
 from lab.jobs.executor import Executor
 from lab.models.catalog import MODELS
 from lab.notices import UserError, listed
@@ -52,7 +53,13 @@ def read_source(arguments: Namespace) -> tuple[Source, Project | None]:
 def read_experiment(arguments: Namespace, executor: Executor) -> Request:
     """Options win over what a saved file or link says."""
     if (key := (arguments.model or "").lower()) and key not in MODELS:
-        raise UserError(f"There is no model called {arguments.model!r}. Choose from: {', '.join(MODELS)}.")
+        raise UserError(
+            msg(
+                "There is no model called {name!r}. Choose from: {choices}.",
+                name=arguments.model,
+                choices=", ".join(MODELS),
+            )
+        )
     overrides, (source, given), folds = _Overrides(arguments), _read_data(arguments.data), None
     project, source = given or Project(), _adjusted(source, arguments, overrides)
     split = _split(source, given, arguments.split, overrides, executor)
@@ -97,7 +104,7 @@ def _read_data(data: str) -> tuple[Source, Project | None]:
             project = read_link(dict(parse_qsl(urlsplit(data).query, keep_blank_values=True))).opened_in(Project())
         except NeedsFile:
             raise UserError(
-                "This link needs data that it cannot carry. Give a saved file, or the data's own."
+                msg("This link does not contain its data. Give a saved file, or the data file itself.")
             ) from None
         return project.spec.data, project
     path = Path(data)
@@ -107,9 +114,13 @@ def _read_data(data: str) -> tuple[Source, Project | None]:
         most_bytes = saved.MOST_BYTES if path.suffix.lower() == saved.SUFFIX else limits.MOST_BYTES
         file = read_file(path, most_bytes)
     except OSError as error:
-        raise UserError(
-            f"{data!r} is no file that can be read ({error.strerror}), no link, and none of: {', '.join(SOURCES)}."
-        ) from None
+        text = msg(
+            "{data!r} cannot be read as a file ({reason}). It is also not a link, and none of: {choices}.",
+            data=data,
+            reason=error.strerror,
+            choices=", ".join(SOURCES),
+        )
+        raise UserError(text) from None
     if path.suffix.lower() == saved.SUFFIX or saved.is_saved_work(file):
         return (project := saved.load(file)).spec.data, project
     return source_for(file), None
@@ -127,7 +138,13 @@ def _adjusted(source: Source, arguments: Namespace, overrides: "_Overrides") -> 
             return source.changed(task="regression") if load(source).classes else source  # a rating
         return source
     if arguments.target not in (None, load(source).target):
-        raise UserError(f"The target of {source.name} is always {load(source).target!r}, not {arguments.target!r}.")
+        text = msg(
+            "The target of {data} is always {target!r}, not {asked!r}.",
+            data=source.name,
+            target=load(source).target,
+            asked=arguments.target,
+        )
+        raise UserError(text)
     return source
 
 
@@ -142,7 +159,7 @@ class _Overrides:
         for assignment in arguments.set:
             name, equals, value = assignment.partition("=")
             if not equals:
-                raise UserError(f"--set needs NAME=VALUE, such as points=300, but got {assignment!r}.")
+                raise UserError(msg("--set needs NAME=VALUE, such as points=300, but got {given!r}.", given=assignment))
             self._values[name.strip().lower()] = value
 
     @property
@@ -165,7 +182,12 @@ class _Overrides:
         numbers = {name.casefold(): str(number) for number, name in enumerate(classes)}
         for key in self._values.keys() & {"positive", "scoring.positive"}:
             if (name := self._values[key].casefold()) not in numbers:
-                raise UserError(f"There is no class called {name!r}. The classes are: {listed(classes, 20) or 'none'}.")
+                choices = (
+                    msg("The classes are: {classes}.", classes=listed(classes, 20))
+                    if classes
+                    else msg("This data has no classes.")
+                )
+                raise UserError(joined([msg("There is no class called {name!r}.", name=name), choices]))
             self._values[key] = numbers[name]
 
     def columns(self) -> list[tuple[str, str]]:
@@ -176,4 +198,7 @@ class _Overrides:
 
     def check_all_used(self) -> None:
         for key in self._values.keys() - self._used:
-            raise UserError(f"There is no setting called {key!r} here. Choose from: {', '.join(sorted(self._known))}.")
+            choices = ", ".join(sorted(self._known))
+            raise UserError(
+                msg("There is no setting called {name!r} here. Choose from: {choices}.", name=key, choices=choices)
+            )

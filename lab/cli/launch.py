@@ -10,6 +10,8 @@ from ipaddress import IPv4Address
 from urllib.parse import urlsplit
 
 from lab.data_folder import DiskFull, data_folder
+from lab.i18n.terminal import say
+from lab.i18n.text import msg
 from lab.jobs.preload import importing
 from lab.notices import UserError
 from lab.paths import APP_ROOT
@@ -35,14 +37,17 @@ def _open_when_up(address: str, port: int, path: str) -> None:
 def _listening_address(arguments: Namespace) -> str:
     if not arguments.classroom:
         if arguments.listen or arguments.public_url:
-            raise UserError("--listen and --public-url need --classroom. Without it the lab stays on this computer.")
+            raise UserError(
+                msg("--listen and --public-url need --classroom. Without it the lab stays on this computer.")
+            )
         return _LOOPBACK
     try:
         address = str(IPv4Address(arguments.listen or _EVERY_ADDRESS))
         with socket.socket() as probe:
             probe.bind((address, 0))
     except (ValueError, OSError):
-        raise UserError(f"{arguments.listen!r} is not an IPv4 address of this computer, such as 127.0.0.1.") from None
+        text = msg("{address!r} is not an IPv4 address of this computer, such as 127.0.0.1.", address=arguments.listen)
+        raise UserError(text) from None
     return address
 
 
@@ -50,12 +55,24 @@ def _open_running_lab(arguments: Namespace) -> None:
     deadline = time.monotonic() + _START_SECONDS
     while not (found := instance.announced()):
         if time.monotonic() > deadline:
-            raise UserError(f"Holdout Lab is running already on {data_folder()}. Use its window, or stop it first.")
+            raise UserError(
+                msg(
+                    "Holdout Lab is running already on {folder}. Use its window, or stop it first.",
+                    folder=data_folder(),
+                )
+            )
         time.sleep(0.1)
     address, teacher_path = found
     if arguments.classroom and not teacher_path:
-        raise UserError(f"Holdout Lab is running already at {address}, without a class. Stop it, then try again.")
-    print(f"Holdout Lab is running already. Open it at {address}{teacher_path or instance.owner_path()}")
+        raise UserError(
+            msg(
+                "Holdout Lab is running already at {address}, without a class. Stop it, then try again.",
+                address=address,
+            )
+        )
+    say(
+        msg("Holdout Lab is running already. Open it at {link}", link=address + (teacher_path or instance.owner_path()))
+    )
     if not arguments.no_browser:
         site = urlsplit(address)
         _open_when_up(site.hostname or "", site.port or 80, teacher_path or instance.one_time_path())
@@ -76,7 +93,9 @@ def launch(arguments: Namespace) -> None:
     if port is None:
         port = next(candidate for candidate in range(8501, 65536) if not _answers(local, candidate))
     elif not 0 < port < 65536 or _answers(local, port):
-        raise UserError(f"Port {port} is in use or does not exist. Pick another with --port, or leave it out.")
+        raise UserError(
+            msg("Port {port} is in use or does not exist. Pick another with --port, or leave it out.", port=port)
+        )
     # Streamlit's own `run` reads the config beside app.py. Flags also win over a user's environment variables.
     flags = [f"--server.port={port}", f"--server.address={listening}", "--browser.gatherUsageStats=false"]
     # To write its welcome, Streamlit may ask an outside host for this computer's address.
@@ -88,9 +107,16 @@ def launch(arguments: Namespace) -> None:
         teacher_path = open_classroom(local, port, listening == _EVERY_ADDRESS, arguments.public_url)
         flags += STREAMLIT_FLAGS
     else:
-        lines = f"Holdout Lab is at {address}", "This link opens your work in any browser. Keep it to yourself:"
-        kept = f"Your work is kept in {data_folder()}. Ctrl+C stops the lab."
-        print("", *lines, address + instance.owner_path(), "", kept, "", sep="\n  ", flush=True)
+        say(
+            "",
+            msg("Holdout Lab is at {address}", address=address),
+            msg("This link opens your work in any browser. Do not share it:"),
+            address + instance.owner_path(),
+            "",
+            msg("Your work is kept in {folder}. Ctrl+C stops the lab.", folder=data_folder()),
+            "",
+            indent="  ",
+        )
     instance.announce(address, teacher_path)
     first_page = teacher_path or instance.one_time_path()
     if not arguments.no_browser:

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from lab.i18n.terminal import say, terminal_language
+from lab.i18n.text import _, msg
 from lab.jobs.preload import importing
 from lab.notices import UserError
 from lab.paths import OWN_LESSONS
@@ -15,61 +17,71 @@ from lab.paths import OWN_LESSONS
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UserError(f"{message[0].upper()}{message[1:]}. See '{self.prog} --help'.")
+        complaint = message[0].upper() + message[1:]  # from argparse, which has a catalog of its own
+        raise UserError(msg("{complaint}. See '{command} --help'.", complaint=complaint, command=self.prog))
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="holdout-lab", description="See supervised learning happen. Without a verb, starts the app.")
-    parser.add_argument("--port", type=int, help="the port to listen on (default: the first free one from 8501)")
-    parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
-    parser.add_argument("--classroom", action="store_true", help="open the lab to a class on the local network")
-    parser.add_argument("--listen", metavar="IP", help="with --classroom: listen on this address only")
-    parser.add_argument("--public-url", metavar="URL", help="with --classroom: the address that learners are given")
-    parser.add_argument("--lessons", metavar="FOLDER", help="add the lessons in this folder")
-    verbs = parser.add_subparsers(dest="verb")
-    inspect = verbs.add_parser("inspect", help="describe a data set, as JSON")
-    run = verbs.add_parser("run", help="train and score a model, as JSON")
-    for verb in (inspect, run):
-        verb.add_argument("data", metavar="DATA", help="a file, saved work, a link, or built-in data such as singapore")
-        verb.add_argument("--target", metavar="COLUMN", help="the column to predict")
-        verb.add_argument(
-            "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the model or the data set"
-        )
-        verb.add_argument("--seed", metavar="N", help="the seed of the data, the split, the folds and the model")
-    run.add_argument("--model", metavar="KEY", help="the model (default: network)")
-    run.add_argument("--split", help="training/validation/test or training/test, in percent (default: 64/16/20)")
-    run.add_argument(
-        "--folds", metavar="K", help="cross-validate on the rows outside the test set; 'all' leaves one out"
+    parser = _Parser(
+        prog="holdout-lab", description=_("See supervised learning happen. Without a command, this starts the app.")
     )
-    run.add_argument("--score", metavar="KEY", help="the score that judges the model, such as recall or mae")
-    run.add_argument("--search", type=float, metavar="SECONDS", help="look for the best model that long, and run it")
+    parser.add_argument("--port", type=int, help=_("the port to listen on (default: the first free one from 8501)"))
+    parser.add_argument("--no-browser", action="store_true", help=_("do not open the browser"))
+    parser.add_argument("--classroom", action="store_true", help=_("open the lab to a class on the local network"))
+    parser.add_argument("--listen", metavar="IP", help=_("with --classroom: listen on this address only"))
+    parser.add_argument("--public-url", metavar="URL", help=_("with --classroom: the address that learners are given"))
+    parser.add_argument("--lessons", metavar="FOLDER", help=_("add the lessons in this folder"))
+    verbs = parser.add_subparsers(dest="verb")
+    inspect = verbs.add_parser("inspect", help=_("describe a data set, as JSON"))
+    run = verbs.add_parser("run", help=_("train and score a model, as JSON"))
+    for verb in (inspect, run):
+        verb.add_argument(
+            "data", metavar="DATA", help=_("a file, saved work, a link, or built-in data such as singapore")
+        )
+        verb.add_argument("--target", metavar="COLUMN", help=_("the column to predict"))
+        verb.add_argument(
+            "--set", action="append", default=[], metavar="NAME=VALUE", help=_("a setting of the model or the data set")
+        )
+        verb.add_argument("--seed", metavar="N", help=_("the seed of the data, the split, the folds and the model"))
+    run.add_argument("--model", metavar="KEY", help=_("the model (default: network)"))
+    run.add_argument("--split", help=_("training/validation/test or training/test, in percent (default: 64/16/20)"))
+    run.add_argument(
+        "--folds",
+        metavar="K",
+        help=_("cross-validate on the rows outside the test set ('all' leaves one row out at a time)"),
+    )
+    run.add_argument("--score", metavar="KEY", help=_("the score that judges the model, such as recall or mae"))
+    run.add_argument("--search", type=float, metavar="SECONDS", help=_("look for the best model that long, and run it"))
     for command in (parser, run):  # without a default, the verb's would overwrite one given before it
-        command.add_argument("--cluster", metavar="ADDRESS", default=argparse.SUPPRESS, help="train on a Dask cluster")
-    run.add_argument("--open-test", action="store_true", help="also score the test set")
-    run.add_argument("--no-verdict", action="store_true", help="skip the extra fits that the verdict needs")
+        command.add_argument(
+            "--cluster", metavar="ADDRESS", default=argparse.SUPPRESS, help=_("train on a Dask cluster")
+        )
+    run.add_argument("--open-test", action="store_true", help=_("also score the test set"))
+    run.add_argument("--no-verdict", action="store_true", help=_("skip the extra training that the verdict needs"))
     run.add_argument(
         "--export-script",
         metavar="FILE",
-        help="write it as Python (.py) or a notebook (.ipynb), with its rows beside it",
+        help=_("write the experiment as Python (.py) or a notebook (.ipynb), with its rows beside it"),
     )
-    run.add_argument("--save", metavar="FILE", help="save the work as a .holdout file, which the app opens")
-    predict = verbs.add_parser("predict", help="add a saved model's predictions to new rows")
-    predict.add_argument("work", metavar="FILE.holdout", help="saved work; its model on show predicts")
-    predict.add_argument("rows", metavar="ROWS", help="a table with the same column names as the features")
-    predict.add_argument("--sheet", metavar="NAME", help="the sheet that holds the rows, in a workbook")
+    run.add_argument("--save", metavar="FILE", help=_("save the work as a .holdout file, which the app opens"))
+    predict = verbs.add_parser("predict", help=_("add a saved model's predictions to new rows"))
+    predict.add_argument("work", metavar="FILE.holdout", help=_("saved work, with the model that it shows"))
+    predict.add_argument("rows", metavar="ROWS", help=_("a table with the same column names as the features"))
+    predict.add_argument("--sheet", metavar="NAME", help=_("the sheet that holds the rows, in a spreadsheet"))
     predict.add_argument(
-        "--out", metavar="FILE", help="a .csv or .xlsx file to write (default: CSV on standard output)"
+        "--out", metavar="FILE", help=_("a .csv or .xlsx file to write (default: CSV on standard output)")
     )
-    check = verbs.add_parser("check-lessons", help="read a folder of lessons and test their claims")
-    check.add_argument("folder", nargs="?", metavar="FOLDER", help="default: the bundled lessons")
-    check.add_argument("--seeds", type=int, default=3, metavar="N", help="how many seeds to try (default: 3)")
+    check = verbs.add_parser("check-lessons", help=_("read a folder of lessons and test their claims"))
+    check.add_argument("folder", nargs="?", metavar="FOLDER", help=_("default: the lab's own lessons"))
+    check.add_argument("--seeds", type=int, default=3, metavar="N", help=_("how many seeds to try (default: 3)"))
     return parser
 
 
 def main(words: Sequence[str] | None = None) -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own reserves a gigabyte, and keeps it
     try:
-        arguments = _parser().parse_args(words)
+        with terminal_language():
+            arguments = _parser().parse_args(words)
         if "cluster" in arguments:
             from lab.workspace.pool import use_cluster
 
@@ -80,7 +92,9 @@ def main(words: Sequence[str] | None = None) -> None:
 
             if arguments.lessons:
                 if not Path(arguments.lessons).is_dir():
-                    raise UserError(f"There is no folder {arguments.lessons!r} to take lessons from.")
+                    raise UserError(
+                        msg("There is no folder {folder!r} to take lessons from.", folder=arguments.lessons)
+                    )
                 os.environ[OWN_LESSONS] = str(Path(arguments.lessons).resolve())
             launch(arguments)
         elif arguments.verb == "check-lessons":
@@ -98,7 +112,7 @@ def main(words: Sequence[str] | None = None) -> None:
 
             print(json.dumps((run if arguments.verb == "run" else inspect)(arguments), allow_nan=False))
     except UserError as error:
-        print(error, file=sys.stderr)
+        say(error.text, file=sys.stderr)
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -6,6 +6,7 @@ from pathlib import Path
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.result import Result
 from lab.export.script import Program, data_names
+from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.project.project import Project
 from lab.sharing import saved
@@ -22,12 +23,24 @@ def check_paths(arguments: Namespace) -> None:
         written += [path] * (path.suffix.lower() != saved.SUFFIX)  # saving over DATA keeps its work
     for path in written:
         if path.resolve() == Path(arguments.data).resolve():
-            raise UserError(f"Writing {str(path)!r} would overwrite the data in {arguments.data!r}. Use another name.")
+            raise UserError(
+                msg(
+                    "Writing {file!r} would overwrite the data in {data!r}. Use another name.",
+                    file=path,
+                    data=arguments.data,
+                )
+            )
 
 
 def checked_path(option: str, given: str, example: str) -> Path:
     if (path := Path(given)).is_dir() or not path.parent.is_dir():
-        raise UserError(f"{option} needs a file in a folder that exists, such as {example}, but got {given!r}.")
+        text = msg(
+            "{option} needs a file in a folder that exists, such as {example}, but got {given!r}.",
+            option=option,
+            example=example,
+            given=given,
+        )
+        raise UserError(text)
     return path
 
 
@@ -55,4 +68,4 @@ def write_file(path: Path, content: bytes) -> None:
         unfinished.replace(path)
     except OSError as error:
         unfinished.unlink(missing_ok=True)
-        raise UserError(f"{str(path)!r} could not be written ({error.strerror}).") from None
+        raise UserError(msg("{file!r} could not be written ({reason}).", file=path, reason=error.strerror)) from None

@@ -9,6 +9,8 @@ from lab.cli.outputs import checked_path, write_file
 from lab.experiment.new_rows import features_from, predicted, read_new_rows
 from lab.experiment.result import fit
 from lab.export.predictions import Predictions, file_of
+from lab.i18n.terminal import say
+from lab.i18n.text import msg
 from lab.jobs.executor import InlineExecutor
 from lab.jobs.preload import load_libraries
 from lab.jobs.progress import Progress
@@ -23,7 +25,9 @@ def predict(arguments: Namespace) -> None:
     out = None if arguments.out is None else _out_path(arguments)
     entry = saved.load(_file(arguments.work, saved.MOST_BYTES)).entry
     if not (entry and entry.run.step):
-        raise UserError(f"{arguments.work!r} shows no trained model. Train one, and save the work again.")
+        raise UserError(
+            msg("{file!r} shows no trained model. Train one, and save the work again.", file=arguments.work)
+        )
     spec = entry.spec
     rows = read_new_rows(_file(arguments.rows, limits.MOST_BYTES), spec.data, spec.dataset, arguments.sheet)
     features, notices = features_from(rows.table, spec.dataset)
@@ -33,11 +37,10 @@ def predict(arguments: Namespace) -> None:
     as_workbook = out is not None and out.suffix.lower() == ".xlsx"
     content = file_of(predictions, as_workbook)
     if len(rows.table.sheets) > 1 and not arguments.sheet:
-        print(
-            f"The rows are from the sheet {listed([rows.table.assumed.sheet])}; --sheet picks another.", file=sys.stderr
-        )
+        sheet = listed([rows.table.assumed.sheet])
+        say(msg("The rows are from the sheet {sheet}. Use --sheet to pick another.", sheet=sheet), file=sys.stderr)
     for notice in [*notices, *([] if as_workbook else predictions.csv_notices())]:
-        print(notice.text, file=sys.stderr)
+        say(notice.text, file=sys.stderr)
     if out:
         write_file(out, content)
     else:
@@ -47,9 +50,11 @@ def predict(arguments: Namespace) -> None:
 def _out_path(arguments: Namespace) -> Path:
     out = checked_path("--out", arguments.out, "predictions.csv")
     if out.resolve() in (Path(arguments.work).resolve(), Path(arguments.rows).resolve()):
-        raise UserError(f"Writing {arguments.out!r} would overwrite a file that was given. Use another name.")
+        raise UserError(
+            msg("Writing {file!r} would overwrite a file that was given. Use another name.", file=arguments.out)
+        )
     if out.suffix.lower() in (".xls", ".xlsb", ".xlsm", ".ods", ".parquet", ".json", ".sav"):
-        raise UserError(f"--out writes .csv or .xlsx, not {out.suffix}.")
+        raise UserError(msg("--out writes .csv or .xlsx, not {ending}.", ending=out.suffix))
     return out
 
 
@@ -57,4 +62,6 @@ def _file(name: str, most_bytes: int) -> Upload:
     try:
         return read_file(Path(name), most_bytes)
     except OSError as error:
-        raise UserError(f"{name!r} is no file that can be read ({error.strerror}).") from None
+        raise UserError(
+            msg("{file!r} cannot be read as a file ({reason}).", file=name, reason=error.strerror)
+        ) from None

@@ -25,6 +25,8 @@ from lab.experiment.cross_validation import CrossValidation, cross_validate
 from lab.experiment.result import Result, fit
 from lab.experiment.search import Search, run_search
 from lab.experiment.split_dataset import split_dataset
+from lab.i18n.terminal import say
+from lab.i18n.text import Message, joined, msg, pmsg, verbatim
 from lab.instruments.diagnosis import diagnose
 from lab.jobs.executor import Executor, InlineExecutor
 from lab.jobs.preload import load_libraries
@@ -43,11 +45,13 @@ def _listed(notices: Iterable[Notice]) -> list[dict[str, str]]:
 
 def _show(text: str) -> None:
     if sys.stderr.isatty():
-        print(f"\r{text:<50}\r", end="", file=sys.stderr, flush=True)
+        say(joined(["\r", " " * 50, "\r", text, "\r"], ""), end="", file=sys.stderr)
 
 
-def _progress(doing: str) -> Progress:
-    return Progress(lambda progress: _show(f"{doing} {progress.fraction:.0%}")) if sys.stderr.isatty() else Progress()
+def _progress(doing: Message) -> Progress:
+    if not sys.stderr.isatty():
+        return Progress()
+    return Progress(lambda progress: _show(joined([doing, f"{progress.fraction:.0%}"])))
 
 
 def inspect(arguments: Namespace) -> dict[str, Any]:
@@ -80,10 +84,11 @@ def inspect(arguments: Namespace) -> dict[str, Any]:
 
 def _plain_columns(dataset: Dataset) -> tuple[Column, ...]:
     features = (
-        Column(str(name), "quantitative", "feature", "", cells) for name, cells in dataset.rows.features.items()
+        Column(str(name), "quantitative", "feature", verbatim(""), cells)
+        for name, cells in dataset.rows.features.items()
     )
     kind: Kind = "nominal" if dataset.classes else "quantitative"
-    return *features, Column(dataset.target, kind, "target", "", pd.Series(dataset.rows.targets))
+    return *features, Column(dataset.target, kind, "target", verbatim(""), pd.Series(dataset.rows.targets))
 
 
 def run(arguments: Namespace) -> dict[str, Any]:
@@ -94,25 +99,29 @@ def run(arguments: Namespace) -> dict[str, Any]:
     spec, project, plan, saving = request.spec, request.project, request.folds, arguments.save is not None
     if arguments.open_test and not len(spec.parts.test):
         raise UserError(
-            f"The split {spec.split.ratio} has no test rows to open. Leave out --open-test or change --split."
+            msg(
+                "The split {ratio} has no test rows to open. Leave out --open-test or change --split.",
+                ratio=spec.split.ratio,
+            )
         )
     load_libraries((*spec.model.libraries, *(["sklearn.model_selection"] if plan else [])))
     folds = CrossValidation(spec.stopped_at(request.step), plan, View() if saving else None) if plan else None
     notices = [*spec.notices, *(folds.notices if folds else ())]  # impossible folds are refused before training
     started, needs_curves = time.perf_counter(), saving or (spec.model.steps > 1 and not arguments.no_verdict)
-    result = fit(spec, executor, _progress("Training"), request.step, record=needs_curves)
+    result = fit(spec, executor, _progress(pmsg("progress", "Training")), request.step, record=needs_curves)
     report = _scores(result, arguments.open_test) | searched
     notices += result.run.notices
     if arguments.open_test:
         project = project.with_opening(spec, result.step, result.outputs("test"))
         if (opening := project.opening(spec, result.step)) and not opening.fair:
-            text = (
-                f"This is opening number {opening.number} of the test set, so its score is no longer a fair estimate."
+            text = msg(
+                "This is opening number {number} of the test set, so its score is no longer a fair estimate.",
+                number=opening.number,
             )
             notices.append(Notice("test-reopened", "warning", text))
     if folds:
         folds_started = time.perf_counter()
-        for [folds] in cross_validate([folds], executor, _progress("Folds")):  # noqa: B020
+        for [folds] in cross_validate([folds], executor, _progress(pmsg("progress", "Folds"))):  # noqa: B020
             if folds.failure:
                 raise UserError(folds.failure.text)
         report |= {"folds": folds.all_scores, "cv": {**folds.summary, "seconds": time.perf_counter() - folds_started}}
@@ -132,7 +141,8 @@ def run(arguments: Namespace) -> dict[str, Any]:
 def _searched(request: Request, seconds: float, executor: Executor) -> tuple[Request, dict[str, Any]]:
     """With the winner as its model."""
     load_libraries(POOL.modules)
-    *_, search = run_search(Search(request.spec, seconds, request.project.folds.seed), executor, _progress("Searching"))
+    progress = _progress(pmsg("progress", "Searching"))
+    *_, search = run_search(Search(request.spec, seconds, request.project.folds.seed), executor, progress)
     best = search.ranked[0].model
     found = {
         "tried": len(search.trials),
@@ -162,7 +172,7 @@ def _scores(result: Result, open_test: bool) -> dict[str, Any]:
 
 
 def _verdict(result: Result) -> tuple[dict[str, Any], Notice]:
-    _show("Looking for overfitting")
+    _show(pmsg("progress", "Looking for overfitting"))
     load_libraries(("sklearn.ensemble", "sklearn.neighbors"))
     started = time.perf_counter()
     verdict = diagnose(result, Progress())

@@ -8,6 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lab.i18n.text import Message, msg, pmsg
+
 _MONTH_NAMES = (
     "january januar jänner janvier enero janeiro gennaio januari января",
     "february februar février fevrier febrero fevereiro febbraio februari февраля",
@@ -28,6 +30,12 @@ _MONTHS = {
     for name in names.split()
     for length in (3, 4, None)
 }
+_SHOWN_MONTHS = (
+    *(pmsg("in a date", "January"), pmsg("in a date", "February"), pmsg("in a date", "March")),
+    *(pmsg("in a date", "April"), pmsg("in a date", "May"), pmsg("in a date", "June")),
+    *(pmsg("in a date", "July"), pmsg("in a date", "August"), pmsg("in a date", "September")),
+    *(pmsg("in a date", "October"), pmsg("in a date", "November"), pmsg("in a date", "December")),
+)
 _ORDINAL, _BETWEEN = r"(?:st|nd|rd|th|er|º)?", r"[-/., 年月년월]+(?:of |del? )?"
 _DATE = (
     rf"^(?:\pL+\.?,? )??(?P<first>\d{{1,4}}|\pL{{3,}}){_ORDINAL}(?P<mark>{_BETWEEN})"
@@ -132,10 +140,11 @@ def as_years(dates: pd.Series) -> pd.Series:
     return 1970 + (dates - pd.Timestamp("1970")) / pd.Timedelta(days=DAYS_IN_A_YEAR)
 
 
-def as_day(year: float) -> str:
+def as_day(year: float) -> Message:
     """The way back from `as_years`, as in '5 March 2024'."""
     day = date(1970, 1, 1) + timedelta(seconds=round((year - 1970) * DAYS_IN_A_YEAR * 86_400))
-    return f"{day.day} {day:%B} {day.year}"
+    # Translators: a date, such as 5 March 2024.
+    return msg("{day} {month} {year}", day=day.day, month=_SHOWN_MONTHS[day.month - 1], year=day.year)
 
 
 def _digits(field: str) -> int:

@@ -18,6 +18,7 @@ from lab.columns.quantities import NumberStyle, number_style
 from lab.columns.scales import scale_in
 from lab.columns.spelling import is_no_answer, plain, words_of
 from lab.columns.values import UNTICKED, Conversion, Kind, as_text, categories, sample_of
+from lab.i18n.text import Message, joined, msg
 from lab.notices import listed
 from lab.reading.numbers import is_number
 
@@ -30,7 +31,16 @@ _DATE_WORDS = {"date", "day", "datum", "fecha", "data", "日期"}
 _MEASURE_WORDS = {"year", "age", "day", "days", "month", "week", "hour", "hours", "time", "x", "of"}
 _RANK_WORDS = {"rank", "ranking", "place", "position", "rang", "platz", "puesto"}
 _WHEN_WORDS = _DATE_WORDS | _TIMESTAMP_WORDS | {"time", "month", "zeit", "tag", "monat", "born", "dob", "birthday"}
-_UNIT_NAMES = {"h": "hours", "min": "minutes", "m": "minutes", "s": "seconds", "y": "years"}
+_TIME_REASONS = {
+    "h": msg("Its values are amounts, in hours."),
+    **dict.fromkeys(("min", "m"), msg("Its values are amounts, in minutes.")),
+    "s": msg("Its values are amounts, in seconds."),
+    "y": msg("Its values are amounts, in years."),
+}
+# Made once, as a table may have thousands of such columns.
+_NUMBERS = msg("Its values are numbers.")
+_CATEGORIES = msg("Its values are categories, in no known order.")
+_IDENTIFIER = msg("Its name and its values show that it is an identifier. It only tells the rows apart.")
 _TIME_OF_DAY = re.compile(r"\d:(?!00:00|00$)\d\d")
 _POSTCODE = re.compile(
     r"(?:^| )(?:zip|(?:zip|post|postal|pin|area) ?code|plz|postleitzahl|c[oó]d(?:e|igo) postal|codice postale|cep"
@@ -42,7 +52,7 @@ MOST_CLASSES = 100
 @dataclass(frozen=True)
 class Guess:
     kind: Kind
-    reason: str
+    reason: Message
     left_out: str = ""  # a notice's code, if the column should not be a feature
     order: tuple[str, ...] = ()
     has_way_out: bool = False  # whether `order` leaves out answers such as 'Prefer not to say'
@@ -117,15 +127,15 @@ class ColumnStats:
 def _constant(column: ColumnStats) -> Guess | None:
     kind: Kind = "quantitative" if column.numeric else "nominal"
     if column.distinct == 0:
-        return Guess(kind, "It is empty.", "empty")
+        return Guess(kind, msg("It is empty."), "empty")
     if column.distinct > 1 and (column.numeric or len(column.levels) != 1):
         return None
     rows, [level] = len(column.cells), column.levels
     could_be_tick = column.cells.dtype.kind != "M" and column.declared != "ignored" and level != UNTICKED
     if could_be_tick and column.filled >= 2 and rows - column.filled >= max(2, rows / 20):
         box = Conversion("nominal", decimal=column.decimal, tick=level)
-        return Guess("nominal", "It is a tick box: an empty cell means not ticked.", conversion=box)
-    return Guess(kind, "Every row has the same value.", "constant")
+        return Guess("nominal", msg("It is a tick box. An empty cell means not ticked."), conversion=box)
+    return Guess(kind, msg("Every row has the same value."), "constant")
 
 
 def _row_numbers(column: ColumnStats) -> Guess | None:
@@ -134,41 +144,45 @@ def _row_numbers(column: ColumnStats) -> Guess | None:
     if not (column.is_identifier or column.distinct_share == 1) or (column.numbers % 1).any():
         return None
     if column.is_identifier:
-        return Guess("quantitative", "Its name and values mark it as an identifier.", "identifier")
+        return Guess("quantitative", _IDENTIFIER, "identifier")
     steps = np.diff(column.in_row_order)
     counts = column.filled >= 8 and max(np.mean(steps == 1), np.mean(steps == -1)) > 0.8
     if counts and (_MEASURE_WORDS | _RANK_WORDS).isdisjoint(column.words):
-        return Guess("quantitative", "It just counts the rows.", "identifier")
+        return Guess("quantitative", msg("It just counts the rows."), "identifier")
     return None
 
 
 def _declared(column: ColumnStats) -> Guess | None:
     if column.declared == "ignored":
-        return Guess("quantitative" if column.numeric else "nominal", "The file marks it as no feature.", "meta")
+        return Guess(
+            "quantitative" if column.numeric else "nominal", msg("The file says that it is not a feature."), "meta"
+        )
     if column.declared == "nominal" and (scale := _scale(column)):
         return scale
-    return Guess(cast(Kind, column.declared), "The file says so.") if column.declared else None
+    return (
+        Guess(cast(Kind, column.declared), msg("The file says what kind of column it is.")) if column.declared else None
+    )
 
 
 def _codes(column: ColumnStats) -> Guess | None:
     """A month such as 08, or a time such as 0830, is a number all the same."""
     if _POSTCODE.search(" ".join(column.words)):
-        return _identifiers(column) or Guess("nominal", "Its values are postcodes, which are not amounts.")
+        return _identifiers(column) or Guess("nominal", msg("Its values are postcodes, which are not amounts."))
     if column.numeric or column.share(str.isdecimal) < 0.9:
         return None
     padded = column.cells.str.fullmatch("0[0-9]{2,}").any() and not _MEASURE_WORDS & set(column.words)
     if column.is_identifier:
-        return Guess("nominal", "Its name and values mark it as an identifier.", "identifier")
+        return Guess("nominal", _IDENTIFIER, "identifier")
     if padded or column.share(lambda cell: len(cell) > 15) > 0.5:
-        return _identifiers(column) or Guess("nominal", "Its values are codes such as 007, which are not amounts.")
+        return _identifiers(column) or Guess("nominal", msg("Its values are codes such as 007, which are not amounts."))
     return None
 
 
 def _numbers(column: ColumnStats) -> Guess | None:
     named_date = column.numeric and not _DATE_WORDS.isdisjoint(column.words)
     if named_date and column.numbers[0] > 1e7 and from_numbers(pd.Series(column.numbers)).notna().all():
-        return Guess("date", "Its values are dates such as 20241231. A model sees them as years.")
-    return Guess("quantitative", "Its values are numbers.") if column.numeric else None
+        return Guess("date", msg("Its values are dates such as 20241231. A model sees them as years."))
+    return Guess("quantitative", _NUMBERS) if column.numeric else None
 
 
 def _labels(column: ColumnStats) -> Guess | None:
@@ -177,10 +191,12 @@ def _labels(column: ColumnStats) -> Guess | None:
     if len(cells) <= len(column.sample) / 2:
         return None
     if column.levels and are_year_spans(column.levels):
-        return Guess("ordinal", "Its values are years such as 2010-11.", order=tuple(column.levels))
+        return Guess("ordinal", msg("Its values are years such as 2010-11."), order=tuple(column.levels))
     is_version = are_versions(cells) and _WHEN_WORDS.isdisjoint(column.words)
     if is_version or are_year_spans(cells) or are_signed(cells) or are_lettered(cells, column.style):
-        labels = Guess("nominal", f"Its values are labels such as {listed(cells[:1])}, which are not amounts.")
+        labels = Guess(
+            "nominal", msg("Its values are labels such as {example}, which are not amounts.", example=listed(cells[:1]))
+        )
         return _scale(column) or _identifiers(column) or labels
     return None
 
@@ -195,8 +211,8 @@ def _dates(column: ColumnStats) -> Guess | None:
     # A 'start date' without a time of day is a fact about the row, and no record of when a form was filled in.
     is_stamped = "timestamp" in column.words or column.share(_TIME_OF_DAY.search) > 0.5
     if is_stamped and _TIMESTAMP_WORDS & set(column.words) and column.distinct_share > 0.3:
-        return Guess("date", "It only records when each row was made.", "identifier")
-    return Guess("date", "Its values are dates. A model sees them as years.")
+        return Guess("date", msg("It only records when each row was made."), "identifier")
+    return Guess("date", msg("Its values are dates. A model sees them as years."))
 
 
 def _with_units(column: ColumnStats) -> Guess | None:
@@ -208,17 +224,17 @@ def _with_units(column: ColumnStats) -> Guess | None:
     unit = column.style.unit
     if unit and not column.style.dimension and column.distinct <= 10 and column.share(is_number) > 0.5:
         return None  # the words after one of the numbers are no unit
-    return Guess("quantitative", f"Its values are {_what(column.style)}.")
+    return Guess("quantitative", _amounts_reason(column.style))
 
 
-def _what(style: NumberStyle) -> str:
+def _amounts_reason(style: NumberStyle) -> Message:
     if style.is_time_of_day:
-        return "times of day, in hours after midnight"
+        return msg("Its values are times of day, in hours after midnight.")
     if style.unit.startswith("/") and style.unit[1:].isdecimal():
-        return f"scores out of {style.unit[1:]}"
-    if style.dimension == "time" and style.unit in _UNIT_NAMES:
-        return f"amounts, in {_UNIT_NAMES[style.unit]}"
-    return f"amounts, in '{style.unit}'" if style.unit else "numbers"
+        return msg("Its values are scores out of {highest}.", highest=style.unit[1:])
+    if style.dimension == "time" and style.unit in _TIME_REASONS:
+        return _TIME_REASONS[style.unit]
+    return msg("Its values are amounts, in '{unit}'.", unit=style.unit) if style.unit else _NUMBERS
 
 
 def _scale(column: ColumnStats) -> Guess | None:
@@ -227,7 +243,7 @@ def _scale(column: ColumnStats) -> Guess | None:
     if column.distinct > 10 and column.share(is_number) >= 0.9:
         return None
     return Guess(
-        "ordinal", "Its values are steps of a scale.", order=order, has_way_out=len(order) < len(column.levels)
+        "ordinal", msg("Its values are steps of a scale."), order=order, has_way_out=len(order) < len(column.levels)
     )
 
 
@@ -237,13 +253,13 @@ def _mostly_numbers(column: ColumnStats) -> Guess | None:
     needed = 0.8 if column.distinct > 10 and column.distinct_share < 0.5 else 0.9
     if column.share_of_amounts(exactly=False) < needed:
         return None
-    return Guess("quantitative", f"Nearly all its values are {_what(column.style)}.")
+    return Guess("quantitative", joined([_amounts_reason(column.style), msg("A few cells hold something else.")]))
 
 
 def _lists(column: ColumnStats) -> Guess | None:
     if column.distinct < 4 or column.named(_TEXT_WORDS | _PERSON_WORDS) or not holds_several_answers(column.sample):
         return None
-    return Guess("list", "A cell holds several answers. Each answer is a feature of its own.")
+    return Guess("list", msg("A cell holds several answers. Each answer becomes a feature."))
 
 
 def _sentences(column: ColumnStats) -> Guess | None:
@@ -252,13 +268,13 @@ def _sentences(column: ColumnStats) -> Guess | None:
     varied = column.distinct_share > 0.5 or column.distinct > 200
     named = column.named(_TEXT_WORDS)
     if wordy >= 0.6 and (varied or named) and not column.named(_PERSON_WORDS):
-        return Guess("text", "Its values are sentences.")
+        return Guess("text", msg("Its values are sentences."))
     return None
 
 
 def _identifiers(column: ColumnStats) -> Guess | None:
     if column.distinct_share > (0.5 if column.distinct > 30 else 0.9) and column.distinct >= 8:
-        return Guess("nominal", "Most rows have a value of their own, like a name.", "identifier")
+        return Guess("nominal", msg("Most rows have their own value, like a name."), "identifier")
     return None
 
 
@@ -271,7 +287,7 @@ _RULES = (
 def guess_kind(cells: pd.Series, declared: str | None = None, decimal: str = ".") -> Guess:
     column = ColumnStats(cells, declared, decimal)
     guesses = filter(None, (rule(column) for rule in _RULES))
-    return next(guesses, Guess("nominal", "Its values are categories, in no known order."))
+    return next(guesses, Guess("nominal", _CATEGORIES))
 
 
 def guess_answers(cells: pd.Series) -> list[Guess]:
@@ -279,4 +295,5 @@ def guess_answers(cells: pd.Series) -> list[Guess]:
     name, separator = str(cells.name), likeliest_separator(sample_of(cells, 300))
     answers = common_answers(as_text(cells), separator)
     whole = Conversion("nominal", source=name, separator=separator, answers=answers)
-    return [Guess("nominal", "Whether this answer was given.", conversion=replace(whole, answer=a)) for a in answers]
+    reason = msg("It says whether this answer was given.")
+    return [Guess("nominal", reason, conversion=replace(whole, answer=answer)) for answer in answers]

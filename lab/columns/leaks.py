@@ -5,6 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from lab.i18n.text import Message, msg
+
 _FEWEST_ROWS, _MOST_ROWS, _MOST_AMOUNTS = 20, 5000, 300
 
 
@@ -13,7 +15,7 @@ def leak_sample(rows: int) -> np.ndarray:
     return np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ROWS])
 
 
-def find_leaks(features: pd.DataFrame, targets: np.ndarray, classifies: bool) -> dict[str, str]:
+def find_leaks(features: pd.DataFrame, targets: np.ndarray, classifies: bool) -> dict[str, Message]:
     """Names, and how each gives the target away. Pass no test rows."""
     if len(targets) < _FEWEST_ROWS or not np.ptp(targets):
         return {}
@@ -36,29 +38,29 @@ def likeliest_columns(features: pd.DataFrame, targets: np.ndarray, classifies: b
     return features.drop(columns=amounts.columns[np.argsort(-relation)[_MOST_AMOUNTS:]])
 
 
-def _leak_reason(cells: pd.Series, targets: np.ndarray, classifies: bool) -> str:
+def _leak_reason(cells: pd.Series, targets: np.ndarray, classifies: bool) -> Message | None:
     amounts = cells.dtype == float
     values = cells.to_numpy() if amounts else pd.factorize(cells, use_na_sentinel=False)[0]
     present = ~np.isnan(values) if amounts else cells.notna().to_numpy()
     if classifies and not present.all() and _determines_class(present.astype(int), targets):
-        return "whether it is filled in tells the target"
+        return msg("You can tell the target from whether its cell is empty.")
     if not amounts or (classifies and len(np.unique(values)) <= np.count_nonzero(np.bincount(targets)) + 1):
         codes = pd.factorize(values, use_na_sentinel=False)[0]
         determines = _determines_class(codes, targets) if classifies else _explained_variance(targets, codes) > 0.999
-        return "each of its values goes with just one target" if determines else ""
+        return msg("Each of its values goes with just one value of the target.") if determines else None
     values, targets = values[present], targets[present]
     if len(values) < max(_FEWEST_ROWS, len(present) / 2) or not np.ptp(values) or not np.ptp(targets):
-        return ""
+        return None
     if not classifies:
         linear = abs(np.corrcoef(values, targets)[0, 1])
         same = linear > 0.9995 or (
             _rise_together(values, targets)
             and abs(np.corrcoef(pd.Series(values).rank(), pd.Series(targets).rank())[0, 1]) > 0.9999
         )
-        return "it is the target in other units" if same else ""
+        return msg("It is the target in other units.") if same else None
     if _explained_variance(values, targets) > 0.99:
-        return "it is the target, written as a number"
-    return "the classes were cut from it" if classes_cut_from(values, targets) else ""
+        return msg("It is the target, written as a number.")
+    return msg("Each class is just a range of its values.") if classes_cut_from(values, targets) else None
 
 
 def _rise_together(values: np.ndarray, targets: np.ndarray) -> bool:

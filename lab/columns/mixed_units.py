@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lab.i18n.text import msg
 from lab.notices import Notice, listed
 from lab.reading.numbers import read_number, sign_of
 
@@ -22,9 +23,11 @@ def mixed_signs(name: object, cells: Sequence[str], decimal: str) -> list[Notice
         shown += [cell for cell in cells if not sign_of(cell) and 0 < read_number(cell, decimal) < 1][:1]
     if len(shown) < 2:
         return []
-    text = (
-        f"{listed([name])} mixes {listed(shown)}. The lab uses only the numbers, so they cannot be compared. "
-        "Write them all in one way in the file."
+    text = msg(
+        "{column} mixes units: {examples}. The lab reads only the numbers, so it cannot compare these values. "
+        "Write them all in one unit in your file.",
+        column=listed([name]),
+        examples=listed(shown),
     )
     return [Notice("mixed-units", "warning", text)]
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from lab.i18n.text import msg
 from lab.jobs.backend import Backend, Worker, WorkerLost
 from lab.jobs.serialization import pickled_parts, result_of
 from lab.notices import UserError
@@ -63,7 +64,12 @@ class _DaskWorker(Worker):
         finally:
             self._busy = False
         if reply is None:
-            raise UserError(f"The worker at {self._address} lacks Holdout Lab. Install it there, as on this computer.")
+            raise UserError(
+                msg(
+                    "The worker at {address} does not have Holdout Lab. Install it there, as on this computer.",
+                    address=self._address,
+                )
+            )
         return result_of(pickle.loads(reply))
 
     def kill(self) -> None:
@@ -77,7 +83,7 @@ class Cluster(Backend):
             import dask
             import distributed
         except ImportError:
-            raise UserError('--cluster needs Dask. In the lab\'s folder, run: pip install ".[cluster]"') from None
+            raise UserError(msg('--cluster needs Dask. In the lab\'s folder, run: pip install ".[cluster]"')) from None
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "100GB"})
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # the lab reports its failures as notices
         self._address, self.modules = address, modules
@@ -86,10 +92,12 @@ class Cluster(Backend):
             self.client = self._connect()
             self._set_addresses(self.client.nthreads())
         except Exception:  # a wrong address fails in many ways
-            raise UserError(
-                f"No Dask scheduler answers at {address}. Start one with 'dask scheduler' and give the address that "
-                "it prints, such as tcp://127.0.0.1:8786. A tls:// address also needs its certificates."
-            ) from None
+            text = msg(
+                "No Dask scheduler answers at {address}. Start one with 'dask scheduler' and give the address that "
+                "it prints, such as tcp://127.0.0.1:8786. A tls:// address also needs its certificates.",
+                address=address,
+            )
+            raise UserError(text) from None
         self._in_use: set[str] = set()
         self._lock, self._closed = threading.Lock(), threading.Event()
         threading.Thread(target=self._poll_addresses, daemon=True).start()
@@ -112,10 +120,12 @@ class Cluster(Backend):
                 self.release(address, busy=False)
                 if isinstance(error, UserError):
                     raise
-        raise UserError(
-            f"The cluster at {self._address} has no workers, or no longer answers. "
-            f"Start some with 'dask worker {self._address}', then try again."
+        text = msg(
+            "The cluster at {address} has no workers, or no longer answers. "
+            "Start some with 'dask worker {address}', then try again.",
+            address=self._address,
         )
+        raise UserError(text)
 
     def release(self, address: str, busy: bool) -> None:
         """A running Dask task cannot be interrupted, so its worker is restarted."""

@@ -16,6 +16,7 @@ from typing import IO, Any
 
 import psutil
 
+from lab.i18n.text import msg
 from lab.jobs.backend import Backend, UnreadableReply, Worker, WorkerLost
 from lab.jobs.serialization import pickled_parts, result_of, send, socket_streams
 from lab.notices import UserError
@@ -78,7 +79,7 @@ class Processes(Backend):
         for _ in range(3):
             with suppress(*_DISCONNECTED, psutil.NoSuchProcess):
                 return self._fork() if CAN_FORK else self._spawn()
-        raise UserError("The lab cannot start its workers. The terminal has the details.")
+        raise UserError(msg("The lab cannot start the programs that do its training. The terminal has the details."))
 
     def close(self) -> None:
         with self._lock:

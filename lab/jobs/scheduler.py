@@ -17,12 +17,14 @@ from typing import Any
 import psutil
 from cachetools import FIFOCache
 
+from lab.i18n.text import msg, nmsg
 from lab.jobs.backend import Backend, UnreadableReply, Worker, WorkerLost
 from lab.notices import Cancelled, UserError
 
 MOST_SECONDS = 30 * 60  # of one job. Training is many jobs, so only a single fit or epoch can come near
 MOST_BYTES = max(3 * 2**30, psutil.virtual_memory().total // 2)
 _TRIES = 3
+_CRASHED = msg("This stopped again and again, probably because memory ran out. Use fewer rows or a smaller model.")
 # The rest are seconds.
 _FIRST_SLICE, _SLICE = 0.2, 0.02  # most jobs end within the first slice, and are never suspended
 _LONG_JOB = 0.5  # longer jobs may hold only some of the workers
@@ -239,8 +241,7 @@ class Scheduler:
                 task.tries += 1
                 # Every idle worker may have died unnoticed, and each of those costs a try.
                 give_up = task.tries >= _TRIES + self.backend.width + self.backend.spares
-                text = "This job stopped its worker again and again, probably for lack of memory. Try a smaller one."
-                self._abort(task, UserError(text) if give_up else None)
+                self._abort(task, UserError(_CRASHED) if give_up else None)
             elif isinstance(error, UnreadableReply):
                 self._abort(task, error)
             else:
@@ -316,8 +317,7 @@ class Scheduler:
             if task.cancelled_at and (not task.slot or now - task.cancelled_at > _CANCEL_GRACE):
                 self._abort(task, Cancelled())
             elif task.seconds > MOST_SECONDS:
-                text = f"This was stopped after {MOST_SECONDS / 60:g} minutes on a single step."
-                self._abort(task, UserError(f"{text} Use fewer rows or a simpler model."))
+                self._abort(task, _too_slow())
             elif task.slot and task.preemptible and task.slot.worker.memory > MOST_BYTES:
                 self._abort(task, _too_large())
 
@@ -351,7 +351,18 @@ class Scheduler:
                 self._dispatch()
 
 
-def _too_large() -> UserError:
-    return UserError(
-        f"This needs too much memory; one job may have {MOST_BYTES / 2**30:.1f} GB. Use fewer rows or a smaller model."
+def _too_slow() -> UserError:
+    text = nmsg(
+        "The lab stopped this, because one step took over {count:,} minute. Use fewer rows or a simpler model.",
+        "The lab stopped this, because one step took over {count:,} minutes. Use fewer rows or a simpler model.",
+        round(MOST_SECONDS / 60),
     )
+    return UserError(text)
+
+
+def _too_large() -> UserError:
+    text = msg(
+        "This needs too much memory. The limit is {gigabytes:.1f} GB. Use fewer rows or a smaller model.",
+        gigabytes=MOST_BYTES / 2**30,
+    )
+    return UserError(text)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from xml.etree import ElementTree
 
+from lab.i18n.text import msg
 from lab.notices import UserError, listed
 from lab.reading import limits
 from lab.reading.grid import Merge, column_letters, column_number
@@ -37,10 +38,14 @@ class Extent:
         limits.check_table(len(self.rows) - 1, len(self.columns))
         height, width = max(self.rows, default=0), max(self.columns, default=0)
         if height * width > max(_MOST_SPARSE_CELLS, 20 * self.rows.total()) or height - len(self.rows) > 500_000:
-            raise UserError(
-                f"The sheet {listed([sheet])} has stray cells as far out as row {height:,} and column "
-                f"{column_letters(width - 1)}. Delete them, or copy the table to a new sheet."
+            text = msg(
+                "The sheet {sheet} has cells far from its table, as far as row {row:,} and column {column}. "
+                "Delete them, or copy the table to a new sheet.",
+                sheet=listed([sheet]),
+                row=height,
+                column=column_letters(width - 1),
             )
+            raise UserError(text)
 
 
 def trim_excel(archive: zipfile.ZipFile) -> tuple[bytes | None, dict[str, Extent]]:

@@ -15,6 +15,7 @@ from lab.reading.numbers import is_number, read_number
 
 _MOST_FOOTER_ROWS, _COMPARED_ROWS = 10, 200
 _TIMES_THE_LARGEST = 2  # a number beyond this is taken for a sum
+_NOTE = "note"
 _SIGN_OF_A_NOTE = re.compile(r"[:：=©]|^[*#†(\[]|\w{4}[.。]$")
 _AMOUNT = re.compile(r"[-+$€£]?(\d[\d.,]*)")
 
@@ -73,12 +74,12 @@ def footer(columns: list[pa.ChunkedArray], rows: np.ndarray) -> dict[str, np.nda
 
     def stands_out(at: int) -> bool:
         after_an_empty_row = last[at] - last[at - 1] > (last[at - 1] - last[at - 2] if at > 1 else 1)
-        if kinds[at] == "a note":
+        if kinds[at] == _NOTE:
             return after_an_empty_row or _is_unlike(cells[at][0], above[0])
         return after_an_empty_row or any(map(_is_out_of_place, cells[at], above))
 
     start = next(filter(stands_out, range(first, len(kinds))), len(kinds))
-    notes = np.array([kind == "a note" for kind in kinds[start:]], bool)
+    notes = np.array([kind == _NOTE for kind in kinds[start:]], bool)
     return {"footer": last[start:][notes], "total": last[start:][~notes]}
 
 
@@ -87,7 +88,7 @@ def _footer_kind(cells: list[str]) -> str:
     first, *others = [cell for cell in cells if cell] or [""]
     if totals.LABEL.fullmatch(first):
         return first.lower()
-    return "a note" if len(cells) > 1 and not others and first == cells[0] and " " in first else ""
+    return _NOTE if len(cells) > 1 and not others and first == cells[0] and " " in first else ""
 
 
 def _is_unlike(note: str, column: Sequence[str]) -> bool:

@@ -139,6 +139,11 @@ def filled_width(row: Sequence[str]) -> int:
     return next((place for place in range(len(row), 0, -1) if row[place - 1]), 0)
 
 
+def unnamed_column(number: int) -> str:
+    """The same in every language, as links and saved work refer to a column by its name."""
+    return f"Column {number}"
+
+
 def column_letters(place: int) -> str:
     """As a spreadsheet names its columns: A for 0, AA for 26."""
     return (column_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)

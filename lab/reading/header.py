@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from lab.notices import Notice, UserError, counted, listed
+from lab.i18n.text import msg, nmsg
+from lab.notices import Notice, UserError, listed
 from lab.reading.cells import MOST_DISTINCT_SHARE, NUMBER_GAPS
 from lab.reading.grid import Header, TextRows, filled_width
 from lab.reading.numbers import is_number
@@ -33,7 +34,7 @@ class _Sample:
         self.rows = [row + [""] * (width - len(row)) for row in rows]
         self.filled = {place: count for place, row in enumerate(self.rows) if (count := width - row.count(""))}
         if not self.filled:
-            raise UserError("The table is empty.")
+            raise UserError(msg("The table is empty."))
         later = [self.rows[place][:_SAMPLE_COLUMNS] for place in list(self.filled)[len(self.filled) // 2 :]]
         self.numeric = [place for place, cells in enumerate(zip(*later, strict=True)) if _are_numbers(cells)]
 
@@ -78,12 +79,16 @@ def find_header(first_rows: TextRows, chosen: int | None, every_row: bool = Fals
     """With `every_row`, a row under the names is data unless the names need it."""
     sample = _Sample(first_rows)
     if chosen and chosen - 1 not in sample.filled:
-        raise UserError(f"Row {chosen} is empty, so it cannot be the header.")
+        raise UserError(msg("Row {row} is empty, so it cannot be the header.", row=chosen))
     top = chosen - 1 if chosen else _first_row(sample)
     if chosen == 0 and every_row:
         top = 0
     if chosen == 0 or (chosen is None and not _holds_names(sample, top)):
-        notice = Notice("no-header", "info", "The first row looks like data, so the columns are numbered.")
+        notice = Notice(
+            "no-header",
+            "info",
+            msg("The first row looks like data and not like names, so the lab numbers the columns."),
+        )
         return _with_title(sample, Header([], (), top, notices=(notice,)), top)
     while not chosen and top - 1 in sample.filled and _groups_names(sample, top - 1):
         top -= 1
@@ -158,9 +163,12 @@ def _joined_notices(header: Header) -> tuple[Notice, ...]:
     if len(header.rows) < 2:
         return ()
     example = next((name for name in header.names if name.endswith("]")), header.names[-1])
-    text = (
-        f"Rows {header.row} to {header.body} together give the columns' names, such as {listed([example])}. "
-        f"If row {header.body} is data, give every column a name in row {header.row}."
+    text = msg(
+        "Rows {first} to {last} together give the names of the columns, such as {example}. "
+        "If row {last} is data, give every column a name in row {first}.",
+        first=header.row,
+        last=header.body,
+        example=listed([example]),
     )
     return (Notice("joined-header", "info", text),)
 
@@ -172,8 +180,16 @@ def _with_second_headers(sample: _Sample, header: Header, every_row: bool) -> He
         end = row + 1
     if not (rows := [row for row in range(header.body, end) if row in sample.filled]):
         return header
-    which = f"Row {end} is" if len(rows) == 1 else f"Rows {rows[0] + 1} to {end} are"
-    notice = Notice("second-header", "info", f"{which} left out, as a second header with units or questions.")
+    text = (
+        msg("Row {row} is left out. It looks like a second header, with units or questions.", row=end)
+        if len(rows) == 1
+        else msg(
+            "Rows {first} to {last} are left out. They look like a second header, with units or questions.",
+            first=rows[0] + 1,
+            last=end,
+        )
+    )
+    notice = Notice("second-header", "info", text)
     return replace(header, body=end, left_out={"second-header": rows}, notices=(*header.notices, notice))
 
 
@@ -228,7 +244,10 @@ def _with_row_names(header: Header, written: int, body: TextRows) -> Header:
         and all(len(row) == written + 1 for row in rows)
         and sum(bool(row[-1]) for row in rows) > len(rows) / 2
     ):
-        text = "The header has one name too few, as R writes it. The first column is taken as the rows' names."
+        text = msg(
+            "The header has one name too few, as in files from the program R. "
+            "So the lab takes the first column as the names of the rows."
+        )
         notices = (*header.notices, Notice("row-names", "info", text))
         return replace(header, names=["", *names], ignored=(0,), notices=notices)
     unnamed = len(names) > 2 and not names[0] and all(names[1:]) and max(cell.count(" ") for cell in firsts) < 4
@@ -243,7 +262,11 @@ def _with_title(sample: _Sample, header: Header, top: int) -> Header:
 
 
 def title_notices(rows: list[int]) -> tuple[Notice, ...]:
-    text = f"{counted(len(rows), 'line')} above the table left out, as its title."
+    text = nmsg(
+        "{count:,} line above the table is left out. It looks like a title.",
+        "{count:,} lines above the table are left out. They look like a title.",
+        len(rows),
+    )
     return (Notice("title", "info", text),) if rows else ()
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
+from lab.i18n.text import msg
 from lab.notices import Notice, UserError, listed
 from lab.reading import limits
 from lab.reading.decimals import typed_decimal_in
@@ -51,7 +52,7 @@ def _grid(text: str, decimal: str, asked: Reading, every_row: bool) -> Grid:
         rest = iter(found.records)
         first = list(islice(rest, SAMPLE_ROWS))
         if not first:
-            raise UserError("This JSON file holds no table. The lab needs a list of records, one for each row.")
+            raise UserError(msg("This JSON file holds no table. The lab needs a list of records, one for each row."))
         if not all(isinstance(record, list) for record in first):
             return replace(_from_objects(chain(first, rest)), notices=found.notices)
         blocks = (as_lists([_cells(row) for row in rows]) for rows in _blocks(chain(first, rest)))
@@ -60,9 +61,13 @@ def _grid(text: str, decimal: str, asked: Reading, every_row: bool) -> Grid:
         header = find_header([_cells(row) for row in first], asked.header_row, every_row)
         return Grid(columns_from(blocks), header, Reading(header_row=header.row), found.notices)
     except json.JSONDecodeError as error:
-        raise UserError(f"This file is damaged or cut short: it stops being JSON in line {error.lineno:,}.") from None
+        raise UserError(
+            msg("This file is damaged or incomplete. It is not correct JSON in line {line:,}.", line=error.lineno)
+        ) from None
     except RecursionError:
-        raise UserError("This JSON file is nested too deeply to be a table.") from None
+        raise UserError(
+            msg("This JSON file is not a table. It has too many levels of lists or records inside each other.")
+        ) from None
 
 
 def _records(text: str, decoder: json.JSONDecoder) -> _Rows:
@@ -103,11 +108,15 @@ def _table_in(document: dict[str, Any]) -> _Rows:
     if tables and not _are_columns(values):
         chosen = max(tables, key=lambda path: (_ABOUT_THE_ROWS.isdisjoint(map(str.lower, path)), len(lists[path])))
         others = [".".join(path) for path in lists if path != chosen]
-        text = f"The list {listed(['.'.join(chosen)])} is read. The file also has {listed(others)}."
+        text = msg(
+            "The lab reads the list {chosen}. The file also has {others}.",
+            chosen=listed([".".join(chosen)]),
+            others=listed(others),
+        )
         return _Rows(lists[chosen], notices=(Notice("json-list", "info", text),) if others else ())
     if len(values) > 1 and all(isinstance(cells, list) for cells in values):
         if len(set(map(len, values))) > 1:
-            raise UserError("The columns of this JSON file have different lengths, so its rows do not line up.")
+            raise UserError(msg("The columns of this JSON file have different lengths, so they do not make a table."))
         return _Rows(dict(zip(document, row, strict=True)) for row in zip(*values, strict=True))
     if not values or not all(isinstance(value, dict) for value in values):
         return _Rows([document] if len(values) > 1 else [])
@@ -150,7 +159,11 @@ def _from_objects(records: Iterator[Any]) -> Grid:
 
     def rows_of(block: list[Any]) -> list[list[str]]:
         if not all(isinstance(record, dict | None) for record in block):
-            raise UserError("Some rows of this JSON file are records with names, and others are not.")
+            raise UserError(
+                msg(
+                    "Some rows of this JSON file are records with names, and others are not. Write all rows in one way."
+                )
+            )
         flat = [dict(_flattened(record or {}, ())) for record in block]
         names.update(dict.fromkeys(chain.from_iterable(flat)))
         limits.check(columns=len(names))

@@ -1,5 +1,6 @@
 """How much the lab takes in. Sizes count after unpacking."""
 
+from lab.i18n.text import Message, joined, msg, nmsg
 from lab.notices import UserError
 
 MOST_BYTES = 200 * 1024**2
@@ -14,13 +15,29 @@ class OverLimit(UserError):
 
 def check_bytes(size: int, most: int = MOST_BYTES) -> None:
     if size > most:
-        raise OverLimit(f"This holds {size / 1024**2:,.0f} MB once unpacked; the limit is {most // 1024**2:,} MB.")
+        text = msg(
+            "This is too large: {size:,.0f} MB when unpacked. The limit is {most:,} MB.",
+            size=size / 1024**2,
+            most=most // 1024**2,
+        )
+        raise OverLimit(text)
 
 
 def check(**counts: int) -> None:
     for what, count in counts.items():
         if count > LIMITS[what]:
-            raise OverLimit(f"This holds {count:,} {what}; the limit is {LIMITS[what]:,}. Use a part of it.")
+            advice = msg("The limit is {most:,}. Use a part of it.", most=LIMITS[what])
+            raise OverLimit(joined([_size_text(what, count), advice]))
+
+
+def _size_text(what: str, count: int) -> Message:
+    return {
+        "rows": nmsg("This holds {count:,} row.", "This holds {count:,} rows.", count),
+        "columns": nmsg("This holds {count:,} column.", "This holds {count:,} columns.", count),
+        "cells": nmsg("This holds {count:,} cell.", "This holds {count:,} cells.", count),
+        "pictures": nmsg("This holds {count:,} picture.", "This holds {count:,} pictures.", count),
+        "files": nmsg("This holds {count:,} file.", "This holds {count:,} files.", count),
+    }[what]
 
 
 def check_table(rows: int, columns: int) -> None:

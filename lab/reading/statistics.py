@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from lab.i18n.text import msg
 from lab.library_warnings import silenced_warnings
 from lab.notices import Notice, listed
 from lab.reading import limits
@@ -64,7 +65,10 @@ def read_statistics(upload: Upload, catalog: bytes | None) -> Grid:
         if missing.any():
             gaps[place] = missing.to_numpy()
         columns.append(pa.chunked_array([pa.array(cells, from_pandas=True)]))
-    text = f"In {listed(with_gaps)}, codes that the file labels as something other than an amount count as gaps."
+    text = msg(
+        "In {columns}, the file labels some numbers as codes and not as amounts. They count as missing values.",
+        columns=listed(with_gaps),
+    )
     return replace(
         named_grid(list(frame), columns),
         kinds=kinds,

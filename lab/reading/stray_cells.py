@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lab.notices import Notice, UserError, counted, listed
+from lab.i18n.text import msg, nmsg
+from lab.notices import Notice, UserError, listed
 from lab.reading.grid import blank, filled_width, taken
 
 
@@ -26,21 +27,34 @@ def without_stray_cells(
     first = rows[long][0]
     if separator is None or width not in beyond:  # in a workbook, or past an empty column, nothing has slipped
         cells = [cell for place in beyond for cell in taken(columns[place], rows[filled[place]]).to_pylist()]
-        text = f"{counted(len(cells), 'cell')} beside the table left out, from row {first + 1:,} on: {listed(cells)}."
+        text = nmsg(
+            "{count:,} cell beside the table is left out, in row {row:,}: {cells}.",
+            "{count:,} cells beside the table are left out, starting in row {row:,}: {cells}.",
+            len(cells),
+            row=first + 1,
+            cells=listed(cells),
+        )
         return named, [Notice("stray-cell", "warning", text)]
     # Only the last column may hold words with spaces between, or an earlier one could be what ran over.
     *earlier, last = (_spaces(taken(column, rows[~long][:200])) for column in columns[:width])
     if len(separator) > 1 or last < 1.5 or any(earlier):
-        raise UserError(
-            f"Row {first + 1:,} has more cells than the header has names. "
-            "If a cell contains the separator, put it in quotes; if it is a column, give it a name."
+        text = msg(
+            "Row {row:,} has more cells than the header has names. If a cell contains the separator, put that cell "
+            "in quotation marks. If the extra cells are a column, give it a name.",
+            row=first + 1,
         )
-    joined = pc.binary_join_element_wise(*columns[width - 1 :], separator, null_handling="replace")
-    spilled = np.isin(np.arange(len(joined)), rows[long])
-    named[width - 1] = pc.if_else(spilled, pc.utf8_rtrim(joined, separator), columns[width - 1])
-    text = (
-        f"In {counted(long.sum(), 'row')}, from row {first + 1:,} on, the text of {listed([names[width - 1]])} ran "
-        "over into the next cells. It is joined up again. Check in your file that no other cell has slipped there."
+        raise UserError(text)
+    whole = pc.binary_join_element_wise(*columns[width - 1 :], separator, null_handling="replace")
+    spilled = np.isin(np.arange(len(whole)), rows[long])
+    named[width - 1] = pc.if_else(spilled, pc.utf8_rtrim(whole, separator), columns[width - 1])
+    text = nmsg(
+        "In {count:,} row, the text of {column} was split over several cells. The lab joined it again. "
+        "Check in your file that the other cells of row {row:,} are in the right columns.",
+        "In {count:,} rows, the text of {column} was split over several cells. The lab joined it again. "
+        "Check in your file that the other cells are in the right columns, starting with row {row:,}.",
+        long.sum(),
+        column=listed([names[width - 1]]),
+        row=first + 1,
     )
     return named, [Notice("spill", "warning", text)]
 

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from cachetools import LRUCache, cached
 
+from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.reading.decimals import typed_decimal_in
 from lab.reading.declared import is_arff, is_orange, read_arff, read_orange
@@ -50,7 +51,7 @@ def read_table(upload: Upload, asked: Reading, every_row: bool = False, texts: f
 def read_raw(upload: Upload, asked: Reading, every_row: bool = False) -> pd.DataFrame:
     """The file as it came: text, or a workbook's own values. `Table.layout` gives places in it."""
     if is_workbook(upload):
-        with upload.read_as("a spreadsheet"):
+        with upload.read_as("spreadsheet"):
             return pd.DataFrame(sheet_rows(upload, asked.sheet), dtype=object)
     return read_grid(upload, asked, every_row).frame()
 
@@ -61,51 +62,66 @@ def sheet_names(upload: Upload) -> tuple[str, ...]:
     """Empty unless it is a workbook. No sheet needs to hold a table."""
     if not is_workbook(upload):
         return ()
-    with upload.read_as("a spreadsheet"):
+    with upload.read_as("spreadsheet"):
         return worksheet_names(upload)
 
 
 def read_grid(upload: Upload, asked: Reading, every_row: bool = False) -> Grid:
     refuse_other_files(upload)
     if is_workbook(upload):
-        with upload.read_as("a spreadsheet"):
+        with upload.read_as("spreadsheet"):
             return read_workbook(upload, asked, every_row)
     upload, catalog = zipped_table(upload) if upload.is_zip else (upload, None)
     if is_parquet(upload):
-        with upload.read_as("Parquet"):
+        with upload.read_as("parquet"):
             grid = read_parquet(upload)
         decimal, notices = (asked.decimal, []) if asked.decimal else typed_decimal_in(grid.columns)
         return replace(grid, assumed=Reading(decimal=decimal), notices=tuple(notices))
     if statistics_format(upload):
-        with upload.read_as("a table of SPSS, Stata or SAS"):
+        with upload.read_as("statistics"):
             return read_statistics(upload, catalog)
     if upload.ending in _NEVER_TEXT:
-        raise UserError(f"{upload.name} is not what its ending says. If it is text, rename it to end in .csv.")
+        raise UserError(
+            msg(
+                "{file} is not the kind of file that its name says. If it is text, rename it to end in .csv.",
+                file=upload.name,
+            )
+        )
     return _read_text(upload, asked, every_row)
 
 
 def _read_text(upload: Upload, asked: Reading, every_row: bool) -> Grid:
     if asked.encoding not in (None, *ENCODINGS):
-        raise UserError(f"The encoding {asked.encoding!r} is not one of: {', '.join(ENCODINGS)}.")
+        raise UserError(
+            msg(
+                "The encoding cannot be {encoding!r}. Choose from: {choices}.",
+                encoding=asked.encoding,
+                choices=", ".join(ENCODINGS),
+            )
+        )
     text, encoding = decode(upload.data, asked.encoding)
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     if text[:2000].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table")):
-        raise UserError(f"{upload.name} holds a web page or XML, not a table. Save the table as CSV.")
+        raise UserError(msg("{file} holds a web page or XML, not a table. Save the table as CSV.", file=upload.name))
     if text.startswith("```"):  # a code fence, as pasted from a chat
         text = text.partition("\n")[2].rstrip("`\n") + "\n"
     if is_json(text):
         grid = read_json(text, asked, every_row)
     elif upload.ending in (".json", ".jsonl", ".ndjson"):
-        raise UserError(f"{upload.name} does not start as a JSON table does, with a list or a record.")
+        raise UserError(
+            msg("{file} is not a JSON table. Such a table starts with a list or a record.", file=upload.name)
+        )
     elif is_arff(text):
         grid = read_arff(text)
     elif is_orange(text):
         grid = read_orange(text)
     elif not every_row and not asked.separator and is_prose(text):
-        raise UserError(
-            f"{upload.name} holds sentences, not a table. To sort texts into classes, give a table with a column for "
-            "the text and one for its class, or a zip with one folder of .txt files for each class."
+        refusal = msg(
+            "{file} holds sentences, not a table. To sort texts into classes, make a table with one column for the "
+            "text and one for its class. Or make a zip with one folder of .txt files for each class.",
+            file=upload.name,
         )
+        raise UserError(refusal)
     else:
         grid = read_delimited(text, asked, every_row)
     notices = (*encoding_notices(text, encoding, guessed=asked.encoding is None), *grid.notices)

@@ -1,26 +1,19 @@
 """From a file's cells to a table, whatever format they came in. Every row is either used or named."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lab.notices import Notice, UserError, counted, listed, numbered_apart
+from lab.i18n.text import joined, msg, nmsg
+from lab.notices import Notice, UserError, listed, numbered_apart
 from lab.reading import extra_rows, limits, totals
 from lab.reading.cells import CellReader, Values, clean
-from lab.reading.grid import Grid, blank, rows_where, taken
+from lab.reading.grid import Grid, blank, rows_where, taken, unnamed_column
 from lab.reading.stray_cells import without_stray_cells
 from lab.reading.table import SHOWN_COLUMNS, Layout, Reading, Table
-
-_NOTICES = {
-    "repeated-header": "The header comes again in {}, left out.",
-    "total": "{} left out, as totals or averages of other rows.",
-    "full-marks": "{} under the names left out, as the highest possible marks.",
-    "other-table": "{} at the end left out: after an empty row, they seem to be another table.",
-    "footer": "{} of notes at the end left out.",
-}
 
 
 def tidy(grid: Grid, asked: Reading, every_row: bool = False, texts: Collection[str] = ()) -> Table:
@@ -50,7 +43,7 @@ def tidy(grid: Grid, asked: Reading, every_row: bool = False, texts: Collection[
         for reason, found in extra_rows.footer(list(kept.values()), rows).items():
             leave_out(reason, found)
     if not len(rows) or not kept:
-        raise UserError("The table has no rows of data under its header.")
+        raise UserError(msg("The table has no rows of data under its header."))
     as_written = {place for place in kept if names[place] in texts}
     values, reader = _values(kept, rows, grid, asked.missing, as_written)
     if finds_totals and (marks := rows[totals.find_full_marks(values)]).size:
@@ -60,18 +53,11 @@ def tidy(grid: Grid, asked: Reading, every_row: bool = False, texts: Collection[
         leave_out("total", rows[sums])
         values, reader = _values(kept, rows, grid, asked.missing, as_written)  # their labels stood among numbers
     limits.check_table(len(rows), len(kept))
-    unique, renamed = _unique([names[place] or f"Column {number}" for number, place in enumerate(kept, 1)])
+    unique, renamed = _unique([names[place] or unnamed_column(number) for number, place in enumerate(kept, 1)])
     name_at = dict(zip(kept, unique, strict=True))
     kinds = grid.kinds | dict.fromkeys(grid.header.ignored, "ignored")
     left_out = {reason: found for reason, found in left_out.items() if len(found)}
-    notices = [
-        Notice(
-            reason, "warning" if reason == "other-table" else "info", text.format(counted(len(left_out[reason]), "row"))
-        )
-        for reason, text in _NOTICES.items()
-        if reason in left_out
-    ]
-    notices += [*_short_row_notices(grid, rows), *_none_notices(reader, name_at)]
+    notices = [*_left_out_notices(left_out), *_short_row_notices(grid, rows), *_none_notices(reader, name_at)]
     return Table(
         pd.DataFrame(dict(zip(unique, values, strict=True)), copy=False),
         grid.assumed.changed(missing=", ".join(sorted(reader.found)), keep_totals=asked.keep_totals),
@@ -105,16 +91,59 @@ def _with_gaps(columns: list[pa.ChunkedArray], grid: Grid) -> list[pa.ChunkedArr
     return [pc.if_else(grid.gaps[at], None, cells) if at in grid.gaps else cells for at, cells in enumerate(columns)]
 
 
-def _none_notices(reader: CellReader, names: dict[int, str]) -> list[Notice]:
-    readings = [
-        (reader.none_is_zero, "is read as 0. If it means a gap, add it to the missing values"),
-        (reader.none_is_a_gap, "counts as a gap. If it means zero, write 0 in your file"),
-    ]
-    return [
-        Notice("none", "info", f"In {listed(names[place] for place in places)}, the word 'none' {what}.")
-        for places, what in readings
-        if places
-    ]
+def _left_out_notices(left_out: dict[str, np.ndarray]) -> Iterator[Notice]:
+    count = {reason: len(rows) for reason, rows in left_out.items()}.get
+    if rows := count("repeated-header"):
+        text = nmsg(
+            "{count:,} row is left out, because it repeats the header.",
+            "{count:,} rows are left out, because they repeat the header.",
+            rows,
+        )
+        yield Notice("repeated-header", "info", text)
+    if rows := count("total"):
+        text = nmsg(
+            "{count:,} row is left out, because it is a total or an average of other rows.",
+            "{count:,} rows are left out, because they are totals or averages of other rows.",
+            rows,
+        )
+        yield Notice("total", "info", text)
+    if rows := count("full-marks"):
+        text = nmsg(
+            "{count:,} row under the header is left out, because it gives the highest possible marks.",
+            "{count:,} rows under the header are left out, because they give the highest possible marks.",
+            rows,
+        )
+        yield Notice("full-marks", "info", text)
+    if rows := count("other-table"):
+        text = nmsg(
+            "{count:,} row at the end is left out. It comes after an empty row, and looks like another table.",
+            "{count:,} rows at the end are left out. They come after an empty row, and look like another table.",
+            rows,
+        )
+        yield Notice("other-table", "warning", text)
+    if rows := count("footer"):
+        text = nmsg(
+            "{count:,} row at the end is left out, because it is a note.",
+            "{count:,} rows at the end are left out, because they are notes.",
+            rows,
+        )
+        yield Notice("footer", "info", text)
+
+
+def _none_notices(reader: CellReader, names: dict[int, str]) -> Iterator[Notice]:
+    if zeros := [names[place] for place in reader.none_is_zero]:
+        text = msg(
+            "In {columns}, the word 'none' is read as 0. If it means that the value is missing, add it to the missing "
+            "values.",
+            columns=listed(zeros),
+        )
+        yield Notice("none", "info", text)
+    if gaps := [names[place] for place in reader.none_is_a_gap]:
+        text = msg(
+            "In {columns}, the word 'none' counts as a missing value. If it means zero, write 0 in your file.",
+            columns=listed(gaps),
+        )
+        yield Notice("none", "info", text)
 
 
 def _short_row_notices(grid: Grid, rows: np.ndarray) -> list[Notice]:
@@ -123,9 +152,18 @@ def _short_row_notices(grid: Grid, rows: np.ndarray) -> list[Notice]:
     short = np.setdiff1d(short, rows_where(lambda _, cells: blank(cells), grid.columns, short))
     if not len(short):
         return []
-    which = f"Row {short[0] + 1:,} has" if len(short) == 1 else f"Row {short[0] + 1:,} and {len(short) - 1:,} more have"
-    text = f"{which} fewer cells than the others. The last columns count as gaps there. Check that no cell has slipped."
-    return [Notice("short-row", "warning", text)]
+    finding = (
+        msg("Row {row:,} has fewer cells than the others.", row=short[0] + 1)
+        if len(short) == 1
+        else nmsg(
+            "Row {row:,} and {count:,} more row have fewer cells than the others.",
+            "Row {row:,} and {count:,} more rows have fewer cells than the others.",
+            len(short) - 1,
+            row=short[0] + 1,
+        )
+    )
+    advice = msg("The last columns count as missing there. Check that each cell is in the right column.")
+    return [Notice("short-row", "warning", joined([finding, advice]))]
 
 
 def _values(
@@ -144,5 +182,7 @@ def _values(
 def _unique(names: list[str]) -> tuple[list[str], list[Notice]]:
     unique = numbered_apart(names)
     repeated = dict.fromkeys(name for name, numbered in zip(names, unique, strict=True) if name != numbered)
-    text = f"More than one column is called {listed(repeated)}. The later ones have a number added."
+    text = msg(
+        "More than one column is called {names}. The lab adds a number to the later ones.", names=listed(repeated)
+    )
     return unique, [Notice("repeated-header", "info", text)] if repeated else []

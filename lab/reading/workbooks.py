@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from lab.notices import Notice, UserError, counted, listed
+from lab.i18n.text import msg, nmsg
+from lab.notices import Notice, UserError, listed
 from lab.reading import limits
 from lab.reading.decimals import settled_by, typed_decimal_in
 from lab.reading.delimited import read_delimited, splits_evenly
@@ -94,7 +95,9 @@ def _sheet(upload: Upload, name: str | None) -> tuple[Any, Extent, list[Notice]]
     workbook = _open(trimmed or upload.data)
     visible = _worksheets(workbook)
     if name not in (None, *visible):
-        raise UserError(f"There is no sheet called {name!r}. The workbook has {listed(visible, 10)}.")
+        raise UserError(
+            msg("There is no sheet called {sheet!r}. The file has {sheets}.", sheet=name, sheets=listed(visible, 10))
+        )
     sheets, shapes = {}, {}
     for each in [name] if name else [each for each in visible if visible[each]] or visible:
         extent = extents.get(each, Extent())
@@ -110,12 +113,21 @@ def _sheet(upload: Upload, name: str | None) -> tuple[Any, Extent, list[Notice]]
     extent.check(chosen)
     sheet = sheets[chosen]
     if not sheet.height:
-        raise UserError(f"The sheet {listed([sheet.name])} is empty.")
+        raise UserError(msg("The sheet {sheet} is empty.", sheet=listed([sheet.name])))
     if others := [each for each, (height, _) in shapes.items() if each != chosen and height]:
-        text = f"The sheet {listed([sheet.name])} is read. The workbook also has {listed(others)}."
+        text = msg(
+            "The lab reads the sheet {sheet}. The file also has {others}.",
+            sheet=listed([sheet.name]),
+            others=listed(others),
+        )
         notices.append(Notice("sheet", "info", text))
     if extent.strays:
-        text = f"{counted(len(extent.strays), 'stray cell')} far from the table left out: {listed(extent.strays)}."
+        text = nmsg(
+            "{count:,} cell is left out, because it is far from the table: {cells}.",
+            "{count:,} cells are left out, because they are far from the table: {cells}.",
+            len(extent.strays),
+            cells=listed(extent.strays),
+        )
         notices.append(Notice("stray-cell", "warning", text))
     return sheet, extent if open_document else replace(extent, merges=sheet.merged_cell_ranges), notices
 

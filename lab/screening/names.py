@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
+from lab.reading.folders import part_named
 from lab.reading.upload import path_parts
 
 FILE_NAME = "(file name)"  # stands for a column, in data whose rows are files
 _WORD = re.compile(r"[^\W\d_]+")
-_PART_FOLDERS = {"training": "train(ing)?", "validation": "(val(id(ation)?)?|dev)", "test": "test(ing)?"}
 
 
 def _listed(words: str) -> frozenset[str]:
@@ -52,12 +52,7 @@ def given_parts(paths: Sequence[str]) -> np.ndarray | None:
     """Each file's part, if at some level the folders are named for training and for testing or validation."""
     folders = [path_parts(path)[:-1] for path in paths]
     for level in range(min(map(len, folders), default=0)):
-        parts = {name: _part_named(name) for name in {each[level] for each in folders}}
+        parts = {name: part_named(name) for name in {each[level] for each in folders}}
         if all(parts.values()) and {"training"} < set(parts.values()):
             return np.array([parts[each[level]] for each in folders])
     return None
-
-
-def _part_named(folder: str) -> str:
-    patterns = ((part, rf"(?<![a-z]){word}(set|data)?(?![a-z])") for part, word in _PART_FOLDERS.items())
-    return next((part for part, pattern in patterns if re.search(pattern, folder.casefold())), "")

@@ -5,6 +5,7 @@ import pandas as pd
 
 from lab.columns.values import as_text
 from lab.data.dataset import Dataset
+from lab.i18n.text import joined, msg
 from lab.notices import UserError, listed
 from lab.prepare.split import Split, SplitPlan, split_as_given, split_rows
 from lab.screening.names import FILE_NAME, file_names, given_parts
@@ -52,8 +53,13 @@ def _key_values(dataset: Dataset, plan: SplitPlan) -> np.ndarray:
     if plan.basis == "given" and dataset.given_units is not None:
         return dataset.given_units
     if plan.column not in (keys := key_columns(dataset, plan.by)):
-        choices = f"Choose from {listed(keys, 20)}." if keys else "This data has none."
-        raise UserError(f"Splitting by {plan.by} needs a column that holds each row's {plan.by}. {choices}")
+        need = (
+            msg("To split by time, the lab needs a column with the time of each row.")
+            if plan.by == "time"
+            else msg("To split by group, the lab needs a column with the group of each row.")
+        )
+        choices = msg("Choose from {columns}.", columns=listed(keys, 20)) if keys else msg("This data has none.")
+        raise UserError(joined([need, choices]))
     # A row without a value counts as the earliest, or as one more group. In an id that the lab found, it stands alone.
     cells = key_cells(dataset, plan.column)
     if plan.by == "time":

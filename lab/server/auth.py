@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from lab.classroom.room import Classroom, Member
+from lab.i18n.text import _
 from lab.server.cookie import token_of
 from lab.server.login import PATHS, Login
 from lab.server.streamlit_internals import METRICS_ROUTE, FileAccess
@@ -34,7 +35,9 @@ class AuthMiddleware:
         files = self._files[member]
         if scope["type"] == "http":
             allowed = files.allows_path(path) and (member.teaches or not path.startswith(METRICS_ROUTE))
-            return await (self._app if allowed else PlainTextResponse("This is not yours.", 403))(scope, receive, send)
+            return await (self._app if allowed else PlainTextResponse(_("This is not yours."), 403))(
+                scope, receive, send
+            )
         is_streamlit = not path.startswith("/live/")
 
         async def receive_while_allowed() -> Message:

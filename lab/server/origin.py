@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from lab.classroom.hosting import current_classroom
+from lab.i18n.text import _
 from lab.server.cookie import cookie_for, token_of
 
 _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
@@ -39,9 +40,14 @@ class OriginMiddleware:
             return await self._app(scope, receive, send)
         connection = HTTPConnection(scope)
         host, origin = connection.headers.get("host", ""), connection.headers.get("origin")
-        hosts, where = (_ANY_HOST, "under its own name") if self._room else (_OWN_HOST, "on this computer")
+        hosts = _ANY_HOST if self._room else _OWN_HOST
         if not hosts.fullmatch(host) or origin not in (None, f"http://{host}", f"https://{host}"):
-            rejection = PlainTextResponse(f"Holdout Lab only answers its own pages, {where}.", 403)
+            text = (
+                _("Holdout Lab only answers its own pages, under its own name.")
+                if self._room
+                else _("Holdout Lab only answers its own pages, on this computer.")
+            )
+            rejection = PlainTextResponse(text, 403)
             return await (rejection if scope["type"] == "http" else WebSocketClose(1008))(scope, receive, send)
 
         async def send_with_headers(message: Message) -> None:

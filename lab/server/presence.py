@@ -8,6 +8,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
+from lab.i18n.text import _
 from lab.server.cookie import token_of
 from lab.server.users import user_for
 from lab.workspace.sessions import present, session_for
@@ -16,6 +17,7 @@ from lab.workspace.user import UserSession
 MOST_SOCKETS = 48  # a tab has two, or three in a class
 MOST_UPLOADED_BYTES = 4 * 2**30  # in an hour. Streamlit holds an upload in memory before the lab sees it
 TOO_MANY_TABS = 4429
+_MOST_REASON_BYTES = 123  # that a websocket can be closed with
 _uploads: WeakKeyDictionary[UserSession, tuple[int, int]] = WeakKeyDictionary()  # an hour, and the bytes sent in it
 
 
@@ -36,15 +38,18 @@ class PresenceMiddleware:
                 return await self._app(scope, receive, send)
         socket = WebSocket(scope, receive, send)
         await socket.accept()  # a browser tells a script nothing about a socket that was refused outright
-        return await socket.close(TOO_MANY_TABS, "The lab is open in too many tabs. Close some to see this one.")
+        reason = _("The lab is open in too many tabs. Close some to see this one.")
+        return await socket.close(TOO_MANY_TABS, reason.encode()[:_MOST_REASON_BYTES].decode(errors="ignore"))
 
     async def _upload(self, session: UserSession, scope: Scope, receive: Receive, send: Send) -> None:
         length, hour = HTTPConnection(scope).headers.get("content-length", ""), int(time.monotonic() // 3600)
         if not length.isdecimal():
-            return await PlainTextResponse("An upload must state its length.", 411)(scope, receive, send)
+            return await PlainTextResponse(_("An upload must state its length."), 411)(scope, receive, send)
         then, sent = _uploads.get(session, (hour, 0))
         if (sent := int(length) + (sent if then == hour else 0)) > MOST_UPLOADED_BYTES:
-            text = f"You can upload {MOST_UPLOADED_BYTES // 2**30} GB in an hour. Try again later."
+            text = _(
+                "You can upload {gigabytes} GB in an hour. Try again later.", gigabytes=MOST_UPLOADED_BYTES // 2**30
+            )
             return await PlainTextResponse(text, 429)(scope, receive, send)
         _uploads[session] = hour, sent
         return await self._app(scope, receive, send)

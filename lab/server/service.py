@@ -7,6 +7,8 @@ from lab.classroom.hosting import current_classroom
 from lab.data.catalog import SOURCES
 from lab.experiment.presets import RECIPE
 from lab.figures.miniatures import thumbnail
+from lab.i18n.terminal import say
+from lab.i18n.text import msg
 from lab.jobs.preload import load_libraries
 from lab.jobs.progress import Progress
 from lab.reading.isolation import set_runner
@@ -44,8 +46,9 @@ def start() -> None:
 def stop() -> None:
     _warming.cancel()
     AUTOSAVE.flush()
-    print(
-        "  Some of the latest work could not be saved." if AUTOSAVE.has_failed else "  All work is saved.", flush=True
+    say(
+        msg("Some of the latest work could not be saved.") if AUTOSAVE.has_failed else msg("All work is saved."),
+        indent="  ",
     )
     if room := current_classroom():
         room.close()

@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from lab.classroom.credentials import digest_of
 from lab.classroom.hosting import current_classroom
+from lab.i18n.text import translated
 from lab.notices import UserError
 from lab.server.cookie import cookie_for, token_of
 from lab.server.instance import owner_key, proves_ownership
@@ -46,5 +47,5 @@ async def open_as_owner(request: Request) -> Response:
 def save_status(request: Request) -> Response:
     """`who` changes when the browser signs in anew. Its open tabs still act as the earlier user, and must reload."""
     token = token_of(request) or ""
-    error = session_for(user_for(token)).save_error if token else ""
+    error = translated(session_for(user_for(token)).save_error) if token else ""
     return JSONResponse({"error": error, "who": digest_of(token)[:8]}, headers={"Cache-Control": "no-store"})

@@ -11,6 +11,7 @@ from threading import RLock
 from typing import NamedTuple
 
 from lab.data_folder import data_folder, private_file, storage_error
+from lab.i18n.text import msg
 from lab.notices import UserError
 
 VERSION = 1
@@ -52,7 +53,9 @@ class Store:
         with self._errors_explained():
             self._database = database = sqlite3.connect(path, timeout=20, check_same_thread=False)
             if (version := database.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
-                raise UserError(f"The work in {path} was stored by a newer Holdout Lab. Upgrade this one to open it.")
+                raise UserError(
+                    msg("The work in {file} was stored by a newer Holdout Lab. Upgrade this one to open it.", file=path)
+                )
             database.executescript(
                 """PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
                 PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 8000000;"""

@@ -151,7 +151,7 @@ def test_new_lists_may_have_another_separator_and_unknown_answers():
     )
     features, [notice] = new_rows(source, ["Chess, Art", "Band;Yoga", "art"])
     assert features.to_numpy().tolist() == [["yes", "yes"], ["no", "no"], ["yes", "no"]]
-    assert "has 'Yoga', which" in notice.text
+    assert "ignores them: 'Yoga'." in notice.text
 
 
 def test_an_answer_may_hold_a_comma():

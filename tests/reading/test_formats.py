@@ -84,7 +84,7 @@ def test_a_statistics_file_is_read_with_its_labels(tmp_path, ending):
     pd.testing.assert_frame_equal(table.cells, expected)
     assert list(table.layout.corner) == ["mood: How are you?", "trust", "age"]
     assert table.orders == ({"mood": ("trüb", "so so", "bright")} if more else {})
-    with pytest.raises(UserError, match="cut short"):
+    with pytest.raises(UserError, match="incomplete"):
         source_for(Upload(path.name, path.read_bytes()[:200])).table()
 
 

@@ -205,8 +205,8 @@ def test_the_decimal_mark_is_settled_from_all_rows():
     [
         (["none", 1, 2], None, 0, "read as 0"),
         (["none", 0, 2], "n/a", 0, "read as 0"),
-        (["None", 0, 2], None, np.nan, "gap"),
-        (["None", 1.5, 2], None, np.nan, "gap"),
+        (["None", 0, 2], None, np.nan, "missing value"),
+        (["None", 1.5, 2], None, np.nan, "missing value"),
         (["none", 1, 2], "none", np.nan, ""),
     ],
 )
@@ -222,7 +222,7 @@ def test_an_orange_table_may_have_a_title():
 
 
 def test_many_short_rows_are_named_too():
-    assert "5 more have fewer" in said(read(as_csv([NAMES, *ROWS, *[["north", 700]] * 6])))["short-row"]
+    assert "5 more rows have fewer" in said(read(as_csv([NAMES, *ROWS, *[["north", 700]] * 6])))["short-row"]
 
 
 @pytest.mark.parametrize("store_schema", [True, False])
@@ -231,7 +231,7 @@ def test_parquets_shared_texts_count_for_each_row(store_schema):
         cells = pa.DictionaryArray.from_arrays(np.arange(rows, dtype=np.int32) % 2, ["a" * 2**14, "b" * 2**14])
         return as_parquet({"text": cells}, store_schema=store_schema, row_group_size=7000)
 
-    with pytest.raises(UserError, match="500 MB once unpacked"):
+    with pytest.raises(UserError, match="500 MB when unpacked"):
         read(repeated(32_000))
     table = read(repeated(1000))
     assert table.cells.text.str[0].tolist() == ["a", "b"] * 500 and tables._weight(table) > 16
@@ -249,7 +249,7 @@ def test_a_sparse_sheet_is_refused_only_if_it_is_to_be_read():
 
     upload = as_workbook({"Notes": [], "Data": [NAMES, *ROWS]}, scatter)
     assert read(upload).cells.to_numpy().tolist() == ROWS
-    with pytest.raises(UserError, match="stray cells"):
+    with pytest.raises(UserError, match="cells far from its table"):
         read(upload, sheet="Notes")
 
 

@@ -59,7 +59,7 @@ def test_the_date_line_a_crossed_ring_and_metres():
 
 
 def test_a_damaged_map_is_refused_with_its_cause():
-    with pytest.raises(UserError, match="no number"):
+    with pytest.raises(UserError, match="not a number"):
         polygon((0, 0), (2, 0), (2, float("inf")), (0, 2))
     with pytest.raises(UserError, match="line 2"):
         read_outline(Upload("a.geojson", b'{"type": "Polygon",\n"coordinates": [],}'))

@@ -88,13 +88,13 @@ def test_a_number_that_reads_two_ways_is_named():
         ("a.csv", b" \n", "empty"),
         ("a.csv", b"```\n```\n", "empty"),
         ("a.csv", b"a,b\n", "no rows"),
-        ("a.csv", b"a,b,c\n1,2,3\n4,5,6\n7,8", "cut short"),
+        ("a.csv", b"a,b,c\n1,2,3\n4,5,6\n7,8", "incomplete"),
         ("a.csv", b'a,b\n1,2\n3,"four\n', "never closed"),
         ("a.csv", b"a,b\n1,x\n2,y,z\n3,x\n4,y\n", "more cells"),
         ("a.csv", b"<html><body>Not found</body></html>", "web page"),
-        ("a.xlsx", b"a,b\n1,2\n", "ending"),
-        ("a.xlsx", SAME_TABLE["excel"][:900], "cut short"),
-        ("a.parquet", SAME_TABLE["parquet"][:300], "cut short"),
+        ("a.xlsx", b"a,b\n1,2\n", "its name says"),
+        ("a.xlsx", SAME_TABLE["excel"][:900], "incomplete"),
+        ("a.parquet", SAME_TABLE["parquet"][:300], "incomplete"),
     ],
     ids=range(10),
 )
@@ -106,7 +106,7 @@ def test_a_bad_file_is_refused_with_its_cause(name, data, cause):
 def test_sizes_count_after_unpacking():
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a/1.txt", bytes(3 * 1024**2))
-    with pytest.raises(UserError, match="3 MB once unpacked"):
+    with pytest.raises(UserError, match="3 MB when unpacked"):
         Upload("a.zip", file.getvalue()).archive(1024**2)
     with pytest.raises(UserError, match="the limit is 5,000"):
         read(",".join(f"c{n}" for n in range(limits.LIMITS["columns"] + 9)) + "\n1,2\n")

@@ -1,0 +1,22 @@
+"""Text for the terminal, in the language that its environment names."""
+
+import os
+import textwrap
+from contextlib import AbstractContextManager
+from typing import TextIO
+
+from lab.i18n.language import negotiated, using_language
+from lab.i18n.text import translated
+
+_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")  # in gettext's order
+
+
+def terminal_language() -> AbstractContextManager[None]:
+    named = next(filter(None, map(os.environ.get, _VARIABLES)), "")
+    return using_language(negotiated(",".join(each.partition(".")[0] for each in named.split(":"))))
+
+
+def say(*lines: str, indent: str = "", file: TextIO | None = None, end: str = "\n") -> None:
+    with terminal_language():
+        text = "\n".join(map(translated, lines))
+    print(textwrap.indent(text, indent), end=end, file=file, flush=True)
