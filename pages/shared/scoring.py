@@ -3,7 +3,7 @@
 from lab.evaluate.formatting import METRICS
 from lab.evaluate.scoring import QUESTIONS
 from lab.experiment.spec import Spec
-from lab.i18n.text import _, mid_sentence, msg, translated
+from lab.i18n.text import _, mid_sentence, msg
 from lab.notices import shortened
 from pages.shared.state import bound, change_settings, current_project, selectbox
 
@@ -21,7 +21,7 @@ def score_picker(spec: Spec, width: int | str = "stretch") -> None:
         format_func=lambda key: msg(
             "{mistake} ({score_name})", mistake=questions[key], score_name=mid_sentence(METRICS[key])
         ),
-        help=translated(spec.scoring.controls()["score"].help),
+        help=spec.scoring.controls()["score"].help,
         filter_mode=None,
         disabled=current_project().is_locked("scoring", "score"),
         width=width,

@@ -56,7 +56,7 @@ def test_each_level_of_the_tree_is_the_tree_of_that_depth():
     name, threshold = root.question.split(" ≤ ")
     assert name == probes.columns[oracle.tree_.feature[0]]
     assert float(threshold) == pytest.approx(oracle.tree_.threshold[0], abs=1e-4)
-    assert tree_diagram(root, spec.dataset.classes, 2, "#000").count("->") == 6
+    assert tree_diagram(root, spec.dataset.classes, 2).count("->") == 6
 
 
 def test_the_marked_neighbours_are_the_nearest_rows():

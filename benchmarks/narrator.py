@@ -1,0 +1,31 @@
+"""How often the narrator's sentence is true of fresh rows, and whether it agrees with the verdict."""
+
+from collections import Counter
+
+from lab.experiment.narrator import narrate
+from tests.experiment.narrator_cases import OTHER_DATA, OTHER_MODELS, cases, watched
+from tests.kit import examined
+
+_WITHOUT_CLAIMS = ("fitted", "unchecked", "few-rows")
+
+
+def main() -> None:
+    said, true, verdicts = Counter[str](), Counter[str](), Counter[str]()
+    runs = sound = accused = most_changes = 0
+    for spec in [*cases(5000), *cases(6000, OTHER_DATA, OTHER_MODELS)]:  # the rules were chosen on other runs
+        seen = watched(spec)
+        runs, most_changes = runs + 1, max(most_changes, len(seen.story) - 1)
+        for _step, kind, holds in seen.claims():
+            if kind not in _WITHOUT_CLAIMS:
+                said[kind] += 1
+                true[kind] += holds
+        if seen.is_sound:
+            sound, accused = sound + 1, accused + any("memorising" in kind for kind, _step in seen.story)
+        if "memorising" in narrate(seen.run, seen.run.step).kind:
+            verdicts[examined(spec)[1].code] += 1
+    print(f"True at {true.total()} of {said.total()} checked steps of {runs} runs")
+    for kind, count in said.most_common():
+        print(f"  {kind}: {true[kind]} of {count}")
+    print(f"Of {sound} sound runs, {accused} are ever called memorising")
+    print(f"The sentence changes at most {most_changes} times in a run")
+    print(f"Verdicts on runs that end as memorising: {dict(verdicts)}")
