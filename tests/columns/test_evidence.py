@@ -194,7 +194,7 @@ def test_much_text_goes_to_a_worker_and_little_does_not():
 def test_a_wrong_separator_is_named(separator):
     rows = [f"{n},{150 + n} cm,1/7/2024,8h 45m,Band;Chess,{n},{n % 2}" for n in range(150)]
     file = Upload("own.csv", "\n".join(["id,height,date,sleep,clubs,mark,won", *rows]).encode())
-    with pytest.raises(UserError, match="Check the separator"):
+    with pytest.raises(UserError, match="the separator"):
         OwnTable(file=file, reading=Reading(separator=separator)).load()
 
 

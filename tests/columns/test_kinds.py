@@ -269,7 +269,7 @@ def test_suspicious_zeros_are_named_and_one_click_makes_them_gaps():
     pulse = np.where(np.arange(200) < 15, 0, random.normal(70, 10, 200).round())
     source = table(pulse=pulse, children=random.poisson(2, 200), rain=random.exponential(5, 200).round() * (pulse > 70))
     [notice] = [notice for notice in source.load().notices if notice.code == "zeros"]
-    assert "15 cells of 'pulse'," in notice.text and source.load().rows.features.notna().all(axis=None)
+    assert "15 cells of 'pulse' hold 0" in notice.text and source.load().rows.features.notna().all(axis=None)
     gaps = source.changed(**notice.fixes[0].changes).load().rows.features.isna().sum()
     assert gaps[gaps > 0].to_dict() == {"pulse": 15}
 

@@ -202,7 +202,7 @@ def test_rows_to_predict_are_all_kept_with_their_places():
 def test_a_refusal_gives_the_true_count_before_the_rows_are_cut(monkeypatch, line):
     monkeypatch.setitem(limits.LIMITS, "rows", 1000)
     monkeypatch.delattr(records.Records, "blocks")
-    with pytest.raises(UserError, match="4,321 rows. The limit is 1,000"):
+    with pytest.raises(UserError, match=r"4,321 rows\. The limit is 1,000"):
         read("x,y\n" * (line[0] == "1") + line * 4321)
 
 

@@ -110,6 +110,9 @@ def test_a_message_reads_the_same_however_it_was_saved(name, data):
         (("seg_test/cat", "seg_train/cat", "seg_train/dog"), ["cat", "cat", "dog"]),
         (("test_set/Cat", "training_set/cat", "training_set/dog"), ["cat", "cat", "dog"]),
         (("car/a", "train/a", "train/b"), ["car", "train", "train"]),
+        (("dev/a", "test/b", "train/a"), ["a", "b", "a"]),
+        (("game dev", "web dev"), ["game dev", "web dev"]),
+        (("train1/a", "train2/b"), ["a", "b"]),
     ],
 )
 def test_folders_that_split_the_rows_are_not_classes(names, classes):

@@ -108,7 +108,7 @@ def test_sizes_count_after_unpacking():
         archive.writestr("a/1.txt", bytes(3 * 1024**2))
     with pytest.raises(UserError, match="3 MB when unpacked"):
         Upload("a.zip", file.getvalue()).archive(1024**2)
-    with pytest.raises(UserError, match="the limit is 5,000"):
+    with pytest.raises(UserError, match="The limit is 5,000"):
         read(",".join(f"c{n}" for n in range(limits.LIMITS["columns"] + 9)) + "\n1,2\n")
 
 

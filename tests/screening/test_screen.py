@@ -175,12 +175,14 @@ def test_different_photos_are_left_alone():
     assert checked(zipped({f"{'ab'[n % 2]}/{n}.jpg": photo(n, 0) for n in range(120)})).split == SplitPlan()
 
 
-def test_a_zips_own_folders_stay_its_parts_and_a_copy_of_a_test_file_is_not_learned():
-    parts = ["Train"] * 40 + ["valid"] * 12 + ["test_set"] * 14
+@pytest.mark.parametrize("validation", ["valid", "dev"])
+def test_a_zips_own_folders_stay_its_parts_and_a_copy_of_a_test_file_is_not_learned(validation):
+    parts = ["Train"] * 40 + [validation] * 12 + ["test_set"] * 14
     files = {f"pets/{part}/{'ab'[n % 2]}/{n}.jpg": photo(n, 0) for n, part in enumerate(parts)}
     spec = checked(zipped(files | {"pets/Train/b/copy.jpg": photo(65, 0)}))
     found = {part: {spec.dataset.paths[row] for row in rows} for part, rows in spec.parts.parts.items()}
-    folders = {"training": "Train", "validation": "valid", "test": "test_set"}
+    folders = {"training": "Train", "validation": validation, "test": "test_set"}
+    assert spec.dataset.classes == ("a", "b")
     assert found == {part: {path for path in files if folder in path} for part, folder in folders.items()}
 
 
@@ -214,7 +216,7 @@ def test_both_numbers_are_those_of_cross_validation():
     spec = checked(SOURCES["voices"]())
     analysis = measured(Recognition(), spec)
     assert analysis.findings["new"] == pytest.approx(cross_validated(spec).score)
-    assert analysis.findings["met"] > analysis.findings["new"] + 0.15 and "people it has met" in analysis.sentence
+    assert analysis.findings["met"] > analysis.findings["new"] + 0.15 and "people it has seen" in analysis.sentence
 
 
 def test_the_shuffled_score_and_the_baseline_are_scikit_learns():
