@@ -16,7 +16,8 @@ from lab.columns.writing import FORMULA, inert
 from lab.evaluate.formatting import number
 from lab.experiment.new_rows import NewRows
 from lab.experiment.spec import Spec
-from lab.notices import Notice, UserError, counted, numbered_apart
+from lab.i18n.text import msg, nmsg
+from lab.notices import Notice, UserError, numbered_apart
 from lab.reading.isolation import on_a_worker
 from lab.reading.tables import read_raw
 from lab.reading.upload import Upload
@@ -94,7 +95,11 @@ class Predictions:
 
     def csv_notices(self) -> list[Notice]:
         count = sum(bool(FORMULA.match(_text(cell))) for _, cells in self._raw.items() for cell in cells)
-        text = f"A spreadsheet would run the text of {counted(count, 'cell')} as a formula, so it gets a ' in front."
+        text = nmsg(
+            "A spreadsheet would run {count:,} cell as a formula. The lab puts a ' in front, so that it stays text.",
+            "A spreadsheet would run {count:,} cells as formulas. The lab puts a ' in front, so that they stay text.",
+            count,
+        )
         return [Notice("formula", "info", text)] if count else []
 
     def as_csv(self) -> bytes:
@@ -114,7 +119,7 @@ class Predictions:
         """An .xlsx file keeps its formats and its other sheets. A formula gives way to its value."""
         upload, (own, new) = self.rows.upload, self._placed
         if len(own[0]) > _SHEET_LIMITS[0] or len(own) + len(new) > _SHEET_LIMITS[1]:
-            raise UserError("These rows and their predictions do not fit in one sheet. Ask for CSV.")
+            raise UserError(msg("These rows and their predictions do not fit in one sheet. Use CSV instead."))
         return _workbook(upload, self.rows.table.assumed.sheet, self._keeps_formats(), own, new)
 
     def _keeps_formats(self) -> bool:
@@ -148,7 +153,7 @@ def _workbook(
     import openpyxl
 
     if keeps_formats:
-        with upload.read_as("a spreadsheet"):
+        with upload.read_as("spreadsheet"):
             workbook = openpyxl.load_workbook(io.BytesIO(upload.data), data_only=True, keep_links=False)
         sheet = workbook[name]
         start = max([len(own), *(merged.max_col for merged in sheet.merged_cells.ranges)]) + 1

@@ -13,7 +13,7 @@ _BARS = 14
 def distribution(column: Column) -> tuple[np.ndarray, Message]:
     """Bar heights from 0 to 1, and the same in words."""
     values = column.values.dropna()
-    gaps = nmsg("{count:,} gap", "{count:,} gaps", column.missing) if column.missing else ""
+    gaps = nmsg("{count:,} missing value", "{count:,} missing values", column.missing) if column.missing else ""
     if values.empty:
         return np.zeros(0), msg("empty")
     if values.dtype == "category":

@@ -67,7 +67,7 @@ def threshold_curve(
 
 def predicted_against_actual(predicted: np.ndarray, actual: np.ndarray, target: str, part: str) -> go.Figure:
     titles = _("Actual {target}", target=target), _("Predicted {target}", target=target)
-    fig, drawn = figure(*titles, 400), thinned(len(actual))
+    fig, drawn = figure(*titles, 360), thinned(len(actual))
     ends = [actual.min(), actual.max()]
     fig.add_scatter(x=ends, y=ends, name=_("perfect"), **_GUIDE)
     marker = {"color": PARTS[part], "size": 7, "opacity": 0.75}

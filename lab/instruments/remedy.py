@@ -35,6 +35,7 @@ class Remedy:
     kind: str
     changes: Message  # every one that it makes
     spec: Spec
+    advice: Message | None = None  # the model's own plain words for the change
 
     @property
     def label(self) -> Message:
@@ -42,7 +43,11 @@ class Remedy:
 
     @property
     def action(self) -> Message:
-        return _WORDS[self.kind][1]
+        return msg("Try this: {advice}", advice=self.advice) if self.advice else _WORDS[self.kind][1]
+
+    @property
+    def description(self) -> Message:
+        return msg("{remedy}: {changes}", remedy=self.advice, changes=self.changes) if self.advice else self.label
 
     @classmethod
     def of(cls, kind: str, spec: Spec, present: Spec) -> "Remedy":
@@ -60,7 +65,8 @@ class Remedy:
 
     @classmethod
     def with_model(cls, kind: str, model: ModelConfig, present: Spec) -> "Remedy":
-        return cls.of(kind, present.with_model(model), present)
+        remedy = cls.of(kind, present.with_model(model), present)
+        return replace(remedy, advice=present.model.remedy_title(model)) if kind in ("simpler", "flexible") else remedy
 
     @classmethod
     def with_threshold(cls, kind: str, threshold: float, present: Spec) -> "Remedy":

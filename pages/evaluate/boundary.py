@@ -1,39 +1,49 @@
 """The zoomable map of a model's answers."""
 
+from contextlib import nullcontext
+
 import streamlit as st
 
 from lab.data.dataset import Box
 from lab.evaluate.surface import DecisionSurface
 from lab.experiment.result import Result
 from lab.figures.maps import MOST_POINTS, Map
+from lab.i18n.text import _, translated
 from pages.shared.chart import chart
 from pages.shared.controls import view_controls
+from pages.shared.messages import escaped
 from pages.shared.state import current_workspace
 
-SHARP_NODES = 160_000
+SHARP_NODES, QUICK_NODES = 160_000, 15_000
 
 
 class ZoomableMap(Map):
     """Zooming asks the model again inside the smaller box, so the boundary stays sharp at any depth."""
 
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, moving: bool = False) -> None:
+        """A model that is still training gets a coarser picture, which takes less from its run."""
         self._spec, self._whole = result.spec, current_workspace().projection(result.spec)
         self._key = f"zoom {self._whole}"
         projection = self._whole.zoomed(st.session_state.get(self._key))
-        with st.spinner("Drawing the boundary…"):
-            self.model_surface: DecisionSurface | None = result.surface(projection, SHARP_NODES)
-        super().__init__(result.spec.dataset, projection, 400)
+        with nullcontext() if moving else st.spinner(_("Drawing the boundary…")):
+            nodes = QUICK_NODES if moving else SHARP_NODES
+            self.model_surface: DecisionSurface | None = result.surface(projection, nodes)
+        super().__init__(result.spec.dataset, projection, 360)
         self.surface(self.model_surface)
 
     def show(self, alt: str, rows: int) -> None:
         chart(self.figure, alt, on_box=self._zoom_in)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            sampled = f" It shows a random {MOST_POINTS:,} of the rows." if rows > MOST_POINTS else ""
-            st.caption(f"Drag a box on the picture to zoom in.{sampled} {self._whole.remark}")
-            if self._key in st.session_state:
-                st.button("Zoom out", on_click=st.session_state.pop, args=(self._key,))
-        if self._spec.same_rows(current_workspace().spec):
-            view_controls()
+        with st.container(key="aside-zoom", gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                sampled = _("It shows {count:,} of the rows, chosen at random.", count=MOST_POINTS) * (
+                    rows > MOST_POINTS
+                )
+                remarks = _("Drag a box on the picture to zoom in."), sampled, translated(self._whole.remark)
+                st.caption(escaped(" ".join(filter(None, remarks))))
+                if self._key in st.session_state:
+                    st.button(_("Zoom out"), on_click=st.session_state.pop, args=(self._key,))
+            if self._spec.same_rows(current_workspace().spec):
+                view_controls()
 
     def _zoom_in(self, box: Box) -> None:
         left, bottom, right, top = box

@@ -2,75 +2,63 @@
 
 import streamlit as st
 
+from lab.evaluate.formatting import PART_NAMES
 from lab.experiment.result import Result
-from lab.project.project import Project
-from pages.evaluate.classification import show_classes
-from pages.evaluate.regression import show_amounts
-from pages.shared.display import heading, next_page
+from lab.i18n.text import _, translated
+from pages.evaluate.classification import show_class_details, show_class_pictures
+from pages.evaluate.regression import show_amount_details, show_amount_pictures
+from pages.evaluate.sealed import offer_test, show_fairness
+from pages.evaluate.summary import show_summary
+from pages.evaluate.threshold import has_threshold
+from pages.shared.display import heading
 from pages.shared.messages import escaped
-from pages.shared.result import shown_result
+from pages.shared.result import follow_model, run_name
 from pages.shared.scoring import score_picker
-from pages.shared.state import change, current_project, current_workspace, guarded
+from pages.shared.state import current_project
 from pages.shared.verdict import show_verdict
 
 
-def offer_test(result: Result) -> None:
-    spec, project = result.spec, current_project()
-    if others := [each.spec for each in project.openings if each.has_weights_of(spec, result.step)]:
-        threshold = spec.format_threshold(others[0].scoring.threshold)
-        st.info(f"You opened the test set for this run at a threshold of {threshold}. You have moved it since.")
-        st.button(
-            f"Go back to {threshold}",
-            on_click=change,
-            args=(Project.with_scoring, others[0].scoring.changed(score=spec.scoring.score)),
-        )
-    st.markdown(
-        f"**The test set is sealed.** Its {len(spec.parts.test):,} rows have played no part in training. "
-        "Open it once, for the model that you have settled on."
-    )
-    if earlier := project.times_opened(spec):
-        st.warning(
-            f"Openings so far on this data: {earlier}. What you saw may have steered your choices, "
-            "so another score will no longer be a fair estimate."
-        )
-    label, arguments = "Open the test set for this model", (current_workspace().open_test_set, result)
-    st.button(label, type="primary", icon=":material/lock_open:", on_click=guarded, args=arguments)
-
-
-def evaluate(result: Result) -> None:
-    spec, project = result.spec, current_project()
-    parts = [part for part in ("validation", "training", "test") if spec.rows(part)]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+def chosen_part(result: Result) -> str:
+    parts = [part for part in ("validation", "training", "test") if result.spec.rows(part)]
+    names = {part: translated(PART_NAMES[part]) for part in parts}
+    with st.container(horizontal=True, vertical_alignment="center"):
         part = st.segmented_control(
-            "Rows to judge it on",
+            _("Rows to judge it on"),
             parts,
             default=parts[0],
-            format_func=str.capitalize,
+            format_func=names.__getitem__,
             required=True,
             label_visibility="collapsed",
             key=f"part {parts}",
         )
-        score_picker(spec, 400)
-        test = f" · Test openings: {count}" if (count := project.times_opened(spec)) else " · Test set sealed"
-        st.caption(escaped(f"Run {result.run.number}: {result.name}{test * ('test' in parts)}"), width="content")
-    if part == spec.scored_part:
-        show_verdict(result)
-    if part == "training":
-        st.caption("The model has seen these rows, so they flatter it.")
-    if part == "test":
-        if not (opening := project.opening(spec, result.step)):
-            return offer_test(result)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if opening.fair:
-                st.success("First opening: these scores are a fair estimate of how the model does on new data.")
-            else:
-                st.warning(f"Opening number {opening.number}: these scores are no longer a fair estimate.")
-            next_page("share", "Next: make a report", show="report")
-    with st.spinner("Asking the model…"):
-        result.outputs(part)
-    return (show_classes if spec.dataset.classes else show_amounts)(result, part)
+        facts = [run_name(result)]
+        if count := current_project().times_opened(result.spec):
+            facts.append(_("Test openings: {count:,}", count=count))
+        elif "test" in parts:
+            facts.append(_("Test set sealed"))
+        st.caption(escaped(" · ".join(facts)), width="content")
+    return part
+
+
+def evaluate(result: Result, moving: bool) -> None:
+    spec, part = result.spec, chosen_part(result)
+    with st.container(key="stage-scores", gap="xsmall"):
+        if part == "test":
+            if moving or not (opening := current_project().opening(spec, result.step)):
+                return offer_test(result, moving)
+            show_fairness(opening)
+        with st.spinner(_("Asking the model…")):
+            result.outputs(part)
+        show_summary(result, part)
+        (show_class_pictures if spec.dataset.classes else show_amount_pictures)(result, part, moving)
+    with st.container():  # below the pictures, so that they stay still while it is worked out again
+        if part == spec.scored_part and moving:
+            st.caption(_("The verdict on this model comes when training stops."))
+        elif part == spec.scored_part:
+            show_verdict(result, without="best-threshold" if has_threshold(result, part) else "")
+    score_picker(spec, 400)
+    return (show_class_details if spec.dataset.classes else show_amount_details)(result, part)
 
 
 heading()
-if shown := shown_result():
-    evaluate(shown)
+follow_model(evaluate)

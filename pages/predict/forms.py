@@ -1,7 +1,7 @@
 """The ways to put a question to a model."""
 
+import math
 from datetime import date
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -10,18 +10,17 @@ import streamlit as st
 
 from lab.data.dataset import Column, Rows
 from lab.data.pictures import Pictures, pixel_rows
-from lab.evaluate.formatting import number
 from lab.evaluate.view import typical_row
 from lab.experiment.new_rows import features_from
 from lab.experiment.result import Result
-from lab.experiment.text_effects import effects_in_text
-from lab.figures.colours import INK, class_colour
+from lab.figures.colours import INK
 from lab.figures.maps import Map
-from lab.notices import short_names, shortened
+from lab.i18n.text import _, ngettext
+from lab.notices import short_names
 from lab.reading.table import Table
 from lab.reading.upload import PICTURE_SUFFIXES, Upload
+from pages.predict.answer import coloured_words, show_answer, show_question
 from pages.shared.chart import chart
-from pages.shared.display import cards
 from pages.shared.examples import picture_tiles
 from pages.shared.feature_vector import show_pixels, show_vector
 from pages.shared.messages import escaped
@@ -29,25 +28,8 @@ from pages.shared.state import current_workspace
 from pages.shared.uploads import file_uploader
 
 MOST_BOXES = 60
-
-
-def _show_answer(result: Result, features: pd.DataFrame) -> int:
-    """Returns the predicted class."""
-    spec, outputs = result.spec, result.predict(features)
-    classes = spec.dataset.classes
-    if not classes:
-        cards([("truth", f"The model says {shortened(spec.dataset.target)} is", number(float(outputs[0])), "")])
-        return 0
-    label, remark = int(spec.decision.labels(outputs)[0]), "This model gives no probabilities."
-    if spec.model.gives_probabilities:
-        likeliest = np.argsort(-outputs[0], kind="stable")[:3]
-        labels = short_names(classes, 25)
-        remark = ", ".join(f"{labels[classes[c]]} {np.exp(outputs[0, c]):.0%}" for c in likeliest)
-        if spec.decision.threshold != 0.5:
-            positive = labels[classes[spec.decision.positive]]
-            remark += f". It says {positive} above {spec.format_threshold(spec.decision.threshold)}."
-    cards([("truth", "The model says", short_names(classes)[classes[label]], remark)])
-    return label
+# Made up, and in the data's language. A real row's text could be something that one person wrote in private.
+_EXAMPLE_TEXTS = {"spam": "You have won a free prize! Call now to claim it."}
 
 
 def ask_about_spot(result: Result) -> None:
@@ -58,28 +40,34 @@ def ask_about_spot(result: Result) -> None:
     def clicked(*spot: float) -> None:
         st.session_state.update(zip(keys, map(float, spot), strict=False))
 
-    st.markdown("Click the picture, or type a spot.")
-    picture, boxes = st.columns([3, 1], gap="medium")
+    with st.container(key="stage-spot"):
+        picture, boxes = st.columns([5, 2], gap="medium")
     with boxes:
-        step = (projection.box[2] - projection.box[0]) / 50
-        values = [
-            st.number_input(name, value=float(start), step=step, format="%.3f", key=key)
-            for name, start, key in zip(names, middle, keys, strict=False)
-        ]
-        features = pd.DataFrame([values], columns=names)
-        _show_answer(result, features)
+        answer, step = st.container(), (projection.box[2] - projection.box[0]) / 50
+        st.markdown(_("Click the picture to ask about another spot."))
+        decimals = max(3, 1 - math.floor(math.log10(step)))  # a small region needs more
+        with st.container(key="aside-spot", horizontal=True):
+            values = [
+                st.number_input(escaped(name), value=float(start), step=step, format=f"%.{decimals}f", key=key)
+                for name, start, key in zip(names, middle, keys, strict=False)
+            ]
+    features = pd.DataFrame([values], columns=names)
+    with answer:
+        show_answer(result, features)
     with picture:
-        drawing = Map(spec.dataset, projection)
+        drawing = Map(spec.dataset, projection, 470)
         drawing.surface(result.surface(projection, 40_000))
         asked = Rows(features, result.predict(features) if projection.is_curve else np.zeros(1))
-        drawing.marks(projection.place(asked), "your spot", symbol="x", size=16, color=INK)
-        chart(drawing.figure, "The model's answers; click to ask", clicked)
+        drawing.marks(projection.place(asked), _("your spot"), symbol="x", size=16, color=INK)
+        chart(drawing.figure, _("The model's answers. Click to ask about a spot."), clicked)
 
 
-def _box(column: Column, label: str, typical: Any, first_text: str) -> Any:
+def _box(column: Column, label: str, typical: Any, example_text: str) -> Any:
     label, key = escaped(label), f"ask {column.name} {column.kind}"
     if column.kind == "text":
-        return " ".join(st.text_area(label, first_text, max_chars=5000, key=key).split())
+        return " ".join(
+            st.text_area(label, example_text, max_chars=5000, key=key, placeholder=_("Type some text")).split()
+        )
     if column.kind == "date":
         day = st.date_input(
             label,
@@ -104,61 +92,54 @@ def ask_about_row(result: Result) -> None:
     spec, dataset, training = result.spec, result.spec.dataset, result.spec.rows("training").features
     typical, columns = typical_row(training.iloc[:5000]).iloc[0], [c for c in dataset.columns if c.role == "feature"]
     labels = short_names((column.name for column in columns[:MOST_BOXES]), 80)
-    form, answer = st.columns([3, 2], gap="medium")
+    only_text, example = len(columns) == len(dataset.texts), _EXAMPLE_TEXTS.get(spec.data.key, "")
+    with st.container(key="stage-row"):
+        form, answer = st.columns([3, 2], gap="medium")
     with form:
-        st.markdown(
-            "Type a message, then click outside the box."
-            if len(columns) == len(dataset.texts)
-            else "Fill in a row. It starts at typical values."
-        )
+        if only_text:
+            st.markdown(_("Type a message, then click outside the box."))
+        else:
+            st.markdown(_("Change a value, and see what the model says. The values start as those of a typical row."))
         with st.container(horizontal=True):
-            given = {
-                c.name: _box(c, labels[c.name], typical[c.name], str(training[c.name].iloc[0])[:5000])
-                for c in columns[:MOST_BOXES]
-            }
-        if len(columns) > MOST_BOXES:
-            st.caption(f"The other {len(columns) - MOST_BOXES:,} features stay at typical values.")
+            given = {c.name: _box(c, labels[c.name], typical[c.name], example) for c in columns[:MOST_BOXES]}
+        if (others := len(columns) - MOST_BOXES) > 0:
+            st.caption(
+                ngettext(
+                    "{count:,} more feature keeps its typical value.",
+                    "{count:,} more features keep their typical values.",
+                    others,
+                )
+            )
     cells = pd.DataFrame([dict(typical) | {name: np.nan if value is None else value for name, value in given.items()}])
-    features, _ = features_from(Table(cells), dataset)
+    features, _notices = features_from(Table(cells), dataset)
+    typed = [name for name in dataset.texts if given.get(name)]
     with answer:
-        label = _show_answer(result, features)
-        for name in dataset.texts:
-            _coloured_words(result, features, name, label)
-    st.header("What the model sees")
-    show_vector(spec, features)
-
-
-def _coloured_words(result: Result, features: pd.DataFrame, column: str, label: int) -> None:
-    classes, pieces = result.spec.dataset.classes, effects_in_text(features, column, result.predict)
-    strongest = max(max(abs(pull).max() for _, pull in pieces), 1e-12)
-    names = classes or ("lower", "higher")
-
-    def marked(text: str, towards: int, strength: float) -> str:
-        return f'<span style="background: {class_colour(towards)}{round(170 * strength):02x}">{escape(text)}</span>'
-
-    spans = (
-        marked(
-            text, int(pull.argmax() if classes else pull[0] > 0), (pull.max() if classes else abs(pull[0])) / strongest
-        )
-        for text, pull in pieces
-    )
-    key = " ".join(marked(name, place, 0.7) for place, name in enumerate(short_names(names[:10], 20).values()))
-    st.html(f'<p class="message">{"".join(spans)}</p><small>Stronger colours pull harder towards {key}</small>')
+        if only_text and not typed:
+            show_question(_("Type something first."))
+        else:
+            show_answer(result, features)
+        for name in typed:
+            coloured_words(result, features, name)
+    with st.expander(_("What the model sees")):
+        show_vector(spec, features)
 
 
 def ask_about_picture(result: Result, source: Pictures) -> None:
-    given, answer = st.columns(2, gap="medium")
+    with st.container(key="stage-picture"):
+        given, answer = st.columns(2, gap="medium")
     with given:
-        if st.toggle(
-            "Use the camera", help="Browsers allow it only on this computer. A phone can still upload a photo."
-        ):
-            file = st.camera_input("Take a picture")
+        remark = _("Browsers allow the camera only on the computer that runs the lab. A phone can upload a photo.")
+        if st.toggle(_("Use the camera"), help=remark):
+            file = st.camera_input(_("Take a picture"))
         else:
-            file = file_uploader("Give the model a picture", PICTURE_SUFFIXES, kept=False)
-    if file:
-        pixels = source.view(Upload(file.name, file.getvalue()))
-        features = pixel_rows(pixels[None])
+            file = file_uploader(_("Give the model a picture"), PICTURE_SUFFIXES, kept=False)
+    if not file:
         with answer:
-            _show_answer(result, features)
-            picture_tiles(result.spec.dataset, Rows(features, np.zeros(1)), ["As the model sees it"])
-        show_pixels(pixels)
+            show_question(_("Give it a picture first."))
+        return
+    pixels = source.view(Upload(file.name, file.getvalue()))
+    features = pixel_rows(pixels[None])
+    with answer:
+        show_answer(result, features)
+        picture_tiles(result.spec.dataset, Rows(features, np.zeros(1)), [_("As the model sees it")])
+    show_pixels(pixels)

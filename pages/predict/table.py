@@ -9,8 +9,9 @@ import streamlit as st
 from lab.experiment.new_rows import features_from, predicted, read_new_rows
 from lab.experiment.result import Result
 from lab.export.predictions import Predictions, Summary, file_of, summary_of
+from lab.i18n.text import _, ngettext
 from lab.jobs.progress import Progress
-from lab.notices import UserError, counted
+from lab.notices import UserError
 from lab.reading.isolation import running_with
 from lab.reading.kinds import kind_of
 from lab.reading.tables import sheet_names
@@ -18,13 +19,14 @@ from lab.reading.upload import Upload
 from lab.workspace.pool import reader_on
 from lab.workspace.tasks import BackgroundTask
 from pages.shared.display import dataframe_table
-from pages.shared.messages import show_notices
+from pages.shared.messages import escaped, show_notices
 from pages.shared.state import SECONDS_WITHOUT_PROGRESS, current_workspace
 from pages.shared.tasks import follow
 from pages.shared.uploads import file_uploader
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _ROWS_SHOWN = 10
+_STEP = "step for the file of new rows"
 
 
 def _predict(result: Result, upload: Upload, sheet: str | None, progress: Progress) -> tuple[Predictions, Summary]:
@@ -39,12 +41,32 @@ def _predict(result: Result, upload: Upload, sheet: str | None, progress: Progre
         return predictions, summary._replace(notices=[*notices, *summary.notices])
 
 
-def ask_about_table(result: Result) -> None:
-    file = file_uploader("A table of new rows, with the same column names as the features", kept=False)
+def _held_still(result: Result, upload: Upload) -> Result:
+    """A model in training, as it was when the file came. Otherwise a large file would never be finished."""
+    asked = upload.digest, result.run.number
+    if st.session_state.get(_STEP, (None,))[0] != asked:
+        st.session_state[_STEP] = asked, result.step
+    held = result.at(min(result.step, st.session_state[_STEP][1]))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text = _(
+            "These predictions come from {model_at_step}. They are made again when training stops.",
+            model_at_step=held.spec.model.at_step(held.step),
+        )
+        st.caption(escaped(text), width="content")
+        st.button(_("Use the newest model"), on_click=st.session_state.pop, args=(_STEP, None))
+    return held
+
+
+def ask_about_table(result: Result, moving: bool) -> None:
+    file = file_uploader(_("Upload a table of new rows. Its columns need the same names as the features."), kept=False)
+    if not (file and moving):
+        st.session_state.pop(_STEP, None)
     if not file:
         current_workspace().tasks.forget_all("new rows")
         return
     upload, workspace = Upload(file.name, file.getvalue()), current_workspace()
+    with st.container():
+        result = _held_still(result, upload) if moving else result
     key = f"sheet of {upload.digest}"
     sheet = st.session_state.get(key)
     work = partial(_predict, result, upload, sheet)
@@ -52,7 +74,7 @@ def ask_about_table(result: Result) -> None:
         workspace.tasks.forget_all("new rows")  # each holds a whole file
     task = workspace.tasks.get("new rows", asked, partial(BackgroundTask, work))
     task.wait(task.started + SECONDS_WITHOUT_PROGRESS - time.monotonic())
-    follow(task, "Reading and predicting", again="Start again")
+    follow(task, _("Reading and predicting"), again=_("Start again"))
     if task.failure:
         with suppress(UserError):  # another sheet may do
             _sheet_choice(upload, sheet, key)
@@ -63,13 +85,13 @@ def ask_about_table(result: Result) -> None:
     show_notices(summary.notices)
     ending, mime = ("xlsx", _XLSX) if predictions.is_workbook else ("csv", "text/csv")
     content = partial(file_of, predictions, predictions.is_workbook)
-    label, name = f"Download {counted(summary.rows, 'prediction')}", f"predictions.{ending}"
-    st.download_button(label, content, name, mime, type="primary", on_click="ignore")
+    label = ngettext("Download {count:,} prediction", "Download {count:,} predictions", summary.rows)
+    st.download_button(label, content, f"predictions.{ending}", mime, type="primary", on_click="ignore")
     dataframe_table(summary.preview, _ROWS_SHOWN, partial(file_of, predictions, False))
     if summary.rows > _ROWS_SHOWN:
-        st.caption(f"These are the first {_ROWS_SHOWN} rows.")
+        st.caption(ngettext("This is the first {count} row.", "These are the first {count} rows.", _ROWS_SHOWN))
 
 
 def _sheet_choice(upload: Upload, sheet: str | None, key: str) -> None:
     if sheets := sheet_names(upload) if kind_of(upload) == "table" else ():
-        st.selectbox("Sheet", sheets, sheets.index(sheet) if sheet in sheets else None, key=key, width=360)
+        st.selectbox(_("Sheet"), sheets, sheets.index(sheet) if sheet in sheets else None, key=key, width=360)

@@ -1,42 +1,131 @@
 """For pages that need a trained model."""
 
+import time
+from collections.abc import Callable
+
 import streamlit as st
 
 from lab.experiment.result import Result
 from lab.figures.maps import Map
+from lab.i18n.text import _, joined, mid_sentence
+from lab.workspace.state import State
 from lab.workspace.workspace import Workspace
 from pages.shared.chart import chart
+from pages.shared.component import component
 from pages.shared.messages import escaped, show_notices
 from pages.shared.state import current_workspace, guarded
 
+_SECONDS_TO_FIRST_MODEL, _SECONDS_BETWEEN_MODELS = 0.7, 2.5
+_REST_PER_SECOND_OF_WORK = 8  # so that following a run takes little from it
+_LAST_RUN = "run last waited for"
+
 
 def shown_result() -> Result | None:
-    """Without one, the page shows the way to get one."""
+    """A model that has stopped training. Without one, the page shows the way to get one."""
     workspace = current_workspace()
     workspace.refit_if_quick()
-    result, state, spec = workspace.result, workspace.state, workspace.spec
-    if result:
-        if result.spec != spec:
-            changes = "; ".join(spec.differences(result.spec))
-            text = f"These results are stale: they belong to run {result.run.number}. Changed since: {changes}."
-            st.warning(escaped(text))
-            st.button("Train with the new settings", on_click=guarded, args=(workspace.train,))
-        show_notices(notice for notice in result.run.notices if notice.level != "info")
-    elif state.training or (state.run and state.run.step and not state.failure):  # it may have just ended
+    if result := workspace.result:
+        _show_warnings(workspace, result)
+    else:
+        _show_no_model(workspace)
+    return result
+
+
+def follow_model(draw: Callable[[Result, bool], None]) -> None:
+    """Draws the model on show, and starts the first one. `draw` is also told whether it is still training.
+
+    Such a model is drawn as it is at one step, and again every few seconds.
+    """
+    workspace, started = current_workspace(), time.monotonic()
+    workspace.refit_if_quick()
+    if not (workspace.state.run or workspace.state.failure or workspace._was_reset):
+        workspace.train()
+    state = workspace.state
+    result = _model_so_far(workspace, state) if state.training else workspace.result
+    with st.container(key="stage-status"):  # always there, so that what is drawn below keeps its place
+        if not result:
+            _show_no_model(workspace)
+        else:
+            _show_warnings(workspace, result)
+            if state.training:
+                _show_moving(workspace, result)
+    with st.container():
+        if result:
+            draw(result, state.training)
+    if state.training:
+        rest = max(_SECONDS_BETWEEN_MODELS, _REST_PER_SECOND_OF_WORK * (time.monotonic() - started))
+        data = {"seconds": rest if result else _SECONDS_TO_FIRST_MODEL}
+        component("ticker", html='<div class="ticker"></div>')(key="ticker", data=data, on_tick_change=lambda: None)
+
+
+def _model_so_far(workspace: Workspace, state: State) -> Result | None:
+    """A quick model is first given a moment, as it will most likely be finished by then."""
+    assert state.entry
+    is_new = st.session_state.get(_LAST_RUN) != state.entry.run.number
+    st.session_state[_LAST_RUN] = state.entry.run.number
+    if not state.entry.step or (is_new and state.entry.spec.model.refits_at_once):
+        return None
+    return workspace.models.result(state.entry)
+
+
+def stop_button(result: Result, label: str, primary: bool = False) -> None:
+    """The run is ahead of the page by now, so it goes back to the step that the learner sees."""
+    workspace = current_workspace()
+
+    def stop() -> None:
+        if workspace.project.selected == result.run.number:
+            workspace.view(result.step)
+            workspace.keep()
+
+    st.button(label, type="primary" if primary else "secondary", on_click=guarded, args=(stop,))
+
+
+def _show_moving(workspace: Workspace, result: Result) -> None:
+    @st.fragment(run_every=0.5)
+    def progress() -> None:
+        state = workspace.state
+        if not (state.training and state.run):
+            st.rerun()
+        st.progress(state.run.step / state.run.spec.model.steps, width=160)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text = _("It is still training. You see {model_at_step}.", model_at_step=result.spec.model.at_step(result.step))
+        st.markdown(f":material/autorenew: {escaped(text)}", width="content")
+        with st.container(width="content"):
+            progress()
+        stop_button(result, _("Stop here"))
+
+
+def _show_warnings(workspace: Workspace, result: Result) -> None:
+    if result.spec != workspace.spec:
+        text = _(
+            "These results are from run {number}, which had other settings. You have changed: {changes}.",
+            number=result.run.number,
+            changes=joined(workspace.spec.differences(result.spec), "; "),
+        )
+        st.warning(escaped(text))
+        st.button(_("Train with the new settings"), on_click=guarded, args=(workspace.train,))
+    show_notices(notice for notice in result.run.notices if notice.level != "info")
+
+
+def _show_no_model(workspace: Workspace) -> None:
+    state = workspace.state
+    if state.training or (state.run and state.run.step and not state.failure):  # it may have just ended
         st.fragment(training_progress, run_every=0.3)(workspace)
+        if state.training and not workspace.spec.model.refits_at_once:
+            training_rows()
     else:
         show_notices(state.notices)
-        st.markdown("There is no model yet. It first has to learn from these training rows.")
-        st.button("Train it now", type="primary", on_click=guarded, args=(workspace.train,))
+        st.markdown(_("There is no model yet. It first has to learn from these training rows."))
+        st.button(_("Train it now"), type="primary", on_click=guarded, args=(workspace.train,))
         training_rows()
-    return result
 
 
 def training_rows() -> None:
     workspace = current_workspace()
     drawing = Map(workspace.spec.dataset, workspace.projection(workspace.spec), 400)
     drawing.rows(workspace.spec.rows("training"))
-    chart(drawing.figure, "The training rows")
+    chart(drawing.figure, _("The training rows"))
 
 
 def training_progress(workspace: Workspace) -> None:
@@ -45,8 +134,11 @@ def training_progress(workspace: Workspace) -> None:
     if not (state.training and (run := state.run)):
         st.rerun()
     model = run.spec.model
+    text = _("Still training: {step} of {steps:,}", step=mid_sentence(model.step_label(run.step)), steps=model.steps)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(
-            run.step / model.steps, f"Still training: {model.step_name.lower()} {run.step:,} of {model.steps:,}"
-        )
-        st.button("Stop here", on_click=workspace.pause)
+        st.progress(run.step / model.steps, text)
+        st.button(_("Stop here"), on_click=workspace.pause)
+
+
+def run_name(result: Result) -> str:
+    return _("Run {number}: {model}", number=result.run.number, model=result.name)

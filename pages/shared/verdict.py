@@ -42,7 +42,7 @@ def show_verdict(result: Result, offer_remedies: bool = True, without: str = "")
                 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                     st.markdown(_("You can also try:"), width="content")
                     for remedy in others:
-                        offer(remedy, remedy.label)
+                        offer(remedy, remedy.description)
         if st.session_state.get(key) in remedies:
             show_remedy(result, st.session_state[key])
 
@@ -67,7 +67,7 @@ def show_remedy(result: Result, remedy: Remedy, keepable: bool = True) -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             with st.container(gap="xsmall"):
                 st.markdown(f"**{escaped(outcome.sentence)}**")
-                st.caption(escaped(remedy.label))
+                st.caption(escaped(remedy.description))
                 if outcome.details:
                     why(*outcome.details)
             if keepable:

@@ -85,7 +85,9 @@ def test_folds_equal_cross_validate_also_when_the_threshold_moves_afterwards(sco
 
 def quoted(verdict):
     """The training score, the held-out score and the threshold."""
-    return re.search(r"(\S+) on (?:the )?training rows, and (\S+) on .* at a threshold of (\S+)\.", verdict.reason).groups()
+    return re.search(
+        r"(\S+) on (?:the )?training rows, and (\S+) on .* at a threshold of (\S+)\.", verdict.reason
+    ).groups()
 
 
 def test_the_verdict_quotes_the_folds_scores(scoring):

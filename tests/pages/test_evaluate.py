@@ -1,4 +1,7 @@
+import re
+
 import numpy as np
+import pytest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -6,8 +9,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lab.notices import percent
-from tests.kit import edit, experiment
+from lab.project.locks import Locks
+from lab.project.project import Project
+from tests.kit import edit, experiment, until
 from tests.pages.conftest import Visit
+from tests.pages.threshold import drag_threshold, histogram
 
 NEIGHBOURS = experiment("moons", "neighbours", scaling=False, data_settings={"noise": 0.3})
 
@@ -20,11 +26,14 @@ def test_evaluate_shows_scikit_learns_numbers_at_any_threshold(visit):
     claimed = KNeighborsClassifier().fit(training.features, training.targets).predict_proba(held.features)[:, 1]
     edit(visit.workspace, NEIGHBOURS)
     for threshold in (0.5, 0.1):
-        text, said = visit.open("evaluate").set("Threshold", threshold).text, claimed > threshold
+        text, said = drag_threshold(visit.open("evaluate"), threshold).text, claimed > threshold
+        assert f"gets {np.sum(said == held.targets)} of {len(held)} rows right" in text
         assert f"Accuracy {percent(metrics.accuracy_score(held.targets, said))} likely" in text
         assert f"Precision {percent(metrics.precision_score(held.targets, said))} for 'B'" in text
         assert f"Recall {percent(metrics.recall_score(held.targets, said))} for 'B'" in text
-    assert f"Area under it: {metrics.roc_auc_score(held.targets, claimed):.3f}" in text
+    visit.app.session_state["threshold curves"] = True
+    visit.app.run()
+    assert f"(AUC) is {metrics.roc_auc_score(held.targets, claimed):.3f}" in visit.text
 
 
 def test_the_test_set_opens_only_on_request_and_is_fair_once(visit):
@@ -32,7 +41,8 @@ def test_the_test_set_opens_only_on_request_and_is_fair_once(visit):
     visit.open("evaluate").set("Rows to judge it on", "test")
     assert "The test set is sealed" in visit.text and "Accuracy" not in visit.text
     assert "First opening" in visit.press("Open the test set for this model").text
-    assert "Threshold: 50%" in visit.text and not visit.app.select_slider
+    assert "threshold stays at 50%" in visit.text and histogram(visit)["fixed"]
+    assert drag_threshold(visit, 0.2).workspace.spec == NEIGHBOURS
     visit.workspace.dial("k", 1, settled=True)
     assert "Accuracy" not in visit.settle().set("Rows to judge it on", "test").text
     assert "no longer a fair estimate" in visit.press("Open the test set for this model").text
@@ -47,7 +57,7 @@ def test_a_moved_threshold_is_the_same_on_every_page_and_after_a_reload(visit, e
     said = model.predict_proba(rows["validation"].features)[:, spec.dataset.positive] > threshold
     accuracy = percent(np.mean(said == (rows["validation"].targets == spec.dataset.positive)))
     edit(visit.workspace, spec)
-    visit.open("evaluate").set("Threshold", threshold)
+    drag_threshold(visit.open("evaluate"), threshold)
     reloaded = Visit(entry, dict(visit.app.query_params), visit.token).open("evaluate")
     assert f"Accuracy {accuracy} likely" in reloaded.text and "at a threshold of 1%" in reloaded.text
     assert "threshold costs accuracy" in reloaded.text
@@ -58,28 +68,99 @@ def test_a_moved_threshold_is_the_same_on_every_page_and_after_a_reload(visit, e
 def test_a_threshold_moved_after_the_opening_seals_the_test_set_and_offers_the_way_back(visit):
     edit(visit.workspace, NEIGHBOURS)
     visit.open("evaluate").set("Rows to judge it on", "test").press("Open the test set for this model")
-    visit.set("Rows to judge it on", "validation").set("Threshold", 0.9).set("Rows to judge it on", "test")
+    drag_threshold(visit.set("Rows to judge it on", "validation"), 0.9).set("Rows to judge it on", "test")
     assert "Accuracy" not in visit.text and "First opening" in visit.press("Go back to 50%").text
 
 
 def test_a_stale_result_says_what_changed(visit):
     edit(visit.workspace, experiment(epochs=3))
-    visit.open("evaluate").press("Train it now").open("train").set("Hidden layers", "4")
-    assert "stale: they belong to run 1. Changed since: Hidden layers: 64, 32 → 4" in visit.open("evaluate").text
+    visit.open("evaluate")
+    edit(visit.workspace, experiment(epochs=3, layers=(4,)))
+    assert re.search("from run 1, which had other settings.*64, 32 → 4", visit.open("evaluate").text)
+    assert visit.workspace.project.runs_started == 1
 
 
 def test_the_best_threshold_is_found_without_a_new_run(visit):
     edit(visit.workspace, experiment("olympians", "linear"))
-    visit.open("evaluate").press("Find the best threshold")
+    assert "misses the rare class" in visit.open("evaluate").text
+    assert [each.label for each in visit.app.button if "threshold" in each.label] == ["Find the best threshold"]
+    visit.press("Find the best threshold")
     result = visit.workspace.result
     assert result.spec.scoring.threshold < 0.1 and result.headline("validation") > 0.53 and result.run.number == 1
 
 
 def test_a_verdict_is_on_train_and_evaluate_and_its_remedy_can_be_kept(visit):
     edit(visit.workspace, DEEP)
-    assert (
-        "overfitting.** Refitted on 5 folds" in visit.open("train").text
-        and "overfitting.**" in visit.open("evaluate").text
-    )
-    assert "Validation went from" in visit.press("smallest leaf 10").text and visit.workspace.spec == DEEP
-    assert visit.press("Keep this remedy").workspace.result.spec.model.smallest_leaf == 10
+    for page in ("train", "evaluate"):
+        assert re.search(r"Verdict: \w+ overfitting", visit.open(page).text)
+    [shown] = (each.proto.body for each in visit.app.get("html") if 'class="gap"' in each.proto.body)
+    assert len(re.findall(r">[\d.]+%<", shown)) == 2 and "several splits" in shown
+    assert "validation score went from" in visit.press("smallest leaf 10").text and visit.workspace.spec == DEEP
+    assert visit.press("Keep this change").workspace.result.spec.model.smallest_leaf == 10
+
+
+def test_a_dragged_threshold_is_one_undo_step_and_a_lock_holds_it(visit):
+    edit(visit.workspace, NEIGHBOURS)
+    assert drag_threshold(visit.open("evaluate"), 0.3).workspace.spec.scoring.threshold == 0.3
+    assert histogram(visit.press("Undo"))["threshold"] == 0.5
+    visit.workspace.change(Project.having, locks=Locks(locked=frozenset({"scoring.threshold"})))
+    assert histogram(visit.settle())["fixed"] and drag_threshold(visit, 0.3).workspace.spec == NEIGHBOURS
+
+
+def while_training(visit, page):
+    edit(visit.workspace, experiment("moons", layers=(4,), epochs=5000))
+    visit.workspace.set_speed("medium")
+    visit.app.switch_page(f"pages/{page}/page.py").run()
+    until(lambda: visit.workspace.state.shown_step > 3)
+    assert not visit.app.run().exception and visit.workspace.state.training
+    return int(re.search(r"You see the model at epoch (\d+)", visit.text)[1])
+
+
+@pytest.mark.parametrize(
+    ("page", "answer"), [("evaluate", r"gets \d+ of \d+ rows right"), ("predict", r"says \w .*?%")]
+)
+def test_a_model_in_training_answers_as_it_does_when_stopped_at_the_named_epoch(visit, page, answer):
+    epoch, moving = while_training(visit, page), re.search(answer, visit.text)[0]
+    assert not visit.workspace.tasks.find("verdict") and "Verdict:" not in visit.text
+    until(lambda: visit.workspace.state.shown_step > epoch + 3)
+    assert visit.press("Stop here").workspace.result.step == epoch
+    assert moving in visit.text and "still training" not in visit.text
+
+
+def test_the_test_set_stays_sealed_until_training_stops(visit):
+    while_training(visit, "evaluate")
+    visit.app.segmented_control[0].set_value("test").run()
+    assert not [each for each in visit.app.button if "Open the test set" in each.label]
+    assert "First opening" in visit.press("Stop training here").press("Open the test set for this model").text
+
+
+def test_the_first_model_starts_by_itself_without_an_undo_step_and_not_again_after_a_reset(visit):
+    edit(visit.workspace, spec := experiment(epochs=3))
+    steps = len(visit.workspace.undo_stack.earlier)
+    assert "rows right" in visit.open("evaluate").text
+    assert visit.workspace.spec == spec and len(visit.workspace.undo_stack.earlier) == steps
+    visit.workspace.reset()
+    assert "no model yet" in visit.open("predict").text and visit.workspace.project.runs_started == 1
+    assert "The model says" in visit.press("Train it now").text
+
+
+def test_a_files_predictions_stay_at_one_epoch_while_the_model_trains(visit):
+    while_training(visit, "predict")
+    rows = visit.workspace.spec.rows("validation").features.to_csv(index=False).encode()
+    visit.app.file_uploader[0].set_value(("new.csv", rows, "text/csv")).run()
+
+    def epoch():
+        return int(re.search(r"come from the model at epoch (\d+)", visit.text)[1])
+
+    first = epoch()
+    until(lambda: visit.workspace.state.shown_step > first + 3)
+    assert visit.app.run() and epoch() == first
+    next(each for each in visit.app.button if each.label == "Use the newest model").click().run()
+    assert epoch() > first
+
+
+def test_predict_never_starts_with_a_real_rows_text(visit):
+    edit(visit.workspace, spec := experiment("spam", "linear"))
+    [box] = visit.open("predict").app.text_area
+    assert box.value not in set(spec.dataset.rows.features.iloc[:, 0]) and "The model says spam" in visit.text
+    assert "Type something first" in visit.set(box.label, "").text

@@ -1,0 +1,54 @@
+"""What the model achieved, in one sentence and two cards."""
+
+from html import escape
+
+import numpy as np
+import streamlit as st
+
+from lab.evaluate.formatting import METRICS, format_interval, format_score
+from lab.evaluate.scoring import ONE_CLASS
+from lab.experiment.result import Result
+from lab.i18n.text import _, joined, msg, ngettext
+from lab.notices import shortened
+from pages.shared.display import Card, cards
+
+
+def show_summary(result: Result, part: str) -> None:
+    with st.container(key="finding", horizontal=True, vertical_alignment="center"):
+        seen = _("It has seen these rows, so the score is too good.") if part == "training" else ""
+        st.html(f'<p class="finding">{escape(_finding(result, part))}</p>{escape(seen)}')
+        cards(headline_cards(result, part))
+
+
+def _finding(result: Result, part: str) -> str:
+    spec, targets = result.spec, result.spec.rows(part).targets
+    if not spec.dataset.classes:
+        error = format_score("mae", result.scores(part)["mae"])
+        target = shortened(spec.dataset.target, 30)
+        return _("On average, the model misses '{target}' by {error}.", target=target, error=error)
+    return ngettext(
+        "The model gets {right:,} of {count:,} row right.",
+        "The model gets {right:,} of {count:,} rows right.",
+        len(targets),
+        right=int(np.sum(spec.decision.labels(result.outputs(part)) == targets)),
+    )
+
+
+def scope_of(result: Result, metric: str) -> str:
+    """Which class a score speaks of, if it is not about all rows."""
+    classes = result.spec.dataset.classes
+    if metric not in ONE_CLASS:
+        return ""
+    if len(classes) == 2:
+        return msg("for '{name}'", name=shortened(classes[result.spec.decision.positive]))
+    return msg("average over the classes")
+
+
+def headline_cards(result: Result, part: str) -> list[Card]:
+    """The chosen score with its interval, and its baseline."""
+    spec, metric, interval = result.spec, result.spec.metric, result.interval(part)
+    remark = joined([scope_of(result, metric), format_interval(metric, interval) if interval else ""], ", ")
+    return [
+        (part, METRICS[metric], format_score(metric, result.headline(part)), remark),
+        ("truth", _("Baseline"), format_score(metric, result.baseline(part)[metric]), spec.baseline_name),
+    ]
