@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from functools import singledispatch
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from PIL import ImageColor
 
-from lab.evaluate.formatting import METRICS, SHARES, format_score
+from lab.evaluate.formatting import METRICS, PART_NAMES, SHARES, format_score
 from lab.evaluate.scoring import ERRORS
 from lab.figures import shading
 from lab.figures.base import figure, literal
 from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.maps import Map
+from lab.i18n.text import _, translated
 from lab.instruments.bias_variance import Refits
 from lab.instruments.complexity import Sweep
 from lab.instruments.distribution_shift import SHIFTS, OtherHalf, Shifted
@@ -21,16 +23,20 @@ from lab.instruments.instrument import Analysis
 from lab.instruments.more_data import LearningCurve
 from lab.instruments.pitfalls import Pitfall
 from lab.instruments.recognition import MetOrNew
-from lab.instruments.split_variance import SplitScores
+from lab.instruments.split_variance import FOLDS, SplitScores
 
 HEIGHT = 330
-_LOWEST_R2 = -1  # one wild fit would otherwise flatten all the others
+LOWEST_R2 = -1  # one wild fit would otherwise flatten all the others
 Estimate = tuple[str, str, float, tuple[float, float] | None]  # a name, a part, a score and its 95% interval
 
 
+def _wrapped(label: str, width: int) -> str:
+    return "<br>".join(literal(part) for line in translated(label).splitlines() for part in wrap(line, width))
+
+
 def score_axis(metric: str, scores: Sequence[float] | np.ndarray = ()) -> dict[str, object]:
-    axis = {"title": {"text": METRICS[metric]}, "tickformat": _number_format(metric, ".3~%")}
-    return {**axis, "range": (_LOWEST_R2 - 0.05, 1.05) if np.any(np.asarray(scores) < _LOWEST_R2) else None}
+    axis = {"title": {"text": translated(METRICS[metric])}, "tickformat": _number_format(metric, ".3~%")}
+    return {**axis, "range": (LOWEST_R2 - 0.05, 1.05) if np.any(np.asarray(scores) < LOWEST_R2) else None}
 
 
 def _number_format(metric: str, for_shares: str) -> str:
@@ -39,12 +45,17 @@ def _number_format(metric: str, for_shares: str) -> str:
 
 def _mark_off_scale(drawing: go.Figure, scores: Any, places: Any, colour: str, scores_across: bool) -> None:
     """A triangle at the axis's edge for each score beyond it."""
-    if (off := np.asarray(scores, float) < _LOWEST_R2).any():
-        edge, places = np.full(off.sum(), _LOWEST_R2), np.array(places, object)[off].tolist()
+    if (off := np.asarray(scores, float) < LOWEST_R2).any():
+        edge, places = np.full(off.sum(), LOWEST_R2), np.array(places, object)[off].tolist()
         drawing.add_scatter(
             **({"x": edge, "y": places} if scores_across else {"x": places, "y": edge}),
-            **{"mode": "markers", "name": f"{off.sum()} below −1", "hoverinfo": "text", "showlegend": True},
-            hovertext=[format_score("r2", each) for each in np.asarray(scores)[off]],
+            **{
+                "mode": "markers",
+                "name": _("below −1: {count}", count=off.sum()),
+                "hoverinfo": "text",
+                "showlegend": True,
+            },
+            hovertext=[translated(format_score("r2", each)) for each in np.asarray(scores)[off]],
             marker={"symbol": "triangle-left" if scores_across else "triangle-down", "size": 14, "color": colour},
         )
         drawing.update_layout(showlegend=True)
@@ -63,7 +74,13 @@ def _two_curves(across: Sequence[object], scores: np.ndarray, name: str, metric:
             fillcolor="rgba({},{},{},0.16)".format(*ImageColor.getrgb(PARTS[part])),
         )
         drawing.add_scatter(
-            **{"x": list(across), "y": mean, "name": part, "mode": "lines+markers", "line": {"color": PARTS[part]}},
+            **{
+                "x": list(across),
+                "y": mean,
+                "name": translated(PART_NAMES[part]),
+                "mode": "lines+markers",
+                "line": {"color": PARTS[part]},
+            },
             marker={"size": 9, "symbol": ("circle", "diamond")[column]},
         )
         _mark_off_scale(drawing, mean, across, PARTS[part], scores_across=False)
@@ -85,7 +102,7 @@ def _sweep(sweep: Sweep) -> go.Figure:
             drawing.add_vline(
                 best[0],
                 line={"color": NEUTRAL, "dash": "dot"},
-                annotation_text="best",
+                annotation_text=_("best"),
                 annotation_position="bottom left",
             )
     else:
@@ -115,7 +132,7 @@ def _sweep(sweep: Sweep) -> go.Figure:
 
 @picture_of.register
 def _learning_curve(curve: LearningCurve) -> go.Figure:
-    drawing = _two_curves(curve.sizes, curve.scores, "Training rows", curve.spec.metric)
+    drawing = _two_curves(curve.sizes, curve.scores, _("Training rows"), curve.spec.metric)
     return drawing.update_xaxes(range=(0, 1.03 * curve.sizes[-1]))
 
 
@@ -128,9 +145,9 @@ def _refits(refits: Refits) -> go.Figure:
         lines = [
             line for each in surfaces for line in shading.lines(each)["fit" if projection.is_curve else "boundary"]
         ]
-        drawing.lines(lines, "one line for each fit", color="rgba(138,99,224,0.45)", width=1.3)
+        drawing.lines(lines, _("one line for each model"), color="rgba(138,99,224,0.45)", width=1.3)
         drawing.figure.data = drawing.figure.data[::-1]  # the truth on top
-        drawing.figure.update_traces(selector={"name": "truth"}, line={"color": INK, "width": 2})
+        drawing.figure.update_traces(selector={"line_color": PARTS["truth"]}, line={"color": INK, "width": 2})
         return drawing.figure
     # Without a line to draw, each fit's answers for the same few rows are set side by side.
     probed = [result.extra_outputs[:30] for result in results.values()]
@@ -139,8 +156,10 @@ def _refits(refits: Refits) -> go.Figure:
     )
     dataset = refits.spec.dataset
     dots = figure(
-        "30 rows, each asked of every fit",
-        f"Lean to '{dataset.classes[refits.spec.decision.positive]}'" if dataset.classes else dataset.target,
+        _("Up to 30 rows, with one dot for each model"),
+        _("How likely “{name}” is", name=dataset.classes[refits.spec.decision.positive])
+        if dataset.classes
+        else dataset.target,
         HEIGHT,
     )
     if len(answers):
@@ -160,9 +179,12 @@ def _draws(draws: SplitScores) -> go.Figure:
         drawing.add_scatter(x=scores, y=heights, mode="markers", marker=marker, hoverinfo="x", showlegend=False)
         _mark_off_scale(drawing, scores, heights, PARTS["validation"], scores_across=True)
     if np.isfinite(truth := draws.truth):
-        drawing.add_vline(truth, line={"color": INK, "dash": "dash"}, annotation_text="truth")
+        drawing.add_vline(truth, line={"color": INK, "dash": "dash"}, annotation_text=_("truth"))
     drawing.update_yaxes(
-        tickvals=[0, 1], ticktext=["Mean of<br>5 folds", "One split"], range=(-0.5, 1.5), showgrid=False
+        tickvals=[0, 1],
+        ticktext=[_wrapped(_("Mean of {folds} folds", folds=FOLDS), 10), _wrapped(_("One split"), 10)],
+        range=(-0.5, 1.5),
+        showgrid=False,
     )
     return drawing.update_xaxes(score_axis(draws.spec.metric, [*rows[0], *rows[1]]))
 
@@ -172,13 +194,13 @@ def score_bars(metric: str, bars: Sequence[tuple[str, str, float]], baseline: fl
     names, colours, scores = zip(*bars, strict=True)
     drawing = figure("", "", 110 + 50 * len(bars), showlegend=False)
     drawing.add_bar(
-        **{"x": scores, "y": [literal(name).replace("\n", "<br>") for name in names], "orientation": "h"},
+        **{"x": scores, "y": [_wrapped(name, 24) for name in names], "orientation": "h"},
         **{"text": [format_score(metric, each) if np.isfinite(each) else "" for each in scores], "hoverinfo": "skip"},
         **{"marker_color": colours, "textfont": {"size": 17}, "textposition": "outside", "cliponaxis": False},
     )
     if np.isfinite(baseline):
         drawing.add_vline(
-            baseline, line={"color": INK, "dash": "dot"}, annotation_text="baseline", annotation_position="top"
+            baseline, line={"color": INK, "dash": "dot"}, annotation_text=_("baseline"), annotation_position="top"
         )
     ends = [0, baseline, *scores, *([] if metric in ERRORS else [1])]
     low, high = np.nanmin(ends), np.nanmax(ends)
@@ -191,7 +213,7 @@ def score_bars(metric: str, bars: Sequence[tuple[str, str, float]], baseline: fl
 @picture_of.register
 def _mistake(mistake: Pitfall) -> go.Figure:
     bars = zip(
-        ("Claimed", "Honest", "Fresh data"),
+        (_("With the mistake"), _("The honest way"), _("Fresh data")),
         (MISTAKE, PARTS["validation"], PARTS["truth"]),
         mistake.scores(),
         strict=True,
@@ -203,8 +225,8 @@ def _mistake(mistake: Pitfall) -> go.Figure:
 def _met_or_new(analysis: MetOrNew) -> go.Figure:
     found, words = analysis.findings, analysis.words
     bars = [
-        (f"{'A forest' if prefix else 'Your model'} on\n{rows}", colour, found[prefix + name])
-        for prefix in analysis.models
+        (_("{model} on {rows}", model=spec.model.title, rows=rows), colour, found[prefix + name])
+        for prefix, spec in analysis.models.items()
         for name, rows, colour in (("met", words.met, NEUTRAL), ("new", words.new, PARTS["validation"]))
     ]
     return score_bars(analysis.spec.metric, bars, found["baseline"])
@@ -216,7 +238,7 @@ def _other_half(shift: OtherHalf) -> go.Figure:
     drawing.surface(shift.surface("home"))
     drawing.rows(shift.rows)
     drawing.figure.add_vline(shift.border, line={"color": INK, "dash": "dash"})
-    for text, anchor in (("learned here", "right"), ("never seen", "left")):
+    for text, anchor in ((_("learned here"), "right"), (_("never seen"), "left")):
         drawing.figure.add_annotation(
             **{
                 "x": shift.border,
@@ -239,12 +261,12 @@ def _other_half(shift: OtherHalf) -> go.Figure:
 @picture_of.register
 def _shifted(shift: Shifted) -> go.Figure:
     drawing, scores = (
-        figure(f"Shift of {shift.feature}, in standard deviations", "", HEIGHT),
+        figure(_("Change in {feature} (standard deviations)", feature=shift.feature_name), "", HEIGHT),
         shift.scores if shift.results else [],
     )
     drawing.add_scatter(x=SHIFTS, y=scores, mode="lines+markers", line={"color": PARTS["validation"]}, showlegend=False)
     _mark_off_scale(drawing, scores, SHIFTS, PARTS["validation"], scores_across=False)
-    drawing.add_vline(0, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="as in training")
+    drawing.add_vline(0, line={"color": NEUTRAL, "dash": "dot"}, annotation_text=_("as in training"))
     return drawing.update_yaxes(score_axis(shift.spec.metric, scores))
 
 
@@ -258,7 +280,7 @@ def estimates_against_truth(estimates: Sequence[Estimate], best: float, metric: 
         )
         drawing.add_scatter(
             **{"x": [score], "y": [literal(name)], "mode": "markers+text", "hoverinfo": "skip", "error_x": reach},
-            text=format_score(metric, score),
+            text=translated(format_score(metric, score)),
             showlegend=False,
             textposition="top left" if score < best else "top right",  # away from that line
             **{
@@ -271,7 +293,7 @@ def estimates_against_truth(estimates: Sequence[Estimate], best: float, metric: 
         if part == "truth":
             drawing.add_vline(score, line={"color": PARTS["truth"]})
     drawing.add_vline(
-        best, line={"color": INK, "dash": "dot"}, annotation_text="best possible", annotation_position="top"
+        best, line={"color": INK, "dash": "dot"}, annotation_text=_("best possible"), annotation_position="top"
     )
     drawing.update_yaxes(range=(len(estimates) - 0.5, -0.8), showgrid=False)
-    return drawing.update_xaxes(score_axis(metric, [score for _, _, score, _ in estimates]))
+    return drawing.update_xaxes(score_axis(metric, [score for _name, _part, score, _interval in estimates]))

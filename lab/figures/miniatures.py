@@ -17,16 +17,26 @@ from lab.figures.raster import paint
 
 _MOST_POINTS = 400
 _STRIP_CELLS = 1500
+_CROSS = 7 * np.array([(-1, -1), (1, 1), (np.nan, np.nan), (-1, 1), (1, -1), (np.nan, np.nan)])  # in pixels
 
 
 def miniature(
-    dataset: Dataset, projection: Projection, rows: Rows, surface: DecisionSurface | None, width: int, ink: str
+    dataset: Dataset,
+    projection: Projection,
+    rows: Rows,
+    surface: DecisionSurface | None,
+    width: int,
+    ink: str,
+    crossed: Rows | None = None,
 ) -> str:
-    """A data: URL of the rows, with the model if there is one, or else with the true boundary."""
+    """A data: URL of the rows, with the model or else the true boundary. `crossed` rows get a cross."""
     image = Image.new("RGBA", (width, round(width / min(max(projection.ratio, 0.8), 2))))
     dots = [group._replace(size=4) for group in layers.dots(dataset, projection, rows, "training", _MOST_POINTS)]
     truth = layers.truth(dataset) if dataset.classes else []
     model = layers.model(surface, layers.colour_range(dataset)) if surface else truth
+    if crossed:
+        arms = _CROSS * np.subtract(projection.box[2:], projection.box[:2]) / image.size
+        model = [*model, layers.Lines((projection.place(crossed)[:, None] + arms).reshape(-1, 2), "", colours.MISTAKE)]
     paint(image, [*dots, *model], projection, 1.5, ink)
     return data_url(image)
 

@@ -10,6 +10,7 @@ from lab.data.dataset import Rows
 from lab.evaluate.projection import Projection
 from lab.experiment.fitting import Fit
 from lab.experiment.spec import Spec
+from lab.i18n.text import Message, joined, msg
 from lab.instruments.instrument import PROBE_POINTS, Analysis, Findings, Instrument
 from lab.prepare.folds import Fold, FoldPlan
 
@@ -18,8 +19,8 @@ _MOST_FRESH_ROWS = 20_000  # for one fit
 
 
 class BiasVariance(Instrument):
-    key, title = "variance", "Bias and variance"
-    question = "How much would the model change with another sample?"
+    key, title = "variance", msg("Bias and variance")
+    question = msg("Would other rows give another model?")
     findings = ("bias", "variance", "noise", "error", "disagreement")
 
     def analysis(self, spec: Spec, folds: FoldPlan, projection: Projection) -> "Refits":
@@ -42,10 +43,6 @@ class Refits(Analysis):
             return self._fresh.take(self._shuffled[-PROBE_POINTS:])
         rows = self.spec.rows("validation") or self.rows
         return rows.take(np.arange(min(len(rows), PROBE_POINTS)))
-
-    @property
-    def samples(self) -> str:
-        return "fresh samples" if self._fresh else "resamples of the training rows"
 
     def plan(self) -> list[Fit]:
         training = self.spec.rows("training")
@@ -76,17 +73,45 @@ class Refits(Analysis):
         return {name: float(value) for name, value in found.items()}
 
     @property
-    def sentence(self) -> str:
-        found, start = self.findings, f"{FITS} fits on {self.samples}"
-        if not found:
-            return "Training diverged, so there are no fits to compare."
+    def sentence(self) -> Message:
+        if not (found := self.findings):
+            return msg("Training failed, so there are no models to compare.")
         if self.classifies:
-            points = "fresh points" if self._fresh else "the rows they were asked about"
-            return f"{start} do not all agree on {found['disagreement']:.0%} of {points}: that is variance."
+            return msg(
+                "Models that learned from different rows disagree on {share:.0%} of the points (variance).",
+                share=found["disagreement"],
+            )
         if "bias" not in found:
-            return f"{start}: {found['variance'] / found['error']:.0%} of their squared error is how they differ."
-        shares = {name: found[name] / sum(found[n] for n in ("bias", "variance", "noise")) for name in found}
-        return (
-            f"{start}: their squared error is {shares['bias']:.0%} bias (what they all get wrong), "
-            f"{shares['variance']:.0%} variance (how they differ) and {shares['noise']:.0%} noise."
+            return msg(
+                "{share:.0%} of the error comes from which rows the model happened to get (variance).",
+                share=found["variance"] / (found["error"] or 1),
+            )
+        return msg(
+            "{variance:.0%} of the error comes from which rows the model got (variance). "
+            "{bias:.0%} comes from a mistake that all the models share (bias).",
+            variance=self._share_of("variance"),
+            bias=self._share_of("bias"),
         )
+
+    def _share_of(self, name: str) -> float:
+        found = self.findings
+        return found[name] / (found["bias"] + found["variance"] + found["noise"])
+
+    @property
+    def details(self) -> list[Message]:
+        if self._fresh:
+            details = [
+                msg("The lab trained {models} models, each on its own fresh rows.", models=FITS),
+                msg("It then asked all of them about the same fresh points."),
+            ]
+        else:
+            details = [
+                msg("The lab trained {models} models, each on a random draw from your training rows.", models=FITS),
+                msg("It then asked all of them about the same rows of your data."),
+            ]
+        if "noise" in self.findings:
+            noise = self._share_of("noise")
+            details.append(msg("The other {share:.0%} of the error is noise. No model can remove it.", share=noise))
+        if not self.classifies:
+            details.append(msg("The error here is the mean squared error."))
+        return [joined(details)]

@@ -6,28 +6,30 @@ from typing import Any
 import numpy as np
 
 from lab.evaluate.projection import Projection
-from lab.evaluate.scoring import ERRORS
 from lab.experiment.fitting import Fit, FoldResult, fits_over
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import training_data_for
-from lab.instruments.instrument import Analysis, Findings, Instrument
+from lab.i18n.text import Message, joined, msg
+from lab.instruments.instrument import FOLD_MEANS, Analysis, Findings, Instrument
 from lab.models.losses import HELD_SCORE, TRAIN_SCORE
 from lab.models.model import ModelConfig, SweepRange
 from lab.prepare.folds import FoldPlan
 from lab.settings import setting
 
-FITS = ("too simple", "best", "too flexible")
+FITS = {"simple": msg("Too simple"), "best": msg("Best"), "flexible": msg("Too flexible")}
 _GRID_SIDE = 8
 _CLEARLY_WORSE = 0.01
 
 
 class Complexity(Instrument):
-    key, title = "complexity", "Complexity"
-    question = "How flexible should the model be?"
+    key, title = "complexity", msg("Complexity")
+    question = msg("How flexible should my model be?")
     findings = ("best_value", "best", "simple", "flexible", "best_training", "simple_training", "flexible_training")
 
-    knob: str = setting("", "Setting to sweep", "Each of its values is cross-validated.", place="internal")
-    second: str = setting("", "Second setting", "Draws a grid over two settings.", place="internal")
+    knob: str = setting("", msg("Setting to try"), msg("The lab tries each value of this setting."), place="internal")
+    second: str = setting(
+        "", msg("Second setting"), msg("The lab tries pairs of values, and shows them in a grid."), place="internal"
+    )
 
     def analysis(self, spec: Spec, folds: FoldPlan, projection: Projection) -> "Sweep":
         return Sweep(self, spec, folds, projection)
@@ -127,35 +129,48 @@ class Sweep(Analysis):
             )
         return fits
 
-    def label(self, places: tuple[int, ...]) -> str:
-        return ", ".join(
-            f"{knob.label} {knob.values[p]:,g}" for knob, p in zip(self.sweep_ranges.values(), places, strict=True)
+    def mistakes(self, fit: str) -> np.ndarray:
+        """For classes: which of the first fold's held-out rows that chosen fit gets wrong."""
+        targets = self.folded.rows.targets[self.folded.folds[0].held_out]
+        return self.spec.decision.labels(self.results[fit, 0].outputs) != targets
+
+    def label(self, places: tuple[int, ...]) -> Message:
+        swept = zip(self.sweep_ranges.values(), places, strict=True)
+        return joined(
+            (msg("{setting} {value:,g}", setting=each.label, value=each.values[p]) for each, p in swept), ", "
         )
 
     @property
     def findings(self) -> Findings:
         means, chosen, found = self.means, self.chosen, {}
-        for fit, places in chosen.items():
-            name = fit.removeprefix("too ")
+        for name, places in chosen.items():
             found[f"{name}_training"], found[name] = map(float, means[places])
         return found | (
             {"best_value": next(iter(self.sweep_ranges.values())).values[chosen["best"][0]]} if chosen else {}
         )
 
     @property
-    def sentence(self) -> str:
-        chosen, found = self.chosen, self.findings
-        if not chosen:
-            return "No value gave a score on every fold: training diverged, or the folds are too small."
-        text = f"Validation is best at {self.label(chosen['best'])} ({self.format(found['best'])})"
-        if "too flexible" not in chosen:
-            return f"{text}, and no value here overfits clearly."
-        worsens = "rises" if self.spec.metric in ERRORS else "falls"
-        return (
-            f"{text}; at {self.label(chosen['too flexible'])} training reaches "
-            f"{self.format(found['flexible_training'])}, but validation {worsens} to "
-            f"{self.format(found['flexible'])}."
-        )
+    def sentence(self) -> Message:
+        if not (chosen := self.chosen):
+            return msg("No value got a score on every fold. Training failed, or the folds are too small.")
+        best = self.label(chosen["best"])
+        if "flexible" in chosen:
+            return msg("“{best}” does best on new rows. A more flexible model can overfit.", best=best)
+        return msg("“{best}” does best on new rows. No value here clearly overfits.", best=best)
+
+    @property
+    def details(self) -> list[Message]:
+        means = self.means
+        scores = [
+            msg(
+                "With “{setting}”, the training score is {training} and the validation score is {validation}.",
+                setting=self.label(places),
+                training=self.format(means[places][0]),
+                validation=self.format(means[places][1]),
+            )
+            for places in self.chosen.values()
+        ]
+        return [*scores, FOLD_MEANS]
 
 
 def _thinned(knob: SweepRange) -> SweepRange:

@@ -10,6 +10,7 @@ from lab.evaluate.metrics import baseline_outputs
 from lab.evaluate.projection import Projection
 from lab.experiment.fitting import Fit
 from lab.experiment.spec import Spec
+from lab.i18n.text import Message, msg
 from lab.instruments.instrument import Analysis, Findings, Instrument
 from lab.instruments.predictions import Predictions
 from lab.notices import Fix, UserError, shortened
@@ -21,15 +22,15 @@ _MOST_ASKED = 1000
 
 
 class DistributionShift(Instrument):
-    key, title = "world", "A different world"
-    question = "When does a model stop working on new data?"
+    key, title = "world", msg("A different world")
+    question = msg("Does it work on different data?")
     findings = ("home", "away")
 
     change: Literal["half", "shift"] = setting(
         "half",
-        "What differs",
-        "How the new rows differ from the training rows.",
-        names={"half": "The other half of the picture", "shift": "A feature shifts"},
+        msg("What differs"),
+        msg("How the new rows differ from the training rows."),
+        names={"half": msg("The other half of the picture"), "shift": msg("One feature is too high or too low")},
         place="shown",
     )
 
@@ -44,7 +45,9 @@ class ShiftAnalysis(Analysis):
         """A quarter of the groups at home is held out."""
         groups = np.random.default_rng(0).permutation(np.unique(self.units[home]))
         if len(groups) < 8:
-            raise UserError("There are too few rows for this. Add some, or draw another feature across.")
+            raise UserError(
+                msg("There are too few rows for this. Add rows, or put another feature on the horizontal axis.")
+            )
         held = np.isin(self.units[home], groups[: len(groups) // 4])
         return Fold(home[held], len(self.rows), chosen=home[~held])
 
@@ -63,7 +66,6 @@ class OtherHalf(ShiftAnalysis):
             np.flatnonzero(across < self.border),
             self.rows.take(np.flatnonzero(across >= self.border)),
         )
-        self.sides = ("west", "east") if projection.across == "longitude" else ("left half", "right half")
 
     def plan(self) -> list[Fit]:
         return self._fit(self._fold(self.home), extra_rows=self.away, projection=self.projection, nodes=25_000)
@@ -83,29 +85,46 @@ class OtherHalf(ShiftAnalysis):
         return own.lead_over(guessed).beyond(0.02, 1)
 
     @property
-    def sentence(self) -> str:
-        (home, away), (here, there) = self.findings.values(), self.sides
-        moral = (
-            "it knows only the world that it saw"
-            if self.lead(home, away) > 0.05
-            else "here, what it learned carries over"
-        )
+    def sentence(self) -> Message:
+        home, away = self.findings.values()
+        scores = {"home": self.format(home), "away": self.format(away)}
         if not self._has_learned:
-            moral = "that is no better than guessing even at home, so it learned nothing that could carry over"
-        return (
-            f"Trained on the {here}, the model scores {self.format(home)} on new rows there and "
-            f"{self.format(away)} in the {there}: {moral}."
+            return msg(
+                "The model learned nothing, even on the left half. It scores {home} there, and {away} on the right.",
+                **scores,
+            )
+        if self.lead(home, away) > 0.05:
+            return msg(
+                "The model does worse where it has seen no rows. "
+                "It scores {home} on the left half, but {away} on the right.",
+                **scores,
+            )
+        return msg(
+            "What the model learned also works on the other half. "
+            "It scores {home} on the left, and {away} on the right.",
+            **scores,
         )
+
+    @property
+    def details(self) -> list[Message]:
+        return [
+            msg(
+                "The model learned only from rows in the left half of the picture. Both scores come from rows that it "
+                "did not train on. New data that differs from the training data is called a distribution shift."
+            )
+        ]
 
 
 class Shifted(ShiftAnalysis):
     def __init__(self, instrument: DistributionShift, spec: Spec, projection: Projection) -> None:
         super().__init__(instrument, spec, projection)
         features = self.rows.features
-        self.feature = "brightness" if spec.dataset.picture else projection.across
+        self.feature = msg("brightness") if spec.dataset.picture else projection.across
         if not spec.dataset.picture and not (self.feature in features and features[self.feature].dtype == float):
-            other = Fix("Use the other half of the picture", "instrument", {"change": "half"})
-            raise UserError("Only an amount can shift, and the feature that is drawn across is none.", other)
+            other = Fix(msg("Use the other half of the picture"), "instrument", {"change": "half"})
+            raise UserError(
+                msg("The feature on the horizontal axis is not a number, so it cannot be made higher or lower."), other
+            )
         self._everyone = self._fold(np.arange(len(self.rows)))
         held = self._everyone.held_out
         self._asked = self.rows.take(held[:: len(held) // (200 if spec.dataset.picture else _MOST_ASKED) + 1])
@@ -131,9 +150,24 @@ class Shifted(ShiftAnalysis):
         return {"home": self.scores[SHIFTS.index(0)], "away": self.scores[SHIFTS.index(1)]}
 
     @property
-    def sentence(self) -> str:
+    def sentence(self) -> Message:
         home, away = self.findings.values()
-        return (
-            f"The model scores {self.format(home)} on new rows, and {self.format(away)} on the same rows when "
-            f"'{shortened(self.feature)}' reads one standard deviation too high, as from a faulty instrument."
+        return msg(
+            "The model scores {home} on new rows. It scores {away} when “{feature}” is measured too high.",
+            home=self.format(home),
+            away=self.format(away),
+            feature=self.feature_name,
         )
+
+    @property
+    def feature_name(self) -> str:
+        return self.feature if self.spec.dataset.picture else shortened(self.feature)
+
+    @property
+    def details(self) -> list[Message]:
+        return [
+            msg(
+                "The lab added the same amount to this feature in every new row, as a faulty sensor would. For the "
+                "second score it added one standard deviation, which is the feature's usual distance from its mean."
+            )
+        ]

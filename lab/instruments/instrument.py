@@ -16,23 +16,31 @@ from lab.experiment.cross_validation import surface_of
 from lab.experiment.fitting import Fit, FoldResult, fit_all, fits_over
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import TrainingData
+from lab.i18n.text import Message, msg
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
 from lab.prepare.folds import Fold, FoldPlan
 from lab.settings import Settings, digest, setting
 
 PROBE_POINTS = 5000
+FOLD_MEANS = msg(
+    "Each score is the mean over several splits of your rows (cross-validation). "
+    "A band around a line shows how much the splits differ."
+)
 Findings = dict[str, float]  # by the names that lessons use
 
 
 class Instrument(Settings):
     key: ClassVar[str]
-    title: ClassVar[str]
-    question: ClassVar[str]
+    title: ClassVar[Message]
+    question: ClassVar[Message]
     findings: ClassVar[tuple[str, ...]]  # what a lesson may quote
 
     full_model: bool = setting(
-        False, "Use the full model", "Refits your very model, however long that takes.", place="internal"
+        False,
+        msg("Use the full model"),
+        msg("Trains your own model each time. That can take a long time."),
+        place="internal",
     )
 
     @abstractmethod
@@ -69,8 +77,13 @@ class Analysis(ABC):
 
     @property
     @abstractmethod
-    def sentence(self) -> str:
-        """Once complete: what was found, in plain words."""
+    def sentence(self) -> Message:
+        """Once complete: what was found, in plain words and with at most two numbers."""
+
+    @property
+    @abstractmethod
+    def details(self) -> list[Message]:
+        """Once complete: how it was measured, and the other numbers."""
 
     def run(self, planned: list[Fit], executor: Executor, progress: Progress) -> Self:
         for fits in (lambda: planned, self.afterwards):
@@ -116,7 +129,7 @@ class Analysis(ABC):
         """For each row: a number shared by the rows that must stay on one side of a split."""
         return np.unique(self.spec.split_data.units[self.spec.parts.outside_test], return_inverse=True)[1]
 
-    def format(self, score: float) -> str:
+    def format(self, score: float) -> Message:
         return score_in_prose(self.spec.metric, score)
 
 

@@ -6,7 +6,8 @@ from lab.evaluate.projection import Projection
 from lab.experiment.fitting import Fit
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import training_data_for
-from lab.instruments.instrument import Analysis, Findings, Instrument
+from lab.i18n.text import Message, joined, msg, nmsg
+from lab.instruments.instrument import FOLD_MEANS, Analysis, Findings, Instrument
 from lab.prepare.folds import Fold, FoldPlan
 
 _SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
@@ -14,8 +15,8 @@ _WORTHWHILE_GAIN = 0.01
 
 
 class MoreData(Instrument):
-    key, title = "more-data", "More data"
-    question = "Would more training rows help?"
+    key, title = "more-data", msg("More data")
+    question = msg("Would more training rows help?")
     findings = ("fewest_rows", "most_rows", "fewest", "most", "fewest_gap", "most_gap", "gain")
 
     def analysis(self, spec: Spec, folds: FoldPlan, projection: Projection) -> "LearningCurve":
@@ -65,18 +66,26 @@ class LearningCurve(Analysis):
         return found
 
     @property
-    def sentence(self) -> str:
-        gains, found = self._gains, self.findings
+    def sentence(self) -> Message:
+        gains = self._gains
         if not np.isfinite(gains).all() or len(self.sizes) < 3:
-            return "There are too few rows, or training diverged, so the curve says nothing yet."
+            return msg("The lab cannot tell. There are too few rows, or training failed.")
         gain, doubt = gains.mean(), gains.std(ddof=1) / np.sqrt(len(gains))
         if gain > max(_WORTHWHILE_GAIN, doubt):
-            outlook = "it is still improving, so more rows would probably help"
-        elif found["most_gap"] > 0.05 or gain + doubt > 2 * _WORTHWHILE_GAIN:
-            outlook = "that is no clear gain, so it would take many more rows to help"
-        else:
-            outlook = "it has levelled off, so more rows would probably not help this model"
-        return (
-            f"From {self.sizes[self._half]:,} to {self.sizes[-1]:,} training rows, validation goes from "
-            f"{self.format(self.scores[self._half, :, 1].mean())} to {self.format(found['most'])}: {outlook}."
+            return msg("More rows would probably help. The validation score is still improving.")
+        if self.findings["most_gap"] > 0.05 or gain + doubt > 2 * _WORTHWHILE_GAIN:
+            return msg("You would need many more rows. Twice as many rows gave no clear gain.")
+        return msg("More rows would probably not help this model. The validation score has stopped improving.")
+
+    @property
+    def details(self) -> list[Message]:
+        scores = (
+            nmsg(
+                "With {count:,} training row, the validation score is {score}.",
+                "With {count:,} training rows, the validation score is {score}.",
+                self.sizes[place],
+                score=self.format(self.scores[place, :, 1].mean()),
+            )
+            for place in (self._half, -1)
         )
+        return [joined(scores), FOLD_MEANS]

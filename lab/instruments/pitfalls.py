@@ -11,6 +11,7 @@ from lab.data.dataset import Rows
 from lab.evaluate.projection import Projection
 from lab.experiment.fitting import Fit, FoldResult
 from lab.experiment.spec import Spec
+from lab.i18n.text import Message, joined, msg
 from lab.instruments.instrument import PROBE_POINTS, Analysis, Findings, Instrument, mean_of
 from lab.notices import UserError
 from lab.prepare.folds import Fold, FoldPlan
@@ -22,9 +23,9 @@ _FEWEST_ROWS, _MOST_ROWS = 40, 1500
 class Pitfall(Analysis):
     """Each gives the score that the mistake claims, the one that honest work gives, and the one on fresh data."""
 
-    title: ClassVar[str]
-    story: ClassVar[str]
-    lesson: ClassVar[str]  # said when the mistake paid off
+    title: ClassVar[Message]
+    story: ClassVar[Message]
+    lesson: ClassVar[Message]  # said when the mistake paid off
 
     @cached_property
     def _samples(self) -> tuple[Rows, Rows]:
@@ -32,7 +33,13 @@ class Pitfall(Analysis):
         random = np.random.default_rng(0)
         order = random.permutation(np.unique(self.units, return_index=True)[1])
         if len(order) < _FEWEST_ROWS:
-            raise UserError(f"This needs at least {_FEWEST_ROWS} separate rows outside the test set, not {len(order)}.")
+            raise UserError(
+                msg(
+                    "This needs at least {fewest} separate rows outside the test set. You have {rows}.",
+                    fewest=_FEWEST_ROWS,
+                    rows=len(order),
+                )
+            )
         if fresh := self.spec.data.fresh(PROBE_POINTS):
             return self.rows.take(order[:_MOST_ROWS]), fresh
         aside = min(PROBE_POINTS, len(order) // 3)
@@ -68,11 +75,22 @@ class Pitfall(Analysis):
         return found | {"baseline": np.nan if baseline is None else baseline}
 
     @property
-    def sentence(self) -> str:
-        claimed, honest, fresh = self.scores()
-        moral = self.lesson if self.lead(claimed, fresh) > 0.02 else "with this model and data, the mistake cost little"
-        scores = map(self.format, (claimed, honest, fresh))
-        return "It claims {}, honest work says {}, and fresh data gives {}: {}.".format(*scores, moral)
+    def sentence(self) -> Message:
+        claimed, _honest, fresh = self.scores()
+        scores = msg(
+            "The mistake gives a score of {claimed}, and fresh data gives {fresh}.",
+            claimed=self.format(claimed),
+            fresh=self.format(fresh),
+        )
+        cost_little = msg("With this model and this data, the mistake matters little.")
+        return joined([scores, self.lesson if self.lead(claimed, fresh) > 0.02 else cost_little])
+
+    @property
+    def details(self) -> list[Message]:
+        details = [self.story, msg("The honest way gives {honest}.", honest=self.format(self.scores()[1]))]
+        if not self.spec.data.fresh(1):
+            details.append(msg("A third of your rows is kept apart, and is used as the fresh data."))
+        return details
 
 
 def _five_folds(groups: np.ndarray) -> list[Fold]:
@@ -80,12 +98,12 @@ def _five_folds(groups: np.ndarray) -> list[Fold]:
 
 
 class Peeking(Pitfall):
-    title = "Pick the best of 100 by test score"
-    story = (
-        "100 models learn from different halves of the same rows. The winner on a small stand-in test set is "
-        "reported with that score. Honest work scores the winner on rows that had no say in the choice."
+    title = msg("Pick the best of 100 by test score")
+    story = msg(
+        "100 models learn from different halves of the same rows. The best one on a small practice test set is "
+        "reported with that score. The honest way scores the winner on rows that did not help to choose it."
     )
-    lesson = "the winner was partly just lucky on those rows"
+    lesson = msg("The winner was partly just lucky.")
 
     @property
     def _size(self) -> int:
@@ -118,12 +136,13 @@ class Peeking(Pitfall):
 
 
 class Selecting(Pitfall):
-    title = "Select features before the split"
-    story = (
-        "The features of up to 60 rows are replaced by 2,000 columns of random numbers. The 20 that go best with the "
-        "target are picked using all rows, and only then are folds cut. Honest work picks inside each fold."
+    title = msg("Select features before the split")
+    story = msg(
+        "The lab replaces the features of up to 60 rows with 2,000 columns of random numbers. It uses all the rows to"
+        " pick the 20 columns that match the target best, and splits the rows only after that. The honest way picks "
+        "the columns from the training rows only."
     )
-    lesson = "the held-out rows had already helped to pick the features"
+    lesson = msg("The validation rows had helped to pick the features.")
 
     @cached_property
     def _new(self) -> np.ndarray:
@@ -155,12 +174,12 @@ def _numbered(values: np.ndarray, targets: np.ndarray) -> Rows:
 
 
 class Duplicating(Pitfall):
-    title = "Leave duplicate rows in"
-    story = (
-        "Each of up to 200 rows is there five times, and the folds are cut at random, so copies of a held-out row are "
-        "among the training rows. Honest work keeps copies together."
+    title = msg("Leave duplicate rows in")
+    story = msg(
+        "The lab makes five copies of each of up to 200 rows, and splits them at random. So a validation row has "
+        "copies among the training rows. The honest way keeps the copies together."
     )
-    lesson = "the model was scored on rows that it had already seen"
+    lesson = msg("The model was scored on rows that it had already seen.")
 
     def plan(self) -> list[Fit]:
         originals = np.repeat(np.arange(min(200, len(self.own))), 5)
@@ -174,12 +193,12 @@ class Duplicating(Pitfall):
 
 
 class Leaking(Pitfall):
-    title = "Keep a column that holds the answer"
-    story = (
-        "A column is added that is filled in from the target, like a treatment that is only given after the "
-        "diagnosis. For fresh rows it is not known yet, so it holds a guess. Honest work leaves it out."
+    title = msg("Keep a column that holds the answer")
+    story = msg(
+        "The lab adds a column that is filled in from the target. It is like a medicine that is given only after the "
+        "illness is known. For fresh rows the column holds only a guess. The honest way leaves the column out."
     )
-    lesson = "the model read the answer off a column that new rows do not have"
+    lesson = msg("The model read the answer from a column that new rows do not have.")
 
     def _with_answers(self, rows: Rows, answers: np.ndarray) -> Rows:
         cells = (
@@ -199,12 +218,12 @@ class Leaking(Pitfall):
 
 
 class Memorising(Pitfall):
-    title = "Trust the training score"
-    story = (
-        "The targets of up to 100 rows are shuffled, so there is nothing left to learn, and the training score is "
-        "reported. Honest work reports the score on held-out rows."
+    title = msg("Trust the training score")
+    story = msg(
+        "The lab shuffles the targets of up to 100 rows, so there is nothing to learn. The mistake is to report the "
+        "training score. The honest way reports the validation score."
     )
-    lesson = "the model memorised targets that mean nothing"
+    lesson = msg("The model memorised targets that mean nothing.")
 
     @cached_property
     def _new(self) -> np.ndarray:
@@ -230,14 +249,14 @@ PITFALLS: dict[str, type[Pitfall]] = {
 
 
 class Pitfalls(Instrument):
-    key, title = "fooling", "Fool yourself"
-    question = "What do the classic mistakes cost?"
+    key, title = "fooling", msg("Fool yourself")
+    question = msg("How can a score fool me?")
     findings = ("claimed", "honest", "fresh", "baseline")
 
     mistake: Literal["peeking", "selecting", "duplicates", "answer", "shuffled"] = setting(
         "peeking",
-        "Mistake",
-        "Each is made on a copy of the rows. Your test set stays sealed.",
+        msg("Mistake"),
+        msg("The lab makes the mistake on a copy of your rows. It does not use your test rows."),
         names={key: mistake.title for key, mistake in PITFALLS.items()},
         place="shown",
     )

@@ -2,29 +2,38 @@
 
 import numpy as np
 
+from lab.data.dependent import Voices
 from lab.evaluate.projection import Projection
 from lab.experiment.fitting import Fit
 from lab.experiment.spec import Spec
 from lab.experiment.split_dataset import split_dataset
+from lab.i18n.text import Message, msg
 from lab.instruments.instrument import Analysis, Findings, Instrument, mean_of
 from lab.models.classical.forest import Forest
 from lab.notices import UserError
 from lab.prepare.folds import FoldPlan, cut_folds
+from lab.prepare.split import SplitPlan
 from lab.screening.wording import as_found, wording
 
 _CLEAR_GAP = 0.03
+GROUPED_EXAMPLE = Spec(
+    Voices(), SplitPlan(by="group", found="group", column="person_id", drops_column=True), Forest(trees=20)
+)
 
 
 class Recognition(Instrument):
-    key, title = "recognition", "Met or new"
-    question = "Has the model learned, or does it only recognise?"
+    key, title = "recognition", msg("Met or new")
+    question = msg("Did it learn, or only recognise?")
     findings = ("met", "new", "forest_met", "forest_new", "baseline")
 
     def analysis(self, spec: Spec, folds: FoldPlan, projection: Projection) -> "MetOrNew":
         if as_found(spec.split).by == "random":
             raise UserError(
-                "This needs rows that belong together or run through time. Pick Voices or Daily prices on the Data "
-                "page, or deal your own rows by group or by time on the Split page."
+                msg(
+                    "This needs rows that belong together or follow each other in time. "
+                    "Choose Voices or Daily prices on the "
+                    "Data page. Or split your own rows by group or by time on the Split page."
+                )
             )
         return MetOrNew(self, spec, folds, projection)
 
@@ -74,13 +83,31 @@ class MetOrNew(Analysis):
         }
 
     @property
-    def sentence(self) -> str:
+    def sentence(self) -> Message:
         found, words = self.findings, self.words
-
-        def both(prefix: str) -> str:
-            met, new = (self.format(found[prefix + name]) for name in ("met", "new"))
-            return f"{met} on {words.met}, and {new} on {words.new}"
-
         if self.lead(found["met"], found["new"]) < _CLEAR_GAP <= self.lead(found["forest_met"], found["forest_new"]):
-            return f"Your model gains little from shuffling. A forest would fool you: it scores {both('forest_')}."
-        return f"Your model scores {both('')}."
+            return msg(
+                "Your model gains little from shuffled rows. But a forest scores {met_score} on {met}, "
+                "and {new_score} on {new}.",
+                met=words.met,
+                new=words.new,
+                met_score=self.format(found["forest_met"]),
+                new_score=self.format(found["forest_new"]),
+            )
+        return msg(
+            "The model scores {met_score} on {met}, and {new_score} on {new}.",
+            met=words.met,
+            new=words.new,
+            met_score=self.format(found["met"]),
+            new_score=self.format(found["new"]),
+        )
+
+    @property
+    def details(self) -> list[Message]:
+        return [
+            msg(
+                "When rows are shuffled, very similar rows end up in both training and validation. A model can then "
+                "score well just by recognising them. The second score keeps such rows apart."
+            ),
+            msg("Each score is the mean over several splits of the rows (cross-validation)."),
+        ]

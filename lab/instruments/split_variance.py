@@ -9,6 +9,7 @@ from lab.evaluate.projection import Projection
 from lab.experiment.fitting import Fit
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import training_data_for
+from lab.i18n.text import Message, msg
 from lab.instruments.instrument import PROBE_POINTS, Analysis, Findings, Instrument, mean_of
 from lab.notices import UserError
 from lab.prepare.folds import Fold, FoldPlan
@@ -19,13 +20,15 @@ _CLEAR_MISS = 0.01
 
 
 class SplitVariance(Instrument):
-    key, title = "lottery", "Split lottery"
-    question = "How much of a score is the luck of the split?"
+    key, title = "lottery", msg("Split lottery")
+    question = msg("How much of my score is luck?")
     findings = ("lowest", "highest", "spread", "folds_lowest", "folds_highest", "folds_spread", "truth")
 
     def analysis(self, spec: Spec, folds: FoldPlan, projection: Projection) -> "SplitScores":
         if spec.split.by == "time":
-            raise UserError("A split by time has no luck in it: the latest rows are always the ones held out.")
+            raise UserError(
+                msg("Your split is by time, so it has no luck in it. It always holds back the latest rows.")
+            )
         return SplitScores(self, spec, projection)
 
 
@@ -71,17 +74,33 @@ class SplitScores(Analysis):
         return found
 
     @property
-    def sentence(self) -> str:
-        said = {name: self.format(value) for name, value in self.findings.items()}
-        truth = f", and the truth is {said['truth']}" if np.isfinite(self.truth) else ""
-        return (
-            f"By the luck of the split alone, the same model scores from {said['lowest']} to {said['highest']}; "
-            f"cross-validation means run from {said['folds_lowest']} to {said['folds_highest']}{truth}."
-        ) + self._sampling_error_note
+    def sentence(self) -> Message:
+        found = self.findings
+        if not self.split_scores:
+            return msg("No split got a score. Training failed, or there are too few rows.")
+        return msg(
+            "The same model scores from {lowest} to {highest}. Only the split of the rows was different.",
+            lowest=self.format(found["lowest"]),
+            highest=self.format(found["highest"]),
+        )
 
     @property
-    def _sampling_error_note(self) -> str:
-        """Only if splits and folds, which train on different numbers of rows, all miss on one side."""
+    def details(self) -> list[Message]:
+        found = self.findings
+        details = [
+            msg("The lab split your rows in {splits} ways, and trained the model on each split.", splits=SPLITS),
+            msg(
+                "Cross-validation takes the mean of several splits. Its scores go from {lowest} to {highest}.",
+                lowest=self.format(found["folds_lowest"]),
+                highest=self.format(found["folds_highest"]),
+            ),
+        ]
+        if np.isfinite(self.truth):
+            details.append(msg("On fresh points, the models score {truth} (the truth).", truth=self.format(self.truth)))
+        # Splits and folds train on different numbers of rows, so all of them must miss on the same side.
         leads = self.lead(np.array([mean_of(self.split_scores), *self.fold_means]), self.truth)
-        kind = "easy" if (leads > _CLEAR_MISS).all() else "hard" if (leads < -_CLEAR_MISS).all() else ""
-        return kind and f" These rows happen to be {kind} ones, which no split of them can reveal."
+        if (leads > _CLEAR_MISS).all():
+            details.append(msg("Your rows happen to be easy ones. No split of them can show that."))
+        elif (leads < -_CLEAR_MISS).all():
+            details.append(msg("Your rows happen to be hard ones. No split of them can show that."))
+        return details

@@ -4,31 +4,50 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
+from lab.evaluate.view import projection_of
 from lab.experiment.cross_validation import CrossValidation, cross_validate
 from lab.experiment.presets import starting_model
-from lab.experiment.result import Result
+from lab.experiment.result import Result, fit
 from lab.experiment.search import Search, run_search
 from lab.experiment.spec import Spec
 from lab.instruments.diagnosis import Verdict, diagnose
+from lab.instruments.flexibility import Flexibility
 from lab.instruments.instrument import Analysis, Instrument
 from lab.instruments.remedy import Remedy, RemedyOutcome, find_best_threshold, try_remedy
 from lab.jobs.progress import Progress
 from lab.models.catalog import models_for
+from lab.prepare.folds import FoldPlan
 from lab.project.project import Project
 from lab.workspace.tasks import BackgroundTask
 from lab.workspace.workspace import Workspace
 
 
-def analysis(workspace: Workspace, instrument: Instrument) -> BackgroundTask[Analysis]:
-    """Its value is there from the start, and fills in."""
-    spec, folds = spec_to_refit(workspace), workspace.project.folds
-    projection = workspace.projection(spec)
+def analysis(workspace: Workspace, instrument: Instrument, example: Spec | None = None) -> BackgroundTask[Analysis]:
+    """Of the learner's experiment, or of the example. Its value is there from the start, and fills in."""
+    spec, folds = (example, FoldPlan()) if example else (spec_to_refit(workspace), workspace.project.folds)
+    projection = projection_of(spec.dataset) if example else workspace.projection(spec)
 
     def start() -> BackgroundTask[Analysis]:
         started = instrument.analysis(spec, folds, projection)
         return BackgroundTask(partial(started.run, started.plan(), workspace.executor), started)
 
     return workspace.tasks.get("instrument", (instrument, spec, folds, projection), start)
+
+
+def flexibility(workspace: Workspace, spec: Spec) -> BackgroundTask[Flexibility]:
+    """Its value is there from the start, and gets its stops at the end."""
+    projection = workspace.projection(spec) if spec == workspace.spec else projection_of(spec.dataset)
+
+    def start() -> BackgroundTask[Flexibility]:
+        started = Flexibility(spec, projection)
+        return BackgroundTask(partial(started.run, workspace.executor), started)
+
+    return workspace.tasks.get("flexibility", (spec, projection), start)
+
+
+def example_result(workspace: Workspace, spec: Spec) -> BackgroundTask[Result]:
+    """A model that is no part of the project."""
+    return workspace.tasks.get("example", spec, lambda: BackgroundTask(partial(fit, spec, workspace.executor)))
 
 
 def verdict(workspace: Workspace, result: Result) -> BackgroundTask[Verdict]:

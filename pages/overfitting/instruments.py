@@ -5,29 +5,61 @@ from html import escape
 
 import streamlit as st
 
+from lab.experiment.spec import Spec
 from lab.figures.instruments import picture_of
 from lab.figures.miniatures import miniature
-from lab.instruments.complexity import Complexity, Sweep
+from lab.i18n.text import _, translated
+from lab.instruments.bias_variance import BiasVariance, Refits
+from lab.instruments.complexity import FITS, Complexity, Sweep
+from lab.instruments.distribution_shift import DistributionShift, OtherHalf
 from lab.instruments.instrument import Instrument
-from lab.instruments.pitfalls import Pitfall
+from lab.instruments.recognition import GROUPED_EXAMPLE, Recognition
 from lab.project.project import Project
+from lab.screening.wording import as_found
 from lab.workspace import analyses
 from pages.shared.chart import chart, nearest
-from pages.shared.controls import controls
-from pages.shared.display import ink
-from pages.shared.messages import escaped
+from pages.shared.controls import controls, model_picker, view_controls
+from pages.shared.display import ink, why
+from pages.shared.messages import errors_shown, escaped
+from pages.shared.scoring import score_picker
 from pages.shared.state import bound, change, change_settings, current_workspace, selectbox
 from pages.shared.tasks import follow
 
 _SECONDS_FOR_A_FIRST_RESULT = 0.9
+_MOST_CROSSES = 200
 
 
-def show_instrument(
-    instrument: Instrument,
-) -> None:
+def instrument_page(instrument: Instrument) -> None:
+    spec = current_workspace().spec
+    if isinstance(instrument, Recognition) and as_found(spec.split).by == "random":
+        with st.container(key="stage"):
+            st.markdown(
+                _(
+                    "Your rows are not split by group or by time, so this is an example. A forest looks for an illness "
+                    "in voices, and each person was recorded several times."
+                )
+            )
+            show_instrument(instrument, GROUPED_EXAMPLE)
+        return
+    picture, settings = st.columns([3.4, 1], gap="medium")
+    with settings:
+        model_picker()
+        score_picker(spec)
+        instrument_controls(instrument)
+        if isinstance(instrument, Complexity | BiasVariance | DistributionShift):
+            view_controls()
+    with picture, st.container(key="stage"), errors_shown():
+        show_instrument(instrument)
+
+
+def show_finding(sentence: str) -> None:
+    st.html(f'<p class="finding">{escape(translated(sentence))}</p>')
+
+
+def show_instrument(instrument: Instrument, example: Spec | None = None) -> None:
     workspace = current_workspace()
-    with st.spinner("Getting ready…"):
-        task = analyses.analysis(workspace, instrument)
+    with st.spinner(_("Getting ready…")):
+        task = analyses.analysis(workspace, instrument, example)
     analysis, spec = task.value, workspace.spec
     assert analysis
     if task.running:  # an empty chart would keep the browser busy, and stand until the next refresh
@@ -38,23 +70,22 @@ def show_instrument(
             st.rerun()
         with st.container():
             if analysis.complete:
-                st.markdown(f"**{escaped(analysis.sentence)}**")
-        alt = f"{instrument.title}: {analysis.sentence if analysis.complete else 'results so far'}"
+                show_finding(analysis.sentence)
+        finding = analysis.sentence if analysis.complete else _("The results so far.")
+        alt = _("{instrument}: {finding}", instrument=instrument.title, finding=finding)
         if isinstance(analysis, Sweep) and analysis.complete:
             _adoptable(analysis, alt)
         else:
             chart(picture_of(analysis), alt)
 
-    follow(task, "Fitting", draw, again="Start again")
-    if isinstance(analysis, Pitfall):
-        apart = "" if workspace.spec.data.fresh(1) else " A third of the rows is kept apart to serve as fresh data."
-        st.caption(f"{analysis.story}{apart}")
-    why = (
-        "Your model is slow to refit, so a lighter one stands in"
-        if analysis.stands_in
-        else "The model that is refitted"
-    )
-    st.caption(escaped(f"{why}: {analysis.spec.model_name()}."))
+    follow(task, _("Training the models"), draw, again=_("Start again"))
+    if isinstance(analysis, Refits | OtherHalf) and analysis.projection.remark:
+        st.caption(escaped(analysis.projection.remark))
+    name = analysis.spec.model_name()
+    if analysis.stands_in:
+        st.caption(escaped(_("Your model is slow to train, so a smaller one is used here: {model}.", model=name)))
+    if analysis.complete:
+        why(*analysis.details, _("The model: {model}. The test rows are not used.", model=name))
 
 
 def _adoptable(sweep: Sweep, alt: str) -> None:
@@ -67,20 +98,35 @@ def _adoptable(sweep: Sweep, alt: str) -> None:
         adopt(tuple(map(nearest, spot, sweep.shape)))
 
     chart(picture_of(sweep), alt, clicked)
-    means, training_data = sweep.means, sweep.folded
-    rows, chosen = training_data.rows.take(training_data.folds[0].train), sweep.chosen
-    for column, (fit, places) in zip(st.columns(3), chosen.items(), strict=False):
-        with column, st.container(gap="xxsmall"):
-            surface, (training, held) = sweep.surface(fit), map(sweep.format, means[places])
-            address = surface and miniature(sweep.spec.dataset, surface.projection, rows, surface, 420, ink())
-            picture = f'<img src="{address}" alt="Its fit">' if address else ""
-            caption = f"<b>{fit.capitalize()}</b><br>training {escape(training)}, validation {escape(held)}"
+    for column, (fit, places) in zip(st.columns(len(FITS)), sweep.chosen.items(), strict=False):
+        with column, st.container(gap="xxsmall", key=f"aside-fit-{fit}"):
+            training, held = map(sweep.format, sweep.means[places])
+            scores = _("Training {training}, validation {validation}", training=training, validation=held)
+            caption = f"<b>{escape(translated(FITS[fit]))}</b><br>{escape(scores)}"
+            picture = _picture(sweep, fit)
             st.html(f'<div class="tiles one"><figure>{picture}<figcaption>{caption}</figcaption></figure></div>')
-            in_use = workspace.spec.model == sweep.model_at(places)
-            label = escaped(f"{sweep.label(places)} is in use" if in_use else f"Adopt {sweep.label(places)}")
-            st.button(
-                label, f"adopt {fit}", on_click=adopt, args=(places,), icon=":material/check:" if in_use else None
-            )
+            in_use, setting = workspace.spec.model == sweep.model_at(places), sweep.label(places)
+            label = _("{setting} is in use", setting=setting) if in_use else _("Use {setting}", setting=setting)
+            icon = ":material/check:" if in_use else None
+            st.button(escaped(label), f"adopt {fit}", on_click=adopt, args=(places,), icon=icon)
+    if sweep.projection.remark and sweep.projection.has_surface:
+        notes = [
+            _("These pictures are slices, so two different models can look the same."),
+            _("A red cross is a validation row that the model gets wrong, in one fold.") if sweep.classifies else "",
+            translated(sweep.projection.remark),
+        ]
+        st.caption(escaped(" ".join(filter(None, notes))))
+
+
+def _picture(sweep: Sweep, fit: str) -> str:
+    """A slice may hide how two models differ, so it also shows their mistakes."""
+    if not (surface := sweep.surface(fit)):
+        return ""
+    rows, fold, crossed = sweep.folded.rows, sweep.folded.folds[0], None
+    if sweep.projection.remark and sweep.classifies:
+        crossed = rows.take(fold.held_out[sweep.mistakes(fit)][:_MOST_CROSSES])
+    address = miniature(sweep.spec.dataset, surface.projection, rows.take(fold.train), surface, 420, ink(), crossed)
+    return f'<img src="{address}" alt="{escape(_("What this model predicts"))}">'
 
 
 def instrument_controls(instrument: Instrument) -> None:
@@ -88,17 +134,17 @@ def instrument_controls(instrument: Instrument) -> None:
     if isinstance(instrument, Complexity):
         sweep_ranges = {name: knob.label for name, knob in spec.model.sweep_ranges(spec.dataset.task).items()}
         first = instrument.knob if instrument.knob in sweep_ranges else next(iter(sweep_ranges))
-        others = {"": "None"} | {name: label for name, label in sweep_ranges.items() if name != first}
+        others = {"": _("None")} | {name: label for name, label in sweep_ranges.items() if name != first}
         _setting_picker(instrument, "knob", sweep_ranges, first)
         _setting_picker(instrument, "second", others, instrument.second if instrument.second in others else "")
-        st.caption("Bands show how the folds differ. Click a point to adopt its setting.")
+        st.caption(_("Click a point on the chart to use that value."))
     controls("instrument", "shown")
     if spec.model.cheaper(*spec.size) != spec.model:
         control = instrument.controls()["full_model"]
         tie = bound(
             "full model", instrument.full_model, lambda full: change_settings("instrument", {"full_model": full})
         )
-        st.toggle(control.label, help=control.help, **tie)
+        st.toggle(translated(control.label), help=translated(control.help), **tie)
 
 
 def _setting_picker(instrument: Instrument, name: str, labels: dict[str, str], value: str) -> None:

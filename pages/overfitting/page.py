@@ -1,43 +1,25 @@
-"""See overfitting, measure it against the truth, and cure it."""
+"""See overfitting, and ask questions about it."""
 
 import streamlit as st
 
-from lab.instruments.catalog import INSTRUMENTS
-from lab.project.project import Project
-from pages.overfitting.instruments import instrument_controls, show_instrument
-from pages.overfitting.truth import offer_truth
-from pages.shared.controls import model_picker
+from pages.overfitting.instruments import instrument_page
+from pages.overfitting.questions import open_question, question_cards, question_heading
+from pages.overfitting.slider import explain_slider, show_slider
+from pages.overfitting.truth import truth_page
 from pages.shared.display import heading
-from pages.shared.messages import errors_shown
-from pages.shared.scoring import score_picker
-from pages.shared.state import bound, change, current_workspace
+from pages.shared.state import current_project
 
-workspace = current_workspace()
+project = current_project()
 heading()
-titles = {"truth": "Truth"} | {key: entry.title for key, entry in INSTRUMENTS.items()}
-st.pills(
-    "Instrument",
-    list(titles),
-    format_func=titles.__getitem__,
-    required=True,
-    wrap=True,
-    label_visibility="collapsed",
-    **bound(
-        "instrument",
-        workspace.project.instrument.key if workspace.project.instrument else "truth",
-        lambda key: change(Project.having, instrument=INSTRUMENTS[key]() if key in INSTRUMENTS else None),
-        "default",
-    ),
-)
-if instrument := workspace.project.instrument:
-    stage, settings = st.columns([3.4, 1], gap="medium")
-    with settings:
-        st.markdown(instrument.question)
-        model_picker()
-        score_picker(workspace.spec)
-        instrument_controls(instrument)
-        st.caption("The test set stays sealed: no instrument sees it.")
-    with stage, errors_shown():
-        show_instrument(instrument)
+if not (question := open_question(project)):
+    stage = st.container(key="stage", gap="xsmall")
+    question_cards()  # before the stage is filled, which may wait for its fits
+    explain_slider()
+    with stage:
+        show_slider()
 else:
-    offer_truth()
+    question_heading(question)
+    if project.instrument:
+        instrument_page(project.instrument)
+    else:
+        truth_page()

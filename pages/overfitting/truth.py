@@ -5,12 +5,13 @@ import streamlit as st
 
 from lab.data.curves import Curve
 from lab.data.generated import FRESH_POINTS, Generated, Pattern
-from lab.evaluate.formatting import score_in_prose
-from lab.experiment.presets import RECIPE
+from lab.evaluate.formatting import PART_NAMES, score_in_prose
 from lab.experiment.result import Result
 from lab.figures.colours import INK
 from lab.figures.instruments import Estimate, estimates_against_truth
 from lab.figures.maps import Map, disagreement_pixels
+from lab.i18n.text import _, msg, ngettext
+from lab.instruments.flexibility import EXAMPLE
 from lab.instruments.instrument import Findings
 from lab.instruments.truth import (
     TRUTH_NODES,
@@ -21,32 +22,32 @@ from lab.instruments.truth import (
     rule_on,
     wrong_nodes,
 )
-from lab.project.project import Project
 from lab.workspace import analyses
 from lab.workspace.workspace import Workspace
+from pages.overfitting.instruments import show_finding
 from pages.shared.chart import chart
+from pages.shared.display import why
 from pages.shared.result import shown_result, training_progress
-from pages.shared.state import change, choose_data, current_project, current_workspace, guarded
+from pages.shared.state import current_project, current_workspace, guarded
 from pages.shared.tasks import follow
 
-_NEVER_KNOWN = "Real projects never have the true rule: they only ever have estimates."
+_NEVER_KNOWN = msg("A real project never has the true rule. It only has estimates.")
 
 
-def offer_truth() -> None:
+def truth_page() -> None:
     workspace = current_workspace()
     state, spec = workspace.state, workspace.spec
     if not isinstance(spec.data, Generated):
-        st.markdown(
-            f"Nobody knows the true rule of this data. {_NEVER_KNOWN} The lab has it for maps, shapes and curves."
-        )
-        st.button("Use Singapore", on_click=guarded, args=(choose_data, RECIPE.data))
-    elif not state.project.truth_revealed:
-        st.markdown(f"The lab made this data, so it can tell how good a model really is. {_NEVER_KNOWN}")
-        st.button("Reveal the truth", type="primary", on_click=lambda: change(Project.having, truth_revealed=True))
+        st.markdown(_("Nobody knows the true rule of your data. So this is an example, with data that the lab made."))
+        task = analyses.example_result(workspace, EXAMPLE)
+        with st.container(key="stage"):
+            follow(task, _("Training the model"), lambda: task.value and show_truth(task.value), _("Start again"))
     elif state.training and not state.stale and not spec.model.refits_at_once:
-        _watch(workspace)
+        with st.container(key="stage"):
+            _watch(workspace)
     elif (result := shown_result()) and isinstance(result.spec.data, Generated):
-        top, step, label = st.container(), result.step, f"Go back to {result.spec.model.step_name.lower()}"
+        top, step = st.container(key="stage"), result.step
+        label = _("Go back in training: {step_name}", step_name=result.spec.model.step_name)
         if step > 1:
             step = st.slider(label, 1, step, step, key=f"truth {result.run.number} {step}")
         with top:
@@ -54,7 +55,7 @@ def offer_truth() -> None:
         if (task := workspace.tasks.find("cross_validation")) and task.running:
             follow(task)
         elif not workspace.project.folds_of(result.refit_spec) and result.spec == spec:
-            st.button("Add the cross-validation estimate", on_click=guarded, args=(analyses.run_folds, workspace))
+            st.button(_("Add the cross-validation estimate"), on_click=guarded, args=(analyses.run_folds, workspace))
 
 
 @st.fragment(run_every=1.5)
@@ -67,36 +68,51 @@ def _watch(workspace: Workspace) -> None:
 def show_truth(result: Result) -> None:
     result = plainly_scored(result)
     spec = result.spec
-    with st.spinner("Asking the model about fresh points…"):
+    with st.spinner(_("Asking the model about fresh points…")):
         found = against_truth(result, current_workspace().projection(spec))
-    text = (
-        f"On {FRESH_POINTS:,} fresh points the model scores {score_in_prose(spec.metric, found['truth'])}, "
-        f"where the noise allows {score_in_prose(spec.metric, found['best_possible'])}."
+    show_finding(
+        _(
+            "On fresh points, the model scores {truth}. The best possible score is {best}.",
+            truth=score_in_prose(spec.metric, found["truth"]),
+            best=score_in_prose(spec.metric, found["best_possible"]),
+        )
     )
-    if "land" in found:
-        text += " It invents {invented:,.0f} km² of land and drowns {drowned:,.0f} km² of {land:,.0f}.".format(**found)
-    st.markdown(f"**{text}**")
     left, right = st.columns([3, 2], gap="medium")
     with left:
         _map(result, found)
     with right:
         figure = estimates_against_truth(_estimates(result, found), found["best_possible"], spec.metric)
-        chart(figure, "Each estimate beside the true score")
-        st.caption(f"Bars are 95% intervals. {_NEVER_KNOWN}")
+        chart(figure, _("Each estimate beside the true score"))
+    land = "land" in found and _(
+        "The model takes {invented:,.0f} km² of sea for land. It misses {drowned:,.0f} of the {land:,.0f} km² of land.",
+        invented=found["invented"],
+        drowned=found["drowned"],
+        land=found["land"],
+    )
+    why(
+        _(
+            "The lab made this data, so it knows the true rule. It asked the model about {points:,} fresh points. "
+            "If the data has noise, even the true rule gets some of them wrong.",
+            points=FRESH_POINTS,
+        ),
+        land or "",
+        _("The bar through a score shows where the true score probably is (a 95% interval)."),
+        _NEVER_KNOWN,
+    )
 
 
 def _estimates(result: Result, found: Findings) -> list[Estimate]:
     project, spec = current_project(), result.spec
 
     def of(part: str) -> Estimate:
-        return part.capitalize(), part, result.headline(part), None if part == "training" else result.interval(part)
+        return PART_NAMES[part], part, result.headline(part), None if part == "training" else result.interval(part)
 
     estimates = [of(part) for part in ("training", "validation") if spec.rows(part)]
     if (folds := project.folds_of(result.refit_spec)) and (mean := folds.summary[spec.metric]["mean"]) is not None:
-        estimates.append(("Cross-validation", "validation", mean, None))
+        estimates.append((_("Cross-validation"), "validation", mean, None))
     if project.opening(spec, result.step):
         estimates.append(of("test"))
-    return [*estimates, ("Truth", "truth", found["truth"], None)]
+    return [*estimates, (PART_NAMES["truth"], "truth", found["truth"], None)]
 
 
 def _map(result: Result, found: Findings) -> None:
@@ -110,33 +126,36 @@ def _map(result: Result, found: Findings) -> None:
         across = projection.grid(len(truth), 1)[0, :, 0]
         drawing.figure.add_scatter(
             **{"x": np.append(across, across[::-1]), "y": np.append(surface.values[0, :, 0], truth[::-1])},
-            **{"fill": "toself", "fillcolor": "rgba(224,36,36,0.3)", "mode": "none", "name": "wrong"},
+            **{"fill": "toself", "fillcolor": "rgba(224,36,36,0.3)", "mode": "none", "name": _("wrong")},
         )
-        caption = "Red is the gap between the model and the true curve."
+        caption = _("Red is the gap between the model and the true curve.")
     elif isinstance(data, Pattern):
         wrong = wrong_nodes(data, surface)
         drowned = wrong & (surface.labels == 0) & ("land" in found)
         drawing.image(disagreement_pixels(0.7 * (wrong & ~drowned), 1), projection)
-        caption = "Red is where the model differs from the true rule."
+        caption = _("Red is where the model differs from the true rule.")
         if "land" in found:
             drawing.image(disagreement_pixels(0.9 * drowned, 1, (43, 123, 208)), projection)
-            caption = "Red is land that the model invents, and blue is land that it drowns."
+            caption = _("Red is sea that the model takes for land. Blue is land that it takes for sea.")
     else:
         assert isinstance(data, Curve)
         misses = abs(surface.values[..., 0] - rule_on(data, surface))
         drawing.image(disagreement_pixels(misses, misses.max()), projection)
-        caption = f"The deepest red is a miss of {misses.max():.2g} against the true height."
+        caption = _("The darkest red is where the model misses the true height by {miss:.2g}.", miss=misses.max())
     if "mislabelled" in found:
         rows = mislabelled(data, training)
         learned = memorised(result, rows)
         drawing.marks(
-            projection.place(training.take(rows[~learned])), "wrong label, ignored", symbol="circle-open", color=INK
+            projection.place(training.take(rows[~learned])), _("wrong label, ignored"), symbol="circle-open", color=INK
         )
         drawing.marks(
-            projection.place(training.take(rows[learned])), "wrong label, memorised", symbol="x", size=6.5, color=INK
+            projection.place(training.take(rows[learned])), _("wrong label, memorised"), symbol="x", size=6.5, color=INK
         )
-        caption += (
-            f" It has memorised {found['memorised']:,} of the {found['mislabelled']:,} labels that go against the rule."
+        caption += " " + ngettext(
+            "The model has memorised {memorised:,} of {count:,} wrong label.",
+            "The model has memorised {memorised:,} of {count:,} wrong labels.",
+            int(found["mislabelled"]),
+            memorised=found["memorised"],
         )
-    chart(drawing.figure, "Where the model is wrong")
+    chart(drawing.figure, _("Where the model is wrong"))
     st.caption(caption)

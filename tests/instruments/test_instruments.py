@@ -159,7 +159,7 @@ def test_no_instrument_is_given_a_test_row(instrument):
 def test_every_instrument_draws_before_and_after_on_real_data(spec, instrument):
     analysis = instrument.analysis(spec, FoldPlan(folds=2), projection_of(spec.dataset))
     picture_of(analysis)
-    assert picture_of(finished(analysis)).data and "nan" not in analysis.sentence
+    assert picture_of(finished(analysis)).data and "nan" not in " ".join([analysis.sentence, *analysis.details])
     assert analysis.findings and analysis.findings.keys() <= set(instrument.findings)
 
 
@@ -213,8 +213,8 @@ def test_wilson_intervals_cover_the_true_accuracy(data, rows):
 
 def test_the_lottery_says_when_every_estimate_misses_the_truth_on_one_side():
     lucky = measured(SplitVariance(), experiment("moons", "svm"))
-    assert min(lucky.fold_means) > lucky.truth + 0.01 and "happen to be easy" in lucky.sentence
-    assert "happen to be" not in measured(SplitVariance(), experiment("iris", "bayes")).sentence
+    assert min(lucky.fold_means) > lucky.truth + 0.01 and "happen to be easy" in " ".join(lucky.details)
+    assert "happen to be" not in " ".join(measured(SplitVariance(), experiment("iris", "bayes")).details)
 
 
 def test_a_model_that_learned_nothing_is_not_said_to_carry_over():

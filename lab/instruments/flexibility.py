@@ -1,0 +1,193 @@
+"""One model at each stop of a slider, from too simple to too flexible, all on the same training rows."""
+
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from lab.data.regions import Singapore
+from lab.evaluate.formatting import score_in_prose
+from lab.evaluate.projection import Projection
+from lab.evaluate.surface import DecisionSurface
+from lab.experiment.cross_validation import surface_of
+from lab.experiment.fitting import FoldResult, fit_all, fits_over
+from lab.experiment.spec import Spec
+from lab.experiment.training_data import training_data_for
+from lab.i18n.text import Message, msg
+from lab.instruments.flexibility_stops import stops_for
+from lab.instruments.instrument import PROBE_POINTS
+from lab.instruments.predictions import Predictions
+from lab.jobs.executor import Executor
+from lab.jobs.progress import Progress
+from lab.models.classical.svm import Svm
+from lab.models.model import ModelConfig
+from lab.notices import UserError
+from lab.prepare.folds import FoldPlan
+from lab.prepare.split import SplitPlan
+
+# The true score falls by about 10 points at both ends. With nearest neighbours, the flexible end loses only about 5.
+EXAMPLE = Spec(Singapore(points=1000, noise=0, label_noise=0.1), SplitPlan(validation=40, test=20), Svm(c=2, gamma=30))
+
+Kind = Literal["simple", "close", "best", "parting", "flexible", "worse", "guessing"]
+TITLES: dict[Kind, Message] = {
+    "simple": msg("Too simple"),
+    "close": msg("Close to the best"),
+    "best": msg("The best fit"),
+    "parting": msg("Starting to memorise"),
+    "flexible": msg("Too flexible"),
+    "worse": msg("Worse than the best"),
+    "guessing": msg("No better than guessing"),
+}
+_CLEAR_LEAD, _WIDE_GAP = 0.02, 0.05
+_NODES, _MOST_DRAWN = 24_000, 1200
+
+
+class Stop(NamedTuple):
+    value: float
+    model: ModelConfig
+    predictions: Predictions  # for the validation rows
+    truth: float  # NaN for real data
+    surface: DecisionSurface | None
+    mistakes: np.ndarray  # positions in `drawn_rows`; empty unless `marks_mistakes`
+
+    @property
+    def training(self) -> float:
+        return self.predictions.training
+
+    @property
+    def validation(self) -> float:
+        return self.predictions.score
+
+
+class Flexibility:
+    """`stops` is empty until all fits have ended. A slow model gets a lighter stand-in."""
+
+    def __init__(self, spec: Spec, projection: Projection) -> None:
+        own = spec.model.restarted()
+        self.spec, self.projection = spec.with_model(own.cheaper(*spec.size)), projection
+        self.stands_in = self.spec.model != own
+        self.planned = stops_for(self.spec)
+        self.uses_fold = not len(spec.parts.validation)
+        self._data = training_data_for(spec, FoldPlan() if self.uses_fold else None)
+        self._fold_number = len(self._data.folds) - 1  # by time, the last one has the most training rows
+        fold = self._data.folds[self._fold_number]
+        self.training_rows, self._held_out = self._data.rows.take(fold.train), fold.held_out
+        drawn = np.random.default_rng(0).permutation(len(self.training_rows))[:_MOST_DRAWN]
+        self.drawn_rows = self.training_rows.take(np.sort(drawn))
+        # The picture of a slice may stay the same while the model changes, but its mistakes do not.
+        self.marks_mistakes = bool(projection.remark and spec.dataset.classes)
+        self.stops: list[Stop] = []
+
+    def run(self, executor: Executor, progress: Progress) -> "Flexibility":
+        """A stop that cannot be trained is left out, such as a hard margin that a smooth boundary cannot keep."""
+        data, fold, fresh = self._data, self._fold_number, self.spec.data.fresh(PROBE_POINTS)
+        asked = self.drawn_rows if self.marks_mistakes else fresh
+        options: dict[str, Any] = {"extra_rows": asked, "projection": self.projection, "nodes": _NODES}
+        fits = [
+            fit
+            for place, model in enumerate(self.planned.models)
+            for fit in fits_over(place, data, self.spec.with_model(model), [fold], **options)
+        ]
+        results: dict[int, FoldResult] = {}
+        refusal = UserError(msg("No model got a score. Training failed, or there are too few validation rows."))
+        for fit, outcome in fit_all(fits, executor, progress):
+            if isinstance(outcome, UserError):
+                refusal = outcome
+            elif isinstance(outcome, Exception):
+                raise outcome
+            elif np.isfinite(outcome[fold].held + outcome[fold].training):
+                results[fit.name] = outcome[fold]
+        if not results:
+            raise refusal
+        scorer, groups = self.spec.scorer, None if data.groups is None else data.groups[self._held_out]
+        self.stops = [
+            Stop(
+                self.planned.values[place],
+                self.planned.models[place],
+                Predictions(result.outputs, data.rows.targets[self._held_out], scorer, result.training, groups),
+                scorer(result.extra_outputs, fresh.targets) if fresh and asked is fresh else np.nan,
+                surface_of(result, self.spec, self.projection),
+                self._mistakes(result),
+            )
+            for place, result in sorted(results.items())
+        ]
+        return self
+
+    def _mistakes(self, result: FoldResult) -> np.ndarray:
+        if not self.marks_mistakes:
+            return np.array([], int)
+        return np.flatnonzero(self.spec.decision.labels(result.extra_outputs) != self.drawn_rows.targets)
+
+    @cached_property
+    def baseline(self) -> float:
+        """On the validation rows."""
+        found = self.spec.baseline(self._data.rows.targets[self._held_out], self.training_rows.targets)
+        return np.nan if (score := found[self.spec.metric]) is None else score
+
+    @property
+    def best(self) -> int:
+        """By the validation score, as real work has no truth to go by. Of equals, the simplest."""
+        return int(np.argmax([self.spec.scorer.merit(stop.validation) for stop in self.stops]))
+
+    @property
+    def opening_place(self) -> int:
+        """Well into overfitting if there is any, and otherwise the best fit."""
+        overfit = [place for place in range(len(self.stops)) if self.kind(place) == "flexible"]
+        return overfit[len(overfit) // 2] if overfit else self.best
+
+    def kind(self, place: int) -> Kind:
+        stop, best, merit = self.stops[place], self.stops[self.best], self.spec.scorer.merit
+        training_lead = merit(stop.training) - merit(best.training)
+        if best.predictions.lead_over(stop.predictions).beyond(_CLEAR_LEAD, 1):
+            if place < self.best and training_lead < 0:
+                return "simple"
+            memorises = training_lead >= 0 and merit(stop.training) > merit(stop.validation) + _CLEAR_LEAD
+            return "flexible" if place > self.best and memorises else "worse"
+        if merit(stop.validation) <= merit(self.baseline):
+            return "guessing"
+        if place == self.best:
+            return "best"
+        has_gap = merit(stop.training) - merit(stop.validation) > _WIDE_GAP
+        return "parting" if place > self.best and training_lead > _CLEAR_LEAD and has_gap else "close"
+
+    def sentence(self, place: int) -> Message:
+        stop, metric = self.stops[place], self.spec.metric
+        training, validation, best, baseline = (
+            score_in_prose(metric, score)
+            for score in (stop.training, stop.validation, self.stops[self.best].validation, self.baseline)
+        )
+        match self.kind(place):
+            case "simple":
+                return msg(
+                    "The model misses part of the pattern (underfitting). Even its training rows get {training}.",
+                    training=training,
+                )
+            case "flexible":
+                return msg(
+                    "The model memorises (overfitting). It scores {training} on its training rows, "
+                    "but {validation} on new rows.",
+                    training=training,
+                    validation=validation,
+                )
+            case "parting":
+                return msg(
+                    "The training score has improved to {training}, but the score on new rows has not followed it.",
+                    training=training,
+                )
+            case "best":
+                return msg("It scores {best} on new rows. No other position of the slider does better.", best=best)
+            case "close":
+                return msg("On new rows, it is not clearly worse than the best fit, which scores {best}.", best=best)
+            case "worse":
+                return msg(
+                    "It scores {validation} on new rows, and the best fit scores {best}.",
+                    validation=validation,
+                    best=best,
+                )
+            case "guessing":
+                return msg(
+                    "It scores {validation} on new rows. Always giving the same answer (the baseline) "
+                    "scores {baseline}.",
+                    validation=validation,
+                    baseline=baseline,
+                )
