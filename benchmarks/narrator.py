@@ -6,7 +6,8 @@ from lab.experiment.narrator import narrate
 from tests.experiment.narrator_cases import OTHER_DATA, OTHER_MODELS, cases, watched
 from tests.kit import examined
 
-_WITHOUT_CLAIMS = ("fitted", "unchecked", "few-rows")
+_WITHOUT_CLAIMS = ("begun", "fitted", "unchecked", "few-rows")
+_WARNINGS = ("too-sure", "memorising", "only-memorising", "too-large", "overshot", "stuck", "fitted-guessing")
 
 
 def main() -> None:
@@ -21,11 +22,12 @@ def main() -> None:
                 true[kind] += holds
         if seen.is_sound:
             sound, accused = sound + 1, accused + any("memorising" in kind for kind, _step in seen.story)
-        if "memorising" in narrate(seen.run, seen.run.step).kind:
-            verdicts[examined(spec)[1].code] += 1
+        if (ending := narrate(seen.run, seen.run.step).kind) in _WARNINGS:
+            verdicts[f"{ending}, and the verdict is {examined(spec)[1].code}"] += 1
     print(f"True at {true.total()} of {said.total()} checked steps of {runs} runs")
     for kind, count in said.most_common():
         print(f"  {kind}: {true[kind]} of {count}")
     print(f"Of {sound} sound runs, {accused} are ever called memorising")
     print(f"The sentence changes at most {most_changes} times in a run")
-    print(f"Verdicts on runs that end as memorising: {dict(verdicts)}")
+    for outcome, count in sorted(verdicts.items()):
+        print(f"  ends as {outcome}: {count}")

@@ -13,6 +13,7 @@ from lab.i18n.text import Message, mid_sentence, msg
 _FEWEST_ROWS = 10
 _SENTENCES = {
     "starting": msg("It has not learned anything yet."),
+    "begun": msg("Training has only just begun."),
     "learning": msg("It is still learning: it keeps getting better on new rows."),
     "slow": msg("It is learning, but it is not yet much better than guessing."),
     "stuck": msg("It is stuck: it is hardly better than guessing, even on its training rows."),
@@ -41,7 +42,7 @@ _MARK_LABELS = {
     "too-large": msg("Steps too large"),
     "diverged": msg("The loss explodes"),
 }
-_ABOUT_TRAINING_ROWS = ("starting", "slow", "stuck", "too-large", "overshot")
+_ABOUT_TRAINING_ROWS = ("starting", "begun", "slow", "stuck", "too-large", "overshot")
 
 
 @dataclass(frozen=True)

@@ -163,8 +163,8 @@ def features_from(table: Table, dataset: Dataset) -> tuple[pd.DataFrame, list[No
     filled = table.cells.notna().any(axis=1)
     if gaps := int((features.isna().any(axis=1) & filled).sum()):
         text = nmsg(
-            "{count:,} row has gaps. They are filled in the same way as in training.",
-            "{count:,} rows have gaps. They are filled in the same way as in training.",
+            "{count:,} row has missing values. They are filled in the same way as in training.",
+            "{count:,} rows have missing values. They are filled in the same way as in training.",
             gaps,
         )
         notices.append(Notice("gaps", "info", text))
@@ -180,7 +180,8 @@ def _far_values(features: pd.DataFrame, dataset: Dataset) -> Iterator[Notice]:
     reach = 3 * (high - low)
     if len(names := amounts.columns[(amounts.min() < low - reach) | (amounts.max() > high + reach)]):
         text = msg(
-            "Some values in {columns} are far from those that the model learned from. Check the units and the gaps.",
+            "Some values in {columns} are far from those that the model learned from. "
+            "Check the units and the missing values.",
             columns=listed(names),
         )
         yield Notice("far-values", "warning", text)

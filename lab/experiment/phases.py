@@ -16,7 +16,7 @@ import numpy as np
 from lab.models.losses import HELD_SCORE, TRAIN_LOSS
 
 Phase = Literal[
-    "starting", "learning", "slow", "stuck", "level", "parted", "too-sure", "memorising", "only-memorising",
+    "starting", "begun", "learning", "slow", "stuck", "level", "parted", "too-sure", "memorising", "only-memorising",
     "too-large", "overshot", "averaging", "steady", "steady-gap",
 ]  # fmt: skip
 _OVERFITTING: tuple[Phase, ...] = ("too-sure", "memorising", "only-memorising")
@@ -43,7 +43,7 @@ class Context:
     noisy: bool  # its curves need smoothing
     has_rate: bool
     averages: bool  # more steps make it steadier, and no more flexible
-    weighted: bool  # class weights raise the loss and lower the accuracy on purpose
+    weighted: bool  # with class weights, training aims at another loss than the one in the curves
 
     def luck(self, score: float) -> float:
         """Roughly the standard error of a validation score."""
@@ -112,7 +112,7 @@ class Phases:
         needed = max(5, step // 5) if self._context.noisy else step // 8 + (suggested == "level")
         if suggested in _OVERSHOOTING or phase in _OVERSHOOTING:  # the learner may just have moved the rate
             needed = min(2 + step // 8, 48)
-        at_once = phase == "starting" or (phase, suggested) == ("slow", "learning")
+        at_once = phase in ("starting", "begun") or (phase, suggested) == ("slow", "learning")
         if suggested != phase and (at_once or lasted >= needed):
             phase = suggested
             self._onsets.setdefault(phase, (first, place))
@@ -133,7 +133,7 @@ class Phases:
     def _suggested(self, curves: np.ndarray, step: int) -> Phase:
         context, now = self._context, self._readings[-1]
         earlier = self._readings[bisect_right(_READING_STEPS, 0.7 * step) - 1]
-        if context.has_rate and (phase := self._overshooting(curves, step, earlier)):
+        if context.has_rate and not context.weighted and (phase := self._overshooting(curves, step, earlier)):
             return phase
         if self._only_guesses(now):
             return "slow" if earlier.training_loss - now.training_loss > 0.002 * self._bar("slow") else "stuck"
@@ -143,6 +143,8 @@ class Phases:
             return phase
         if self._improves(now, earlier, apart):
             return "learning"
+        if self._phases[-1] in ("starting", "begun") and step <= (5 if context.noisy else 1):
+            return "begun"
         return "parted" if apart else "level"
 
     def _overshooting(self, curves: np.ndarray, step: int, earlier: Scores) -> Phase | None:
@@ -183,7 +185,8 @@ class Phases:
         least_fall = self._bar("memorising") * max(0.03, 1.3 * context.luck(best.held_score))
         if best.held_score - now.held_score > least_fall and now.training_score > best.training_score:
             return "memorising"
-        return "too-sure" if context.classifies and not self._improves(now, earlier, apart=True) else None
+        clear = self._phases[-1] in _OVERFITTING or context.has_gap(now)
+        return "too-sure" if context.classifies and clear and not self._improves(now, earlier, apart=True) else None
 
 
 def _usual_rise(curves: np.ndarray, step: int) -> float:

@@ -35,7 +35,7 @@ def rank(validations: Sequence[CrossValidation]) -> list[Standing]:
         if not behind.too_close_to_call:
             state = msg("Behind by {gap}", gap=size)
         elif behind.mean < _WIDE_GAP:
-            state = msg("Too close to call")
+            state = msg("May be as good as the best")
         else:
             state = msg("Behind by {gap}, but the folds differ too much to be sure", gap=size)
         standings.append(Standing(each, state, True, behind))

@@ -66,7 +66,7 @@ def _without_leaks(dataset: Dataset, give_aways: tuple[str, ...]) -> Dataset:
     single = find_leaks(known.features, known.targets, bool(dataset.classes))
     leaks: dict[tuple[str, ...], str] = {(name,): how for name, how in single.items()}
     if together := tuple(name for name in give_aways if name in features and (name,) not in leaks):
-        leaks[together] = msg("it can be worked out from them")
+        leaks[together] = msg("The target can be calculated from them.")
     suspects = [name for names in leaks for name in names if name not in dataset.trusted]
     aside = suspects if len(suspects) < features.shape[1] else []  # with nothing else, it is what is being studied
     notices = [_leak_notice(names, how, aside, dataset) for names, how in leaks.items()]
@@ -76,11 +76,10 @@ def _without_leaks(dataset: Dataset, give_aways: tuple[str, ...]) -> Dataset:
 
 def _leak_notice(names: tuple[str, ...], how: str, aside: list[str], dataset: Dataset) -> Notice:
     finding = nmsg(
-        "{columns} gives the target away: {how}.",
-        "{columns} together give the target away: {how}.",
+        "{columns} gives the target away.",
+        "{columns} together give the target away.",
         len(names),
         columns=listed(names),
-        how=how,
     )
     if not (gone := [name for name in names if name in aside]):
         outcome = nmsg(
@@ -88,13 +87,13 @@ def _leak_notice(names: tuple[str, ...], how: str, aside: list[str], dataset: Da
             "They are in use, so the scores may look better than they are.",
             len(names),
         )
-        return Notice("leak", "warning", joined([finding, outcome]))
+        return Notice("leak", "warning", joined([finding, how, outcome]))
     if len(gone) == len(names):
         outcome = nmsg("It is set aside.", "They are set aside.", len(gone))
     else:
         outcome = nmsg("{columns} is set aside.", "{columns} are set aside.", len(gone), columns=listed(gone))
     back = Fix(msg("Bring {columns} back", columns=listed(gone)), "data", {"trusted": (*dataset.trusted, *gone)})
-    return Notice("leak", "warning", joined([finding, outcome]), (back,))
+    return Notice("leak", "warning", joined([finding, how, outcome]), (back,))
 
 
 def _target_notices(dataset: Dataset) -> Iterator[Notice]:

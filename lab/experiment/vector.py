@@ -45,10 +45,14 @@ def feature_vector(encoder: Encoder, row: pd.DataFrame, scaled: bool) -> list[En
         elif cells.dtype == "category" and not cells.cat.ordered:
             steps = [msg("one number for each category (one-hot)")]
         else:
-            steps = [msg("gap filled with the median, {median:g}", median=filled[own[0]])] if pd.isna(value) else []
+            steps = (
+                [msg("missing value filled with the median, {median:g}", median=filled[own[0]])]
+                if pd.isna(value)
+                else []
+            )
             if cells.dtype == "category":
                 steps.append(msg("rank {rank:g} of {ranks}", rank=filled[own[0]], ranks=len(cells.cat.categories)))
             steps += [msg("scaled")] if scaled else []
-        shown = msg("(gap)") if pd.isna(value) else f"{value:.10g}" if cells.dtype == float else str(value)
+        shown = msg("(missing)") if pd.isna(value) else f"{value:.10g}" if cells.dtype == float else str(value)
         entries.append(Entry(str(name), shown, reduce(_then, steps) if steps else msg("as it is"), numbers))
     return entries

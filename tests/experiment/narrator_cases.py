@@ -97,7 +97,7 @@ class Watched:
         training, gap = curves[step, TRAIN_SCORE], curves[step, TRAIN_SCORE] - scores[-1]
         recent = curves[step // 2 : step + 1, TRAIN_LOSS]
         match kind:
-            case "starting" | "fitted" | "unchecked" | "few-rows":  # these make no claim about the scores
+            case "begun" | "fitted" | "unchecked" | "few-rows":  # these make no claim about the scores
                 return True
             case "learning" | "averaging":
                 return half < 0 or losses[-1] < losses[half] or scores[-1] > scores[half]

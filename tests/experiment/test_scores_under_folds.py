@@ -92,7 +92,7 @@ def test_leaving_one_out_scores_the_pooled_predictions_and_a_baseline_that_its_l
 def test_every_model_has_a_state_and_none_is_crowned_early():
     linear, tree = (cross_validated(experiment("cars", key), leave_one_out=True) for key in ("linear", "tree"))
     diverged = cross_validated(experiment("cars", optimiser="sgd", learning_rate=1e4, epochs=3))
-    assert [each.state for each in rank([tree, linear])] == ["Best score", "Too close to call"]
+    assert [each.state for each in rank([tree, linear])] == ["Best score", "May be as good as the best"]
     five = cross_validated(experiment("cars", "linear"))
     states = [each.state for each in rank([diverged, replace(five, results={0: five.results[0]}), five])]
     assert states == ["Best so far", "Training diverged", "Not finished: 1 of 5 folds"]
