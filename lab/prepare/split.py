@@ -14,6 +14,7 @@ from lab.settings import Settings, seed_setting, setting
 
 PRESETS = ("80/20", "75/25", "70/30", "80/10/10", "60/20/20", "64/16/20")
 MOST_SHARE, MOST_HELD_OUT = 90, 99  # percent of the rows: in validation or test, and in both together
+FEWEST_TRAINING_ROWS = 2
 
 
 class SplitPlan(Settings):
@@ -139,6 +140,11 @@ class Split:
         return {"training": self.train, "validation": self.validation, "test": self.test}
 
 
+def rows_for(share: float, rows: int) -> int:
+    """How many of the rows a share in percent asks for. It gets just those, unless some rows must stay together."""
+    return max(1, round(rows * share / 100)) if share else 0
+
+
 def split_rows(
     targets: np.ndarray,
     classes: tuple[str, ...],
@@ -165,12 +171,12 @@ def split_rows(
         order = _interleave_classes(order, targets[firsts])
     reached, cuts = np.append(0, np.cumsum(sizes[order])), [0]
     for share in (plan.test, plan.validation):
-        nearest = abs(reached - reached[min(cuts[-1], len(order))] - round(len(units) * share / 100)).argmin()
+        nearest = abs(reached - reached[min(cuts[-1], len(order))] - rows_for(share, len(units))).argmin()
         cuts.append(max(int(nearest), cuts[-1] + 1) if share else cuts[-1])
     part_of_unit = np.empty(len(sizes), np.int8)
     part_of_unit[order] = np.searchsorted(cuts[1:], np.arange(len(order)), "right")
     test, validation, train = (np.flatnonzero(part_of_unit[units] == part) for part in range(3))
-    if len(train) < 2:
+    if len(train) < FEWEST_TRAINING_ROWS:
         raise UserError(_too_few_rows(len(units), len(sizes), plan))
     return Split(train, validation, test, tuple(_notices(targets, classes, train, validation, test)))
 

@@ -11,12 +11,22 @@ from lab.columns.values import Kind
 from lab.data.dataset import Column, Dataset
 from lab.data.tabular import Tabular
 from lab.figures.distribution import distribution
+from lab.i18n.text import _, joined, msg, ngettext, translated
 from lab.notices import short_names, shortened
 from pages.shared.display import paged
 from pages.shared.messages import escaped
 from pages.shared.state import bound, change_settings, choose_data, guarded, selectbox
 
 _MOST_STEPS = 200
+_KINDS = {
+    "quantitative": msg("Amounts (quantitative)"),
+    "nominal": msg("Categories (nominal)"),
+    "ordinal": msg("Ordered categories (ordinal)"),
+    "text": msg("Text"),
+    "date": msg("Dates"),
+    "list": msg("Lists of answers"),
+    "ignored": msg("Left out"),
+}
 
 
 def choose_target(dataset: Dataset, name: str) -> None:
@@ -28,29 +38,27 @@ def choose_target(dataset: Dataset, name: str) -> None:
 def target_controls(source: Tabular, dataset: Dataset) -> None:
     controls = source.controls()
     selectbox(
-        "Target: the column to predict",
+        _("Target: the column to predict"),
         [column.name for column in dataset.columns],
         format_func=shortened,
         help=controls["target"].help,
-        width=480,
+        width=400,
         **bound("target", dataset.target, partial(choose_target, dataset)),
     )
+    tasks = {"classification": _("A class (classification)"), "regression": _("An amount (regression)")}
     st.segmented_control(
-        "Task",
-        ["classification", "regression"],
-        format_func={"classification": "Classification: a class", "regression": "Regression: an amount"}.__getitem__,
+        _("The target is"),
+        list(tasks),
+        format_func=tasks.__getitem__,
         required=True,
-        help=controls["task"].help,
+        help=_("A class is one of a few names, such as yes or no. An amount is a number, such as a price."),
         **bound("task", dataset.task, lambda task: change_settings("data", {"task": task}), "default"),
     )
 
 
 def column_list(source: Tabular, dataset: Dataset) -> None:
-    st.header("Columns")
-    st.caption(
-        "Quantitative: amounts. Nominal: categories. Ordinal: categories in an order. "
-        "List: several answers in one cell. Correct any wrong guess."
-    )
+    st.header(_("Columns"))
+    st.caption(_("The lab has guessed what kind of values each column holds. Correct any wrong guess."))
     places = {column.name: place for place, column in enumerate(dataset.columns)}
     lists = {column.made_from for column in dataset.columns}
     columns = paged(
@@ -65,7 +73,9 @@ def column_list(source: Tabular, dataset: Dataset) -> None:
 def distribution_html(column: Column, first_words: str = "") -> str:
     heights, words = distribution(column)
     bars = "".join(f'<i style="height: {max(height, 0.03):.0%}"></i>' for height in heights)
-    return f'<div class="bars"><span>{bars}</span><small>{escape(first_words + words)}</small></div>'
+    return (
+        f'<div class="bars"><span>{bars}</span><small>{escape(translated(joined([first_words, words])))}</small></div>'
+    )
 
 
 def _set_kind(source: Tabular, column: Column, kind: str) -> None:
@@ -76,20 +86,22 @@ def _set_kind(source: Tabular, column: Column, kind: str) -> None:
 
 def _column(source: Tabular, column: Column, label: str, has_answers: bool) -> None:
     name, kind, shape = st.columns([3, 2, 3], vertical_alignment="center")
-    role = " (the target)" if column.role == "target" else ""
-    name.html(f"<b>{escape(label)}</b>{role}<br><small>{escape(column.reason)}</small>")
+    is_target, bold = column.role == "target", f"<b>{escape(label)}</b>"
+    remark = escape(_("(the target)")) if is_target else ""
+    name.html(f"{bold} {remark}<br><small>{escape(translated(column.reason))}</small>")
     shape.html(distribution_html(column))
     with kind, st.container(horizontal=True, gap="xsmall", wrap=False):
         shown = "ignored" if column.role == "ignored" and not has_answers else column.kind
         selectbox(
-            escaped(f"Kind of {label}"),
-            [*(["nominal"] if column.made_from else get_args(Kind)), *([] if role else ["ignored"])],
+            escaped(_("Kind of {column}", column=label)),
+            [*(["nominal"] if column.made_from else get_args(Kind)), *([] if is_target else ["ignored"])],
+            format_func=_KINDS.__getitem__,
             label_visibility="collapsed",
             filter_mode=None,
             **bound(f"kind {column.name}", shown, partial(_set_kind, source, column)),
         )
         if shown == "ordinal" and not column.order_is_open:
-            with st.popover("Order"):
+            with st.popover(_("Order")):
                 _order(source, column)
     if shown == "ordinal" and column.order_is_open:
         with st.container(border=True):
@@ -99,18 +111,25 @@ def _column(source: Tabular, column: Column, label: str, has_answers: bool) -> N
 def _order(source: Tabular, column: Column) -> None:
     levels = list(column.values.cat.categories)
     if len(levels) > _MOST_STEPS:
-        st.caption(f"With {len(levels):,} values, this column is too long to order by hand.")
+        st.caption(
+            ngettext(
+                "This column has {count:,} value, too many to order by hand.",
+                "This column has {count:,} values, too many to order by hand.",
+                len(levels),
+            )
+        )
         return
     chosen = st.multiselect(
-        "Pick the values from lowest to highest",
+        _("Pick the values from lowest to highest"),
         levels,
         given := [] if column.order_is_open else levels,
         key=f"order {column.name} {given}",
+        placeholder=_("Choose the lowest first"),
         select_all=False,
         wrap=True,
     )
     st.button(
-        "Use this order",
+        _("Use this order"),
         key=f"use order {column.name}",
         disabled=len(chosen) < len(levels) or chosen == given,
         on_click=guarded,

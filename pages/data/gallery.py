@@ -21,7 +21,7 @@ def open_own_data() -> None:
 def shelf_picker() -> Shelf:
     first = "own" if current_session().awaited_link else current_workspace().spec.data.category
     names = {shelf: translated(name) for shelf, name in SHELVES.items()}
-    return st.segmented_control(
+    return st.pills(
         _("Kind of data"),
         list(SHELVES),
         default=st.session_state.get(_SHELF, first),

@@ -1,83 +1,45 @@
 """Pick the data and see it."""
 
-import numpy as np
 import streamlit as st
 
-from lab.data.drawing import Drawing
 from lab.data.tabular import Tabular
-from lab.figures.maps import MOST_POINTS, Map
-from lab.notices import counted, short_names
+from lab.i18n.text import _
 from lab.project.locks import KIND
-from lab.workspace import reading
-from pages.data.columns import column_list, target_controls
+from pages.data.columns import column_list
 from pages.data.gallery import shelf_picker, show_tiles
-from pages.data.target_question import stop_to_ask
-from pages.data.upload import bring_your_own
-from pages.shared.chart import chart
-from pages.shared.controls import controls, folded_controls, view_controls
-from pages.shared.display import heading, next_page
-from pages.shared.examples import picture_tiles
+from pages.data.overview import show_overview
+from pages.data.target_question import ask_for_target, target_is_open
+from pages.data.upload import bring_your_own, is_reading, show_how_it_is_read, show_refusal
+from pages.shared.display import heading
 from pages.shared.feature_vector import what_the_model_sees
-from pages.shared.messages import escaped, show_notices
-from pages.shared.state import choose_data, current_workspace, guarded
-
-workspace = current_workspace()
+from pages.shared.state import current_workspace
 
 
-top = st.container()
-if not workspace.project.locks.is_locked("data", KIND):
-    bring_your_own() if (shelf := shelf_picker()) == "own" else show_tiles(shelf)
-workspace = current_workspace()
-with top:  # only now, as an upload may have changed the experiment
-    heading()
-if (task := workspace.tasks.find(reading.TASK)) and task.running:
-    st.stop()  # a change to the data on show would undo the one that is under way
-source, dataset = workspace.spec.data, workspace.spec.dataset
-stop_to_ask()
-if isinstance(source, Tabular):
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if not workspace.project.locks.is_locked("data", "target"):
-            target_controls(source, dataset)
-        next_page("split", "Next: split the rows")
-picture, settings = st.columns([3, 1], gap="medium")
-
-with settings:
-    controls("data", "shown")
-    view_controls(slicing=False)
-    folded_controls("data")
-    if isinstance(source, Drawing):
-        st.page_link("pages/train/page.py", label="Draw on the Train page", icon=":material/brush:")
-        st.button("Start again", on_click=guarded, args=(choose_data, Drawing(classes=source.classes)))
-        drawings = [each for each in workspace.project.earlier_data if isinstance(each, Drawing)]
-        for place, each in enumerate(drawings[:-6:-1]):
-            label = f"Back to your drawing of {len(each.marks):,} points"
-            st.button(label, f"drawing {place}", icon=":material/undo:", on_click=guarded, args=(choose_data, each))
-    if not isinstance(source, Tabular):
-        next_page("split", "Next: split the rows")
-
-with picture:
-    st.markdown(f"**{escaped(source.question)}** {escaped(source.teaches)}")
-    show_notices(dataset.notices)
-    if dataset.picture:
-        known = dataset.known
-        firsts = np.concatenate(
-            [
-                np.flatnonzero(known.targets == c)[: max(1, 30 // len(dataset.classes))]
-                for c in range(len(dataset.classes))
-            ]
-        )
-        picture_tiles(dataset, known.take(firsts), [dataset.classes[label] for label in known.targets[firsts]])
+def show_page() -> None:
+    top, is_own = st.container(), False
+    if current_workspace().project.locks.is_locked("data", KIND):
+        main = st.container()
     else:
-        drawing = Map(dataset, workspace.projection(workspace.spec), 400)
-        drawing.rows(dataset.rows)
-        chart(drawing.figure, "The labelled rows, as points")
-    labels = short_names(dataset.classes[:12]).values()
-    mix = ", ".join(f"{np.sum(dataset.rows.targets == c):,} '{label}'" for c, label in enumerate(labels))
-    sampled = f" The picture shows a random {MOST_POINTS:,}." * (
-        len(dataset.rows) > MOST_POINTS and not dataset.picture
-    )
-    st.caption(escaped(f"{counted(len(dataset.rows), 'row')}{mix and ': ' + mix}.{sampled} {source.credit}"))
+        choice, main = st.container(key="data-page").columns([1, 3], gap="medium")
+        with choice, st.container(gap="xsmall"):
+            st.header(_("Pick your data"))
+            is_own = (shelf := shelf_picker()) == "own"
+            bring_your_own() if is_own else show_tiles(shelf)
+    with top:  # only now, as an upload may have changed the experiment
+        heading()
+    if is_reading():
+        return  # a change to the data on show would undo the one that is under way
+    spec, asks = current_workspace().spec, target_is_open()
+    with main:
+        if is_own and show_refusal():
+            return
+        ask_for_target() if asks else show_overview(spec.data, spec.dataset)
+    if is_own:
+        show_how_it_is_read()
+    if not asks:
+        if isinstance(spec.data, Tabular):
+            column_list(spec.data, spec.dataset)
+        what_the_model_sees(spec)
 
-if isinstance(source, Tabular):
-    column_list(source, dataset)
-what_the_model_sees(workspace.spec)
+
+show_page()

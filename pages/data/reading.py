@@ -14,7 +14,8 @@ from lab.data.catalog import load
 from lab.data.dataset import Dataset
 from lab.data.differences import as_understood, differences, differs, rows_left_out
 from lab.data.own import OwnTable
-from lab.notices import UserError, counted, short_names, shortened
+from lab.i18n.text import _, msg, ngettext, translated
+from lab.notices import UserError, short_names, shortened
 from lab.reading.grid import column_letters
 from lab.reading.table import SHOWN_COLUMNS, Reading, Table
 from lab.reading.tables import sheet_names
@@ -23,14 +24,13 @@ from pages.shared.messages import escaped
 from pages.shared.state import bound, selectbox
 
 Reread = Callable[[str, object], None]  # is given a setting of `Reading` and its new value
-_ROWS, _CELLS, _OPTIONS = "Rows left out", "Changed cells", "Change how it is read"
-_GAP = "(gap)"
+_DETAILS = {"rows": msg("Rows left out"), "cells": msg("Changed cells"), "options": msg("Change how it is read")}
+_GAP = msg("(gap)")
 
 
 def show_refused(source: OwnTable, reread: Reread) -> None:
     """What was assumed about a file that cannot be used, in case that is the cause."""
-    _sheet_choice(source, reread)
-    with st.expander(escaped(f"How {shortened(source.name)} is read"), expanded=True):
+    with st.expander(escaped(_("How {file} is read", file=shortened(source.name))), expanded=True):
         _options(source, reread)
         if read := _table_if_any(source):
             dataframe_table(read.cells)
@@ -39,27 +39,27 @@ def show_refused(source: OwnTable, reread: Reread) -> None:
 def show_reading(source: OwnTable, reread: Reread) -> None:
     dataset = load(source)
     left_out = rows_left_out(source.layout, dataset)
+    st.header(_("How your file is read"))
     _side_by_side(source, dataset, left_out)
-    key = f"reading part {source.file.digest}"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        _sheet_choice(source, reread)
-        shown = st.pills(
-            "More about the reading",
-            [_ROWS, _CELLS, _OPTIONS],
-            default=st.session_state.get(key),
-            key=key,
-            label_visibility="collapsed",
-            wrap=True,
-        )
-    if shown == _OPTIONS:
+    key, names = f"reading part {source.file.digest}", {each: translated(name) for each, name in _DETAILS.items()}
+    shown = st.pills(
+        _("More about the reading"),
+        list(names),
+        format_func=names.__getitem__,
+        default=st.session_state.get(key),
+        key=key,
+        label_visibility="collapsed",
+        wrap=True,
+    )
+    if shown == "options":
         _options(source, reread)
-    elif shown == _ROWS:
+    elif shown == "rows":
         _rows(source, left_out)
-    elif shown == _CELLS:
+    elif shown == "cells":
         _cells(source, dataset)
 
 
-def _sheet_choice(source: OwnTable, reread: Reread) -> None:
+def sheet_choice(source: OwnTable, reread: Reread) -> None:
     try:
         sheets = sheet_names(source.file)
     except UserError:
@@ -67,15 +67,7 @@ def _sheet_choice(source: OwnTable, reread: Reread) -> None:
     if len(sheets) > 1:
         read = _table_if_any(source)
         tie = bound("reading sheet", read.assumed.sheet if read else source.reading.sheet, partial(reread, "sheet"))
-        selectbox(
-            "Sheet",
-            sheets,
-            format_func="Sheet: {}".format,
-            placeholder="Choose a sheet",
-            label_visibility="collapsed",
-            width=240,
-            **tie,
-        )
+        selectbox(_("Sheet"), sheets, placeholder=_("Choose a sheet"), **tie)
 
 
 def _table_if_any(source: OwnTable) -> Table | None:
@@ -97,7 +89,10 @@ def _side_by_side(source: OwnTable, dataset: Dataset, left_out: pd.Series) -> No
         changed |= {(row, place) for row in layout.rows[rows[marked]]}
         texts = as_understood(by_name[name], rows)
         understood.append(
-            [_cell(text or (_GAP if mark else ""), mark) for text, mark in zip(texts, marked.tolist(), strict=True)]
+            [
+                _cell(text or (translated(_GAP) if mark else ""), mark)
+                for text, mark in zip(texts, marked.tolist(), strict=True)
+            ]
         )
     as_it_came = [
         (row, [_cell(text, (row, place) in changed) for place, text in enumerate(cells)])
@@ -106,12 +101,21 @@ def _side_by_side(source: OwnTable, dataset: Dataset, left_out: pd.Series) -> No
     heads = [column_letters(name) if isinstance(name, int) else name for name in corner]
     as_read = zip(layout.rows[rows], zip(*understood, strict=True), strict=False)
     used = [(row, cells) for row, cells in as_read if row not in left_out.index]
-    parts = {"for the names": len(layout.header), "used": len(dataset.rows), "left out": len(left_out)}
-    sums = ", ".join(f"{count:,} {part}" for part, count in parts.items() if count)
+    sums = (
+        _rows_text(layout.height),
+        _("Column names: {count:,}.", count=len(layout.header)) if len(layout.header) else "",
+        _("Used: {count:,}.", count=len(dataset.rows)),
+        _("Left out: {count:,}.", count=len(left_out)) if len(left_out) else "",
+    )
+    width = ngettext("{count:,} column.", "{count:,} columns.", read.cells.shape[1])
     left, right = st.columns(2)
-    left.html(_grid("Your file", f"{counted(layout.height, 'row')}: {sums}", heads, as_it_came, left_out.index))
-    size = f"{counted(len(dataset.rows), 'row')}, {counted(read.cells.shape[1], 'column')}"
-    right.html(_grid("As the lab reads it", size, short_names(places, 30).values(), used, ()))
+    left.html(_grid(_("Your file"), " ".join(sums), heads, as_it_came, left_out.index))
+    size = f"{_rows_text(len(dataset.rows))} {width}"
+    right.html(_grid(_("As the lab reads it"), size, short_names(places, 30).values(), used, ()))
+
+
+def _rows_text(count: int) -> str:
+    return ngettext("{count:,} row.", "{count:,} rows.", count)
 
 
 def _cell(text: str, changed: bool) -> str:
@@ -123,22 +127,22 @@ def _grid(
     title: str, remark: str, heads: Iterable[str], rows: Iterable[tuple[int, Sequence[str]]], struck: Iterable[int]
 ) -> str:
     """The cells are HTML already."""
-    head = "".join(f"<th>{escape(shortened(name, 80))}</th>" for name in heads)
+    head = "".join(f"<th>{escape(shortened(name, 80))}</th>" for name in (_("Row"), *heads))
     body = "".join(
         f'<tr class="{"left-out" if row in struck else ""}"><th>{row + 1}</th><td>{"</td><td>".join(cells)}</td></tr>'
         for row, cells in rows
     )
     return (
-        f'<b>{title}</b> <small>{remark}</small><div class="sheet reading" tabindex="0">'
-        f"<table><thead><tr><th>Row</th>{head}</tr></thead>{body}</table></div>"
+        f'<b>{escape(title)}</b> <small>{escape(remark)}</small><div class="sheet reading" tabindex="0">'
+        f"<table><thead><tr>{head}</tr></thead>{body}</table></div>"
     )
 
 
 def _rows(source: OwnTable, left_out: pd.Series) -> None:
     if left_out.empty:
-        st.markdown("No row was left out.")
+        st.markdown(_("No row was left out."))
         return
-    with st.spinner("Comparing…", show_time=True):
+    with st.spinner(_("Comparing…"), show_time=True):
         came = differences(source).left_out.apply(as_text).fillna("")
     heads = [column_letters(name) if isinstance(name, int) else name for name in came]
     texts = came.to_numpy()
@@ -146,24 +150,31 @@ def _rows(source: OwnTable, left_out: pd.Series) -> None:
     def cells(place: int) -> list[object]:
         return [left_out.index[place] + 1, left_out.iloc[place], *(shortened(text, 80) for text in texts[place])]
 
-    table(["Row", "Why it is left out", *heads], range(len(left_out)), "rows left out", cells)
+    table([_("Row"), _("Why it is left out"), *heads], range(len(left_out)), "rows left out", cells)
     if max(source.layout.columns) >= SHOWN_COLUMNS:
-        st.caption(f"Only the first {SHOWN_COLUMNS} columns are shown.")
+        st.caption(
+            ngettext(
+                "Only the first {count} column is shown.", "Only the first {count} columns are shown.", SHOWN_COLUMNS
+            )
+        )
 
 
 def _cells(source: OwnTable, dataset: Dataset) -> None:
-    with st.spinner("Comparing…", show_time=True):
+    with st.spinner(_("Comparing…"), show_time=True):
         changed = differences(source).changed
     if not changed:
-        st.markdown("No cell was changed.")
+        st.markdown(_("No cell was changed."))
         return
-    labels = short_names(changed)
-    name = st.selectbox(
-        f"{counted(sum(map(len, changed.values())), 'changed cell')} in {counted(len(changed), 'column')}",
-        list(changed),
-        format_func=lambda name: f"{labels[name]}: {counted(len(changed[name]), 'cell')}",
-        width=480,
+    labels = {
+        name: ngettext("{column}: {count:,} cell", "{column}: {count:,} cells", len(changed[name]), column=label)
+        for name, label in short_names(changed).items()
+    }
+    label = ngettext(
+        "{count:,} cell was changed. Pick a column.",
+        "{count:,} cells were changed. Pick a column.",
+        sum(map(len, changed.values())),
     )
+    name = st.selectbox(label, list(changed), format_func=labels.__getitem__, width=480)
     column, came = next(column for column in dataset.columns if column.name == name), changed[name]
     rows = came.index.to_numpy()
     texts, understood, in_file = came.to_numpy(), as_understood(column, rows).to_numpy(), source.layout.rows[rows]
@@ -171,12 +182,12 @@ def _cells(source: OwnTable, dataset: Dataset) -> None:
     def cells(place: int) -> list[object]:
         return [
             in_file[place] + 1,
-            shortened(texts[place], 160) or "(empty)",
+            shortened(texts[place], 160) or _("(empty)"),
             shortened(understood[place], 160) or _GAP,
         ]
 
     gaps_first = np.argsort(understood != "", kind="stable")
-    table(["Row", "In your file", "Read as"], gaps_first.tolist(), f"changed cells {name}", cells)
+    table([_("Row"), _("In your file"), _("Read as")], gaps_first.tolist(), f"changed cells {name}", cells)
 
 
 def _options(source: OwnTable, reread: Reread) -> None:
@@ -191,13 +202,14 @@ def _options(source: OwnTable, reread: Reread) -> None:
             ):
                 continue
             tie = bound(f"reading {name}", value, partial(reread, name))
-            tie |= {"help": control.help, "width": 190}
+            tie |= {"help": translated(control.help), "width": 190}
+            label = translated(control.label)
             if name == "header_row":
-                st.number_input(control.label, 0, control.high, step=1, **tie)
+                st.number_input(label, 0, control.high, step=1, **tie)
             elif name == "keep_totals":
-                st.checkbox(control.label, **tie)
+                st.checkbox(label, **tie)
             elif name == "missing":
-                st.text_input(control.label, max_chars=200, **tie)
+                st.text_input(label, max_chars=200, **tie)
             else:
                 choices = [choice for choice in dict.fromkeys([*(control.names or ()), value]) if choice]
-                selectbox(control.label, choices, format_func=control.show, **tie)
+                selectbox(label, choices, format_func=control.show, **tie)

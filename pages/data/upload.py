@@ -8,14 +8,15 @@ import streamlit as st
 
 from lab.data.dataset import Source
 from lab.data.own import Own, OwnRegion, OwnTable, Shots, source_for
-from lab.notices import Notice, UserError, counted, shortened
+from lab.i18n.text import _, msg, ngettext
+from lab.notices import Notice, UserError, shortened
 from lab.project.project import Project
 from lab.reading.cells import clean
 from lab.reading.pictures import read_picture
 from lab.reading.upload import PICTURE_SUFFIXES, Upload
 from lab.sharing.link import file_id
 from lab.workspace.reading import TASK, start_reading
-from pages.data.reading import show_reading, show_refused
+from pages.data.reading import sheet_choice, show_reading, show_refused
 from pages.shared.address import follow_link
 from pages.shared.messages import errors_shown, escaped, show_notices
 from pages.shared.state import (
@@ -31,8 +32,13 @@ from pages.shared.state import (
 from pages.shared.uploads import file_uploader, where_files_go
 
 _REQUESTED, _ERROR, _IN_USE = "requested data", "data error", "data in use"
+_WAY = "how to bring it"
 _MOST_BUTTONS = 3
 _WAITING = "waiting data"  # a file that is not in use, until the learner has said more about how to read it
+
+
+def _forget_refusal() -> None:
+    st.session_state[_ERROR] = st.session_state[_WAITING] = None
 
 
 def _request(make: Callable[[], Source]) -> None:
@@ -46,7 +52,7 @@ def _request(make: Callable[[], Source]) -> None:
 
     session.open(session.own_key)
     show_project(session.own_key)
-    st.session_state[_ERROR] = st.session_state[_WAITING] = None
+    _forget_refusal()
     st.session_state[_REQUESTED] = task = start_reading(session.own, make, is_wanted)
     task.wait(SECONDS_WITHOUT_PROGRESS)
 
@@ -58,13 +64,13 @@ def _read_requested() -> None:
         if task.failure:
             _refused(task.value.source, task.failure)
         elif task.cancelled and not task.value.in_use:
-            st.session_state[_ERROR] = Notice("cancelled", "info", "Reading was cancelled. Your data is as it was.")
+            text = msg("Reading was cancelled. Your data is as it was.")
+            st.session_state[_ERROR] = Notice("cancelled", "info", text)
         elif not task.value.in_use:
             _use_later(task.value.source)
     if st.session_state.get(_IN_USE) != (in_use := current_workspace().spec.data) and not task:
-        st.session_state[_ERROR] = st.session_state[_WAITING] = None  # they were about a file before this one
+        _forget_refusal()  # they were about a file before this one
     st.session_state[_IN_USE] = in_use
-    show_notices(filter(None, [st.session_state.get(_ERROR)]))
 
 
 def _use_later(source: Source) -> None:
@@ -73,7 +79,7 @@ def _use_later(source: Source) -> None:
         st.session_state[_WAITING] = source
         return
     try:
-        with st.spinner("Reading…", show_time=True):
+        with st.spinner(_("Reading…"), show_time=True):
             follow_link(awaited, source)
     except UserError as error:
         _refused(source, error.notice)
@@ -88,7 +94,7 @@ def _has_choices(source: Source | None) -> bool:
 
 
 def _go_back_to(source: Source) -> None:
-    st.session_state[_ERROR] = st.session_state[_WAITING] = None
+    _forget_refusal()
     choose_data(source)
 
 
@@ -100,27 +106,49 @@ def _earlier_data() -> None:
     ]
     with st.container(horizontal=True):
         many = len(others) > _MOST_BUTTONS
-        with st.popover("Back to an earlier file", icon=":material/undo:") if many else nullcontext():
+        with st.popover(_("Back to an earlier file"), icon=":material/undo:") if many else nullcontext():
             for (name, key), source in others:
-                label, icon = escaped(f"Back to {shortened(name)}"), ":material/undo:"
+                label, icon = escaped(_("Back to {file}", file=shortened(name))), ":material/undo:"
                 st.button(label, f"back to {name} {key}", icon=icon, on_click=guarded, args=(_go_back_to, source))
 
 
 def bring_your_own() -> None:
-    earlier = st.container()
-    ways = {"A file": _from_file, "Paste a table": _from_clipboard, "Pictures, class by class": _from_shots}
-    ways[st.radio("How to bring it", ways, horizontal=True, label_visibility="collapsed")]()
+    if _WAY not in st.session_state:  # Streamlit forgets a widget that is not drawn, so the learner has been elsewhere
+        _forget_refusal()
+    names = {"file": _("A file"), "paste": _("Paste a table"), "shots": _("Pictures, class by class")}
+    way = st.radio(
+        _("How to bring it"), list(names), format_func=names.__getitem__, key=_WAY, label_visibility="collapsed"
+    )
+    {"file": _from_file, "paste": _from_clipboard, "shots": _from_shots}[way]()
     _read_requested()
-    with earlier:
-        _earlier_data()
-    waiting = st.session_state.get(_WAITING)
-    source = waiting or current_workspace().spec.data
-    if (task := current_workspace().tasks.find(TASK)) and task.running:
-        return
-    if isinstance(source, OwnRegion):
+    source = st.session_state.get(_WAITING) or current_workspace().spec.data
+    if isinstance(source, OwnRegion) and not is_reading():
         _layer_choice(source)
-    elif isinstance(source, OwnTable):
-        (show_refused if waiting else show_reading)(source, partial(_reread, source))
+    elif isinstance(source, OwnTable) and not is_reading():
+        sheet_choice(source, partial(_reread, source))
+    _earlier_data()
+
+
+def is_reading() -> bool:
+    task = current_workspace().tasks.find(TASK)
+    return bool(task and task.running)
+
+
+def show_refusal() -> bool:
+    """Why the last file is not in use. Gives whether that file still waits for an answer from the learner."""
+    show_notices(filter(None, [st.session_state.get(_ERROR)]))
+    if waiting := st.session_state.get(_WAITING):
+        if isinstance(waiting, OwnTable):
+            show_refused(waiting, partial(_reread, waiting))
+        elif not st.session_state.get(_ERROR):
+            st.info(_("Choose the layer that holds the outline. Then the lab draws your map."))
+        st.caption(escaped(_("For now, your experiment still uses {data}.", data=current_workspace().spec.data.name)))
+    return bool(waiting)
+
+
+def show_how_it_is_read() -> None:
+    if isinstance(source := current_workspace().spec.data, OwnTable):
+        show_reading(source, partial(_reread, source))
 
 
 def _from_file() -> None:
@@ -129,8 +157,11 @@ def _from_file() -> None:
             _request(lambda: source_for(Upload(file.name, file.getvalue())))
 
     file_uploader(
-        "A table (such as CSV, Excel, JSON or SPSS), a map (such as GeoJSON or KML), "
-        "or a zip with one folder of pictures or messages for each class",
+        _("A table, a map or a zip of folders"),
+        help=_(
+            "A table can be CSV, Excel, JSON or SPSS, and more. A map can be GeoJSON or KML, and more. "
+            "A zip needs one folder of pictures or messages for each class."
+        ),
         key="own file",
         on_change=chosen,
     )
@@ -139,44 +170,52 @@ def _from_file() -> None:
 def _from_clipboard() -> None:
     def pasted() -> None:
         text = st.session_state["pasted"]  # it arrives with the click
-        _request(lambda: OwnTable(file=Upload("Pasted table", text.encode())))
+        name = _("Pasted table")
+        _request(lambda: OwnTable(file=Upload(name, text.encode())))
 
-    st.text_area("Copy cells in a spreadsheet, with their header row, and paste them here", height=130, key="pasted")
+    st.text_area(_("Copy cells in a spreadsheet, with the column names. Paste them here."), height=130, key="pasted")
     where_files_go()
-    st.button("Use this table", type="primary", on_click=pasted)
+    st.button(_("Use this table"), type="primary", on_click=pasted)
 
 
 def _from_shots() -> None:
     # Live, since dropping a file does not take the cursor out of the box.
-    st.text_input("Name a class, then add its pictures", "class 1", max_chars=40, key="class", live="100ms", width=360)
+    st.text_input(_("Name a class, then add its pictures"), _("class 1"), max_chars=40, key="class", live="100ms")
 
     def add(key: str) -> None:
         files = st.session_state[key] if isinstance(st.session_state[key], list) else [st.session_state[key]]
         st.session_state.round = st.session_state.get("round", 0) + 1  # a new key empties the uploader
-        typed = clean(st.session_state["class"]) or "unnamed"
-        known = {name.casefold(): name for name, _ in current_session().own.project.new_pictures}
+        typed = clean(st.session_state["class"]) or _("unnamed")
+        known = {name.casefold(): name for name, _pixels in current_session().own.project.new_pictures}
         st.session_state["new shots"] = [(known.get(typed.casefold(), typed), file) for file in files if file]
 
     key = f"shots {st.session_state.get('round', 0)}"
-    if st.toggle("Use the camera", help="Browsers allow it only on this computer. A phone can still upload photos."):
-        st.camera_input("Take a picture", key=key + "camera", on_change=add, args=(key + "camera",), width=360)
+    if st.toggle(
+        _("Use the camera"),
+        help=_("The camera works only on the computer that runs the lab. On a phone, upload photos."),
+    ):
+        st.camera_input(_("Take a picture"), key=key + "camera", on_change=add, args=(key + "camera",))
         where_files_go()
     else:
-        file_uploader("Pictures", PICTURE_SUFFIXES, accept_multiple_files=True, key=key, on_change=add, args=(key,))
+        file_uploader(_("Pictures"), PICTURE_SUFFIXES, accept_multiple_files=True, key=key, on_change=add, args=(key,))
     own = current_session().own
     for name, file in st.session_state.pop("new shots", ()):
         with errors_shown():
             own.change(Project.with_picture, name, read_picture(Upload(file.name, file.getvalue())).tobytes())
-    labels = [name for name, _ in own.project.new_pictures]
+    labels = [name for name, _pixels in own.project.new_pictures]
     with st.container(horizontal=True, vertical_alignment="center"):
         for name in dict.fromkeys(labels):
             text, removal = (
-                escaped(f"{name}: {counted(labels.count(name), 'picture')}"),
+                escaped(
+                    ngettext("{name}: {count:,} picture", "{name}: {count:,} pictures", labels.count(name), name=name)
+                ),
                 (Project.without_pictures, name),
             )
-            st.button(text, icon=":material/delete:", help="Removes this class.", on_click=own.change, args=removal)
+            st.button(text, icon=":material/delete:", help=_("Removes this class."), on_click=own.change, args=removal)
         use = partial(Shots, shots=own.project.new_pictures)
-        st.button("Use these pictures", type="primary", disabled=len(set(labels)) < 2, on_click=_request, args=(use,))
+        st.button(
+            _("Use these pictures"), type="primary", disabled=len(set(labels)) < 2, on_click=_request, args=(use,)
+        )
 
 
 def _reread(source: OwnTable, option: str, value: object) -> None:
@@ -186,5 +225,12 @@ def _reread(source: OwnTable, option: str, value: object) -> None:
 def _layer_choice(source: OwnRegion) -> None:
     if len(source.layers) > 1:
         tie = bound("layer", source.layer or None, lambda layer: _request(partial(source.changed, layer=layer)))
-        label = escaped(f"{shortened(source.name)} has {len(source.layers)} layers. Which one holds the outline?")
-        selectbox(label, source.layers, format_func=shortened, placeholder="Choose a layer", width=480, **tie)
+        label = escaped(
+            ngettext(
+                "{file} has {count} layer. Which one holds the outline?",
+                "{file} has {count} layers. Which one holds the outline?",
+                len(source.layers),
+                file=shortened(source.name),
+            )
+        )
+        selectbox(label, source.layers, format_func=shortened, placeholder=_("Choose a layer"), **tie)

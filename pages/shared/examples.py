@@ -7,6 +7,7 @@ import streamlit as st
 
 from lab.data.dataset import Dataset, Rows
 from lab.figures.pictures import picture_url
+from lab.i18n.text import _
 from pages.shared.display import dataframe_table
 
 MOST_PICTURES, MOST_LINES = 48, 15
@@ -25,11 +26,12 @@ def show_rows(dataset: Dataset, rows: Rows, said: Sequence[str]) -> None:
     """With their actual classes, and what the model said."""
     actual = [dataset.classes[label] for label in rows.targets]
     if dataset.picture:
-        picture_tiles(dataset, rows, [f"{truth}, taken for {guess}" for truth, guess in zip(actual, said, strict=True)])
+        pairs = zip(actual, said, strict=True)
+        picture_tiles(dataset, rows, [_("{truth}, but the model says {guess}", truth=t, guess=g) for t, g in pairs])
         if len(rows) > MOST_PICTURES:
-            st.caption(f"The first {MOST_PICTURES} of {len(rows):,}.")
+            st.caption(_("These are the first {shown} of {total:,}.", shown=MOST_PICTURES, total=len(rows)))
     else:
         frame = rows.features.copy()
-        frame.insert(0, "Predicted", said, allow_duplicates=True)
-        frame.insert(0, "Actual", actual, allow_duplicates=True)
+        frame.insert(0, _("Predicted"), said, allow_duplicates=True)
+        frame.insert(0, _("Actual"), actual, allow_duplicates=True)
         dataframe_table(frame, MOST_LINES)

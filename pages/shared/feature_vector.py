@@ -7,16 +7,17 @@ import streamlit as st
 from lab.experiment.spec import Spec
 from lab.experiment.vector import feature_vector
 from lab.figures.pictures import pixel_numbers
+from lab.i18n.text import _, ngettext, translated
 from lab.notices import short_names, shortened
 from pages.shared.chart import chart
-from pages.shared.display import table
+from pages.shared.display import table, why
 
 
 @st.fragment
 def what_the_model_sees(spec: Spec) -> None:
-    st.header("What the model sees")
+    st.header(_("What the model sees"))
     training = spec.rows("training")
-    place = st.number_input("Training row", 1, len(training), width=190, key=f"seen row {len(training)}")
+    place = st.number_input(_("Training row"), 1, len(training), width=190, key=f"seen row {len(training)}")
     row = training.features.iloc[[place - 1]]
     if spec.dataset.picture:
         show_pixels(row.to_numpy().reshape(spec.dataset.picture))
@@ -25,12 +26,18 @@ def what_the_model_sees(spec: Spec) -> None:
 
 
 def show_pixels(pixels: np.ndarray) -> None:
-    channels = ["Red", "Green", "Blue"]
-    channel = st.segmented_control("Colour", channels, default="Red", required=True) if pixels.shape[2] == 3 else "Red"
+    channel = 0
+    if pixels.shape[2] == 3:
+        names = [_("Red"), _("Green"), _("Blue")]
+        channel = st.segmented_control(_("Colour"), range(3), default=0, format_func=names.__getitem__, required=True)
     st.caption(
-        f"The picture is {pixels.size:,} numbers from 0 (dark) to 255 (bright). The model gets each divided by 255."
+        ngettext(
+            "The picture is {count:,} number from 0 (dark) to 255 (bright). The model gets it divided by 255.",
+            "The picture is {count:,} numbers from 0 (dark) to 255 (bright). The model gets each divided by 255.",
+            pixels.size,
+        )
     )
-    chart(pixel_numbers(pixels[..., channels.index(channel)]), "The picture as a grid of numbers")
+    chart(pixel_numbers(pixels[..., channel]), _("The picture as a grid of numbers"))
 
 
 def show_vector(spec: Spec, row: pd.DataFrame) -> None:
@@ -38,22 +45,33 @@ def show_vector(spec: Spec, row: pd.DataFrame) -> None:
     labels = short_names(entry.feature for entry in entries)
 
     def numbers(pairs: list[tuple[str, float]]) -> str:
-        parts = short_names((part for part, _ in pairs), 25)
-        written = [f"{parts[part]}: {value:.3g}" if part else f"{value:.3g}" for part, value in pairs]
+        parts = short_names((part for part, _value in pairs), 25)
+        written = [f"{translated(parts[part])}: {value:.3g}" if part else f"{value:.3g}" for part, value in pairs]
         if len(pairs) > 8:
-            written = [text for text, (_, value) in zip(written, pairs, strict=True) if value][:60]
-            written.append("the rest: 0")
+            written = [text for text, (_part, value) in zip(written, pairs, strict=True) if value][:60]
+            written.append(_("all others: 0"))
         return ", ".join(written)
 
+    st.caption(
+        ngettext(
+            "A model sees only numbers. It gets this row as a list of {count:,} number (the feature vector).",
+            "A model sees only numbers. It gets this row as a list of {count:,} numbers (the feature vector).",
+            len(spec.encoder.names),
+        )
+    )
     table(
-        ["Feature", "In the row", "What is done to it", "In the vector"],
+        [_("Feature"), _("In the row"), _("What is done to it"), _("In the vector")],
         ([labels[e.feature], shortened(e.value, 300), e.steps, numbers(e.numbers)] for e in entries),
         pages_of="vector",
     )
     added = len(spec.encoder.names) - len(spec.encoder.origins)
-    st.caption(
-        f"The vector has {len(spec.encoder.names):,} numbers"
-        + (f", {added:,} of them worked out from the others. " if added else ". ")
-        + "Scaled means: minus the mean, divided by the standard deviation. Medians, means, categories and words all "
-        "come from the training rows alone."
+    worked_out = ngettext(
+        "{count:,} number in the vector is worked out from the others.",
+        "{count:,} numbers in the vector are worked out from the others.",
+        added,
+    )
+    why(
+        worked_out if added else "",
+        _("Scaling gives all features a similar size. It subtracts the mean, then divides by the standard deviation."),
+        _("Medians, means, categories and words all come from the training rows alone."),
     )

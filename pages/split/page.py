@@ -6,6 +6,7 @@ from threading import Event
 import streamlit as st
 
 from lab.experiment.checks import starting_split
+from lab.i18n.text import _, translated
 from lab.instruments.recognition import Recognition
 from lab.notices import shortened
 from lab.prepare.split import PRESETS
@@ -13,26 +14,16 @@ from lab.screening.names import given_parts
 from lab.screening.units import key_columns
 from lab.screening.wording import as_found, finding_notices
 from pages.overfitting.instruments import show_instrument
-from pages.shared.controls import controls
-from pages.shared.display import heading, next_page
+from pages.shared.controls import folded_controls
+from pages.shared.display import heading
 from pages.shared.messages import errors_shown, show_notices
 from pages.shared.state import bound, change_settings, current_workspace, selectbox
-from pages.split.parts import show_parts
+from pages.split.dividers import movable_shares, show_dividers
+from pages.split.parts import class_mix, parts_picture, rows_in_order
 
 workspace = current_workspace()
 spec = workspace.spec
 dataset, plan = spec.dataset, spec.split
-given = given_parts(dataset.paths)
-
-
-def share_slider(name: str) -> None:
-    control = plan.controls()[name]
-    tie = bound(f"share {name}", round(getattr(plan, name)), lambda share: change_settings("split", {name: share}))
-    is_given = plan.own_folders and given is not None and name in given
-    if not (is_given or workspace.project.hides("split", name)):
-        st.slider(
-            control.label, 0, 90, help=control.help, disabled=workspace.project.locks.is_locked("split", name), **tie
-        )
 
 
 def choose_ratio(ratio: str | None) -> None:
@@ -67,47 +58,55 @@ def grouping_controls() -> None:
     names |= {f"\0{basis}": controls["basis"].show(basis) for basis in bases}
     chosen = plan.column if plan.basis == "column" else f"\0{plan.basis}"
     if plan.pieces:
-        names[plan.column] = f"Part of {names[plan.column]}"
+        names[plan.column] = _("Part of {column}", column=names[plan.column])
     tie = bound("split column", chosen, partial(split_on, plan.by))
     selectbox(controls["column"].label, names, format_func=names.__getitem__, help=controls["column"].help, **tie)
 
 
-heading()
-picture, settings = st.columns([3, 1], gap="medium")
+def common_splits() -> None:
+    st.pills(
+        _("Common splits"),
+        PRESETS,
+        wrap=True,
+        help=_("The shares are in percent: training/test, or training/validation/test."),
+        **bound("ratio", plan.ratio if plan.ratio in PRESETS else None, choose_ratio, "default"),
+    )
 
-with settings:
-    if not any(workspace.project.locks.is_locked("split", share) for share in ("validation", "test")):
-        st.pills(
-            "Common splits",
-            PRESETS,
-            wrap=True,
-            help="Shares in percent: training/test, or training/validation/test.",
-            **bound(
-                "ratio",
-                plan.ratio if plan.ratio in PRESETS else None,
-                choose_ratio,
-                "default",
-            ),
-        )
-    share_slider("validation")
-    share_slider("test")
+
+def own_folders_toggle() -> None:
+    control = plan.controls()["own_folders"]
+    st.toggle(
+        translated(control.label),
+        help=translated(control.help),
+        disabled=workspace.project.locks.is_locked("split", "own_folders"),
+        **bound("own folders", plan.own_folders, lambda on: change_settings("split", {"own_folders": on})),
+    )
+
+
+heading()
+main, side = st.columns([5, 2], gap="large")
+movable = movable_shares(spec)
+
+with main, st.container(key="stage", gap="xsmall"):
+    if movable:
+        st.markdown(_("**Drag a divider** to change how many rows each part gets."))
+    show_dividers(spec)
+    parts_picture(spec, 490)
+
+with side:
+    show_notices([*finding_notices(dataset, plan), *spec.parts.notices])
+    if len(movable) == 2:
+        common_splits()
     can_group = (dataset.columns or dataset.originals is not None) and plan.basis != "given"
     if can_group and not workspace.project.locks.is_locked("split", "by"):
         grouping_controls()
-    if given is not None:
-        control, tie = (
-            plan.controls()["own_folders"],
-            bound("own folders", plan.own_folders, lambda on: change_settings("split", {"own_folders": on})),
-        )
-        st.toggle(
-            control.label, help=control.help, disabled=workspace.project.locks.is_locked("split", "own_folders"), **tie
-        )
-    controls("split", "shown")
-    next_page("train", "Next: fit a model")
+    if given_parts(dataset.paths) is not None and not workspace.project.hides("split", "own_folders"):
+        own_folders_toggle()
+    folded_controls("split")
 
-with picture:
-    show_notices(finding_notices(dataset, plan))
-    if as_found(plan).by != "random":
-        with errors_shown():
-            show_instrument(Recognition())
-    show_parts(spec)
+if as_found(plan).by != "random":
+    with errors_shown():
+        show_instrument(Recognition())
+st.header(_("What is in each part"))
+rows_in_order(spec)
+class_mix(spec)

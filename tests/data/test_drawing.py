@@ -40,7 +40,8 @@ def test_a_hidden_class_is_never_the_nearest():
 
 def test_the_eraser_takes_what_it_may_and_then_says_why_it_stops():
     everywhere = np.array(Drawing().marks)[:, :2]
-    assert len((fewest := Drawing().with_stroke(everywhere, None)).marks) == 4
+    fewest = Drawing().with_stroke(everywhere, None)
+    assert len(fewest.marks) == 4
     assert fewest.with_stroke(np.array([0, 1]), None) == fewest
     with pytest.raises(UserError, match="at least 4 points"):
         fewest.with_stroke(everywhere, None)

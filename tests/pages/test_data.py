@@ -20,7 +20,7 @@ def test_a_split_without_validation_rows_says_what_is_lost(visit):
 
 def test_pasted_data_can_be_taken_back_with_its_target(visit):
     rows = "".join(f"{n % 7},{'ab'[n % 2]},{'xy'[n % 3 > 0]}\n" for n in range(40))
-    visit.open("data").set("Kind of data", "own").set("How to bring it", "Paste a table")
+    visit.open("data").set("Kind of data", "own").set("How to bring it", "paste")
     visit.app.text_area[0].set_value(f"size,kind,answer\n{rows}")
     visit.press("Use this table").press("kind")
     visit.set("Kind of data", "tables").press("Iris").set("Kind of data", "own").press("Back to Pasted table")

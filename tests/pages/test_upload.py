@@ -19,17 +19,15 @@ def give(visit, name, data, **settings):
 
 def test_every_row_left_out_and_every_changed_cell_is_one_click_away(visit):
     give(visit, "a.csv", TEXT.encode(), target="passed")
-    assert "42 rows: 1 for the names, 39 used, 2 left out" in visit.text
-    text = visit.set("More about the reading", "Rows left out").text
+    assert "42 rows. Column names: 1. Used: 39. Left out: 2." in visit.text
+    text = visit.set("More about the reading", "rows").text
     assert "1 Above the table <b>Class 4</b>" in text and "10 No value for 'passed' 7 3" in text
-    assert "7 n/a (gap)" in visit.set("More about the reading", "Changed cells").text
+    assert "7 n/a (gap)" in visit.set("More about the reading", "cells").text
 
 
 def test_the_target_and_kinds_outlast_a_change_of_the_reading(visit):
     give(visit, "a.csv", TEXT.encode(), target="hours", kinds=(("room", "nominal"),))
-    data = (
-        visit.set("More about the reading", "Change how it is read").set("Missing values", "n/a, 8").workspace.spec.data
-    )
+    data = visit.set("More about the reading", "options").set("Missing values", "n/a, 8").workspace.spec.data
     assert (data.target, data.kinds, data.reading.missing) == ("hours", (("room", "nominal"),), "n/a, 8")
     assert visit.set("Header row", 0).workspace.spec.data.kinds == ()
 
@@ -57,5 +55,20 @@ def test_rows_taken_for_totals_come_back_with_one_click_and_go_again(visit):
     give(visit, "a.csv", f"{TEXT}Total,60,no\n".encode(), target="passed")
     assert len(visit.workspace.spec.dataset.rows) == 39
     assert len(visit.press("Keep these rows").workspace.spec.dataset.rows) == 40
-    visit.set("More about the reading", "Change how it is read").set("Keep totals and notes", False)
+    visit.set("More about the reading", "options").set("Keep totals and notes", False)
     assert len(visit.workspace.spec.dataset.rows) == 39
+
+
+def test_a_refusal_is_gone_after_a_visit_to_another_page(visit):
+    assert give(visit, "a.csv", b"only\n1\n2\n3\n").app.error and visit.settle().app.error
+    assert "still uses Singapore" in visit.text
+    assert not visit.open("split").open("data").set("Kind of data", "own").app.error
+    assert "inside Singapore" in visit.text
+
+
+def test_notes_are_folded_and_counted_and_warnings_are_not(visit):
+    give(visit, "a.csv", TEXT.encode(), target="passed")
+    levels = [notice.level for notice in visit.workspace.spec.dataset.notices]
+    [fold] = (each for each in visit.app.status if "what the lab found" in each.label)
+    assert fold.label.startswith(f"{levels.count('info')} note") and len(fold.info) == levels.count("info") > 0
+    assert not fold.warning and len(visit.app.warning) == levels.count("warning") > 0
