@@ -10,26 +10,15 @@ from lab.data.dataset import Column
 from lab.i18n.text import _
 from lab.notices import short_names, shortened
 from pages.data.columns import choose_target, distribution_html
-from pages.shared.display import heading
 from pages.shared.messages import escaped
 from pages.shared.state import bound, current_project, selectbox
 
 _MOST_CARDS = 8
-_PAGES_WITHOUT_A_MODEL = ("Data", "My work", "Lessons", "Class")
 
 
 def target_is_open() -> bool:
     project = current_project()
     return project.lacks_target(project.spec.data)
-
-
-def asks_in_place_of(page: str) -> bool:
-    """Shows the question under that page's title, if the page needs the answer."""
-    asks = page not in _PAGES_WITHOUT_A_MODEL and target_is_open()
-    if asks:
-        heading()
-        ask_for_target()
-    return asks
 
 
 def _choose(name: str) -> None:

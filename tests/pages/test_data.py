@@ -15,7 +15,7 @@ def test_a_drawing_is_there_after_a_look_at_other_data(visit):
 
 def test_a_split_without_validation_rows_says_what_is_lost(visit):
     assert "You lose the validation curve" in visit.open("split").set("Common splits", "70/30").text
-    assert "1,050 training, 450 test rows" in visit.text
+    assert [len(rows) for rows in visit.workspace.spec.parts.parts.values()] == [1050, 0, 450]
 
 
 def test_pasted_data_can_be_taken_back_with_its_target(visit):

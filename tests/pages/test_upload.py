@@ -69,6 +69,6 @@ def test_a_refusal_is_gone_after_a_visit_to_another_page(visit):
 def test_notes_are_folded_and_counted_and_warnings_are_not(visit):
     give(visit, "a.csv", TEXT.encode(), target="passed")
     levels = [notice.level for notice in visit.workspace.spec.dataset.notices]
-    [fold] = (each for each in visit.app.status if "what the lab found" in each.label)
+    [fold] = (each for each in visit.app.expander if "what the lab found" in each.label)
     assert fold.label.startswith(f"{levels.count('info')} note") and len(fold.info) == levels.count("info") > 0
     assert not fold.warning and len(visit.app.warning) == levels.count("warning") > 0
