@@ -8,7 +8,7 @@ import numpy as np
 from lab.evaluate.formatting import METRICS, PART_NAMES, format_score
 from lab.evaluate.scorer import Scorer
 from lab.figures.colours import PARTS
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, msg, translated
 from lab.instruments.evidence import Gap
 
 _LOWEST_MERIT = -1  # one wild miss can send R² so low that the other two scores would touch
@@ -31,13 +31,16 @@ def gap_picture(gap: Gap, scorer: Scorer) -> str:
         dot = f'<i style="left: {place:.1%}; background: {PARTS[part]}"></i>' if math.isfinite(place) else ""
         return f"<span>{escape(translated(name))}</span><div>{band}{dot}</div><b>{escape(translated(score))}</b>"
 
+    names = PART_NAMES["training"], PART_NAMES["validation"]
+    if gap.from_folds:  # other names than the cards have, as the numbers are others too
+        names = msg("Training (folds)"), msg("Validation (folds)")
     lines = (
-        line(PART_NAMES["training"], "training", training, format_score(scorer.metric, gap.training), held_out),
-        line(PART_NAMES["validation"], "validation", held_out, format_score(scorer.metric, gap.held_out), training),
+        line(names[0], "training", training, format_score(scorer.metric, gap.training), held_out),
+        line(names[1], "validation", held_out, format_score(scorer.metric, gap.held_out), training),
         line(_("Baseline"), "truth", baseline, ""),
     )
     name = METRICS[scorer.metric]
-    source = _("{score_name} over several splits, not only yours", score_name=name) if gap.from_folds else name
+    source = _("{score_name} over several splits (folds), not only yours", score_name=name) if gap.from_folds else name
     # Translators: the right-hand end of a scale of scores.
     caption = f"<span>{escape(translated(source))}</span><span>{escape(_('better →'))}</span>"
     return f'<figure class="gap">{"".join(lines)}<figcaption>{caption}</figcaption></figure>'

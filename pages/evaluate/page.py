@@ -21,7 +21,7 @@ from pages.shared.verdict import show_verdict
 def chosen_part(result: Result) -> str:
     parts = [part for part in ("validation", "training", "test") if result.spec.rows(part)]
     names = {part: translated(PART_NAMES[part]) for part in parts}
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="stage-part", horizontal=True, vertical_alignment="center"):
         part = st.segmented_control(
             _("Rows to judge it on"),
             parts,
@@ -36,7 +36,8 @@ def chosen_part(result: Result) -> str:
             facts.append(_("Test openings: {count:,}", count=count))
         elif "test" in parts:
             facts.append(_("Test set sealed"))
-        st.caption(escaped(" · ".join(facts)), width="content")
+        with st.container(key="aside-run"):
+            st.caption(escaped(" · ".join(facts)))
     return part
 
 

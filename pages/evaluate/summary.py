@@ -2,7 +2,6 @@
 
 from html import escape
 
-import numpy as np
 import streamlit as st
 
 from lab.evaluate.formatting import METRICS, format_interval, format_score
@@ -26,11 +25,23 @@ def _finding(result: Result, part: str) -> str:
         error = format_score("mae", result.scores(part)["mae"])
         target = shortened(spec.dataset.target, 30)
         return _("On average, the model misses '{target}' by {error}.", target=target, error=error)
+    right = spec.decision.labels(result.outputs(part)) == targets
+    wanted = targets == spec.decision.positive
+    if (
+        len(spec.dataset.classes) == 2 and spec.metric != "accuracy" and wanted.any()
+    ):  # many right can hide a rare class
+        return ngettext(
+            "The model finds {found:,} of the {count:,} row that is '{name}'.",
+            "The model finds {found:,} of the {count:,} rows that are '{name}'.",
+            wanted.sum(),
+            found=right[wanted].sum(),
+            name=shortened(spec.dataset.classes[spec.decision.positive], 30),
+        )
     return ngettext(
         "The model gets {right:,} of {count:,} row right.",
         "The model gets {right:,} of {count:,} rows right.",
         len(targets),
-        right=int(np.sum(spec.decision.labels(result.outputs(part)) == targets)),
+        right=right.sum(),
     )
 
 

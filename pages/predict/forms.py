@@ -28,6 +28,7 @@ from pages.shared.state import current_workspace
 from pages.shared.uploads import file_uploader
 
 MOST_BOXES = 60
+_BOX_WIDTH = 170  # two fit side by side on a phone
 # Made up, and in the data's language. A real row's text could be something that one person wrote in private.
 _EXAMPLE_TEXTS = {"spam": "You have won a free prize! Call now to claim it."}
 
@@ -41,7 +42,7 @@ def ask_about_spot(result: Result) -> None:
         st.session_state.update(zip(keys, map(float, spot), strict=False))
 
     with st.container(key="stage-spot"):
-        picture, boxes = st.columns([5, 2], gap="medium")
+        picture, boxes = st.columns([3, 2], gap="medium")
     with boxes:
         answer, step = st.container(), (projection.box[2] - projection.box[0]) / 50
         st.markdown(_("Click the picture to ask about another spot."))
@@ -75,17 +76,17 @@ def _box(column: Column, label: str, typical: Any, example_text: str) -> Any:
             date(1800, 1, 1),
             date(2201, 1, 1),
             key=key,
-            width=200,
+            width=_BOX_WIDTH,
         )
         return day and day.isoformat()
     if column.kind == "quantitative":
         if unit := column.conversion.numbers.unit if column.conversion else "":
             label += escaped(f" ({unit})") * (unit not in column.name.lower())
         return st.number_input(
-            label, value=None if pd.isna(typical) else float(f"{typical:.12g}"), format="%g", key=key, width=200
+            label, value=None if pd.isna(typical) else float(f"{typical:.12g}"), format="%g", key=key, width=_BOX_WIDTH
         )
     levels = list(column.values.cat.categories)
-    return st.selectbox(label, levels, levels.index(typical) if typical in levels else None, key=key, width=200)
+    return st.selectbox(label, levels, levels.index(typical) if typical in levels else None, key=key, width=_BOX_WIDTH)
 
 
 def ask_about_row(result: Result) -> None:

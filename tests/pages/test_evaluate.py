@@ -82,7 +82,7 @@ def test_a_stale_result_says_what_changed(visit):
 
 def test_the_best_threshold_is_found_without_a_new_run(visit):
     edit(visit.workspace, experiment("olympians", "linear"))
-    assert "misses the rare class" in visit.open("evaluate").text
+    assert "misses the rare class" in visit.open("evaluate").text and "The model finds 0 of the" in visit.text
     assert [each.label for each in visit.app.button if "threshold" in each.label] == ["Find the best threshold"]
     visit.press("Find the best threshold")
     result = visit.workspace.result
