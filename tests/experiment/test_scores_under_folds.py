@@ -95,7 +95,7 @@ def test_every_model_has_a_state_and_none_is_crowned_early():
     assert [each.state for each in rank([tree, linear])] == ["Best score", "May be as good as the best"]
     five = cross_validated(experiment("cars", "linear"))
     states = [each.state for each in rank([diverged, replace(five, results={0: five.results[0]}), five])]
-    assert states == ["Best so far", "Training diverged", "Not finished: 1 of 5 folds"]
+    assert states == ["Best so far", "The loss exploded", "Not finished: 1 of 5 folds"]
 
 
 def test_an_error_is_best_when_lowest():
