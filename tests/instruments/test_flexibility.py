@@ -7,6 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from lab.evaluate.formatting import format_score
 from lab.evaluate.view import projection_of
 from lab.experiment.presets import RECIPE
 from lab.figures.flexibility import flexibility_drawing
@@ -52,7 +53,7 @@ def test_what_is_said_of_the_example_holds_on_fresh_points():
     for place, (kind, stop) in enumerate(zip(kinds, found.stops, strict=True)):
         if kind in ("simple", "flexible"):
             assert stop.truth < best.truth and (stop.training > best.training) == (kind == "flexible")
-            assert f"{stop.training:.1%}" in found.sentence(place)
+            assert format_score("accuracy", stop.training) in found.sentence(place)
 
 
 @pytest.mark.parametrize("key", MODELS)
