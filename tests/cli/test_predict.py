@@ -138,4 +138,4 @@ def test_refusals(flats, refusal, tmp_path):
     assert "no column called 'area', 'day'" in refusal("predict", flats, rows)
     assert "overwrite" in refusal("predict", flats, rows, "--out", rows)
     assert "no file that Holdout Lab saved" in refusal("predict", rows, rows)
-    assert "no file that can be read" in refusal("predict", flats, tmp_path / "none.csv")
+    assert "cannot be read as a file" in refusal("predict", flats, tmp_path / "none.csv")

@@ -97,7 +97,7 @@ def test_a_job_that_takes_too_long_or_too_much_is_refused_and_the_next_runs(pool
     with pytest.raises(UserError, match="too much memory"):
         pool.call(lambda: [b"x" * int("200000000"), time.sleep(600)], None, Event())
     monkeypatch.setattr(scheduler, "MOST_SECONDS", 0.3)
-    with pytest.raises(UserError, match="was stopped after"):
+    with pytest.raises(UserError, match="one step took over"):
         pool.call(FOREVER, None, Event())
     monkeypatch.undo()
     with pytest.raises(ZeroDivisionError):
