@@ -111,11 +111,13 @@ def _stop(found: Flexibility, place: int, frame: _Frame) -> Json:
     shading = [each.palette[each.shades] for each in drawn if isinstance(each, layers.Shading)]
     lines = [each.points for each in drawn if isinstance(each, layers.Lines) and not each.dashed]
     scores = [stop.training, stop.validation, *([stop.truth] if np.isfinite(found.stops[0].truth) else [])]
+    control = stop.model.controls().get(found.planned.setting)  # a network's width has none
+    value = control.show(stop.value) if control else stop.value
     return {
         "kind": kind,
         "title": translated(TITLES[kind]),
         "sentence": translated(found.sentence(place)),
-        "setting": _("{setting}: {value:,g}", setting=found.planned.label, value=stop.value),
+        "setting": _("{setting}: {value}", setting=found.planned.label, value=value),
         "scores": [max(score, LOWEST_R2) if np.isfinite(score) else None for score in scores],
         "texts": [translated(format_score(found.spec.metric, score)) for score in scores],
         "shading": data_url(Image.fromarray(shading[0])) if shading else "",

@@ -98,6 +98,7 @@ def _sweep(sweep: Sweep) -> go.Figure:
     sweep_ranges, best = list(sweep.sweep_ranges.values()), sweep.chosen.get("best") if sweep.complete else None
     if len(sweep_ranges) == 1:
         drawing = _two_curves(range(sweep.shape[0]), sweep.scores, sweep_ranges[0].label, sweep.spec.metric)
+        drawing.update_layout(height=HEIGHT - 50)  # leaves room for the three pictures below
         if best:
             drawing.add_vline(
                 best[0],

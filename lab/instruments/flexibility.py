@@ -28,7 +28,7 @@ from lab.prepare.split import SplitPlan
 # The true score falls by about 10 points at both ends. With nearest neighbours, the flexible end loses only about 5.
 EXAMPLE = Spec(Singapore(points=1000, noise=0, label_noise=0.1), SplitPlan(validation=40, test=20), Svm(c=2, gamma=30))
 
-Kind = Literal["simple", "close", "best", "parting", "flexible", "worse", "guessing"]
+Kind = Literal["simple", "close", "best", "parting", "flexible", "worse", "lucky", "guessing"]
 TITLES: dict[Kind, Message] = {
     "simple": msg("Too simple"),
     "close": msg("Close to the best"),
@@ -36,6 +36,7 @@ TITLES: dict[Kind, Message] = {
     "parting": msg("Starting to memorise"),
     "flexible": msg("Too flexible"),
     "worse": msg("Worse than the best"),
+    "lucky": msg("Worse than it looks"),
     "guessing": msg("No better than guessing"),
 }
 _CLEAR_LEAD, _WIDE_GAP = 0.02, 0.05
@@ -147,6 +148,8 @@ class Flexibility:
             return "guessing"
         if place == self.best:
             return "best"
+        if merit(best.truth) - merit(stop.truth) > _WIDE_GAP:
+            return "lucky"
         has_gap = merit(stop.training) - merit(stop.validation) > _WIDE_GAP
         return "parting" if place > self.best and training_lead > _CLEAR_LEAD and has_gap else "close"
 
@@ -175,14 +178,20 @@ class Flexibility:
                     training=training,
                 )
             case "best":
-                return msg("It scores {best} on new rows. No other position of the slider does better.", best=best)
+                return msg("It scores {best} on the validation rows. No other position does better.", best=best)
             case "close":
-                return msg("On new rows, it is not clearly worse than the best fit, which scores {best}.", best=best)
+                return msg("Its validation score is not clearly worse than the best one, which is {best}.", best=best)
             case "worse":
                 return msg(
                     "It scores {validation} on new rows, and the best fit scores {best}.",
                     validation=validation,
                     best=best,
+                )
+            case "lucky":
+                return msg(
+                    "The validation rows miss its mistakes. They give {validation}, but fresh points give {truth}.",
+                    validation=validation,
+                    truth=score_in_prose(metric, stop.truth),
                 )
             case "guessing":
                 return msg(

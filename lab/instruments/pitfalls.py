@@ -78,7 +78,8 @@ class Pitfall(Analysis):
     def sentence(self) -> Message:
         claimed, _honest, fresh = self.scores()
         scores = msg(
-            "The mistake gives a score of {claimed}, and fresh data gives {fresh}.",
+            "The mistake “{mistake}” gives {claimed}, and fresh data gives {fresh}.",
+            mistake=self.title,
             claimed=self.format(claimed),
             fresh=self.format(fresh),
         )

@@ -43,9 +43,10 @@ def instrument_page(instrument: Instrument) -> None:
         return
     picture, settings = st.columns([3.4, 1], gap="medium")
     with settings:
-        model_picker()
-        score_picker(spec)
         instrument_controls(instrument)
+        model_picker()
+        with st.expander(_("Choose another score")):
+            score_picker(spec)
         if isinstance(instrument, Complexity | BiasVariance | DistributionShift):
             view_controls()
     with picture, st.container(key="stage"), errors_shown():

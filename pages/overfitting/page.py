@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.overfitting.instruments import instrument_page
 from pages.overfitting.questions import open_question, question_cards, question_heading
-from pages.overfitting.slider import explain_slider, show_slider
+from pages.overfitting.slider import show_slider
 from pages.overfitting.truth import truth_page
 from pages.shared.display import heading
 from pages.shared.state import current_project
@@ -14,7 +14,6 @@ heading()
 if not (question := open_question(project)):
     stage = st.container(key="stage", gap="xsmall")
     question_cards()  # before the stage is filled, which may wait for its fits
-    explain_slider()
     with stage:
         show_slider()
 else:

@@ -43,6 +43,8 @@ def show_slider() -> None:
         found = task.value
         assert found
         top.markdown(escaped(_introduction(found, is_example)), width="stretch")
+        with top:
+            _explain()
         task.wait(task.started + _SECONDS_WITHOUT_PROGRESS - time.monotonic())
         follow(task, _("Training a model for each position"), lambda: _draw(found, is_example), _("Start again"))
         if found.projection.remark:
@@ -104,7 +106,7 @@ def _may_adopt(project: Project, found: Flexibility) -> bool:
     return True
 
 
-def explain_slider() -> None:
+def _explain() -> None:
     why(
         _(
             "Each position of the slider is a real model. All of them learned from the same training rows, which are "
@@ -118,5 +120,5 @@ def explain_slider() -> None:
             "The truth is the score on fresh points. It exists only for data that the lab makes. Fresh points have "
             "wrong labels as often as the others, so even a perfect model gets some of them wrong."
         ),
-        _("The example uses a support vector machine. A higher gamma makes its boundary more flexible."),
+        _("The model in the example is a support vector machine. Its setting gamma makes it more flexible."),
     )

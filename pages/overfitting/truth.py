@@ -23,11 +23,10 @@ from lab.instruments.truth import (
     wrong_nodes,
 )
 from lab.workspace import analyses
-from lab.workspace.workspace import Workspace
 from pages.overfitting.instruments import show_finding
 from pages.shared.chart import chart
 from pages.shared.display import why
-from pages.shared.result import shown_result, training_progress
+from pages.shared.result import follow_model
 from pages.shared.state import current_project, current_workspace, guarded
 from pages.shared.tasks import follow
 
@@ -36,33 +35,30 @@ _NEVER_KNOWN = msg("A real project never has the true rule. It only has estimate
 
 def truth_page() -> None:
     workspace = current_workspace()
-    state, spec = workspace.state, workspace.spec
-    if not isinstance(spec.data, Generated):
-        st.markdown(_("Nobody knows the true rule of your data. So this is an example, with data that the lab made."))
-        task = analyses.example_result(workspace, EXAMPLE)
-        with st.container(key="stage"):
-            follow(task, _("Training the model"), lambda: task.value and show_truth(task.value), _("Start again"))
-    elif state.training and not state.stale and not spec.model.refits_at_once:
-        with st.container(key="stage"):
-            _watch(workspace)
-    elif (result := shown_result()) and isinstance(result.spec.data, Generated):
-        top, step = st.container(key="stage"), result.step
-        label = _("Go back in training: {step_name}", step_name=result.spec.model.step_name)
-        if step > 1:
+    if isinstance(workspace.spec.data, Generated):
+        follow_model(_own_truth)
+        return
+    st.markdown(_("Nobody knows the true rule of your data. So this is an example, with data that the lab made."))
+    task = analyses.example_result(workspace, EXAMPLE)
+    with st.container(key="stage"):
+        follow(task, _("Training the model"), lambda: task.value and show_truth(task.value), _("Start again"))
+
+
+def _own_truth(result: Result, is_training: bool) -> None:
+    if not isinstance(result.spec.data, Generated):  # an earlier run, on other data
+        return
+    workspace, step = current_workspace(), result.step
+    with st.container(key="stage"):
+        top = st.container()
+        if step > 1 and not is_training:
+            label = _("Go back in training: {step_name}", step_name=result.spec.model.step_name)
             step = st.slider(label, 1, step, step, key=f"truth {result.run.number} {step}")
-        with top:
-            show_truth(result.at(step))
-        if (task := workspace.tasks.find("cross_validation")) and task.running:
-            follow(task)
-        elif not workspace.project.folds_of(result.refit_spec) and result.spec == spec:
-            st.button(_("Add the cross-validation estimate"), on_click=guarded, args=(analyses.run_folds, workspace))
-
-
-@st.fragment(run_every=1.5)
-def _watch(workspace: Workspace) -> None:
-    training_progress(workspace)
-    if (entry := workspace.state.entry) and entry.step:
-        show_truth(workspace.models.result(entry))
+    with top:
+        show_truth(result.at(step))
+    if (task := workspace.tasks.find("cross_validation")) and task.running:
+        follow(task)
+    elif not is_training and not workspace.project.folds_of(result.refit_spec) and result.spec == workspace.spec:
+        st.button(_("Add the cross-validation estimate"), on_click=guarded, args=(analyses.run_folds, workspace))
 
 
 def show_truth(result: Result) -> None:

@@ -81,6 +81,12 @@ def test_a_model_that_learns_nothing_is_not_called_the_best_fit():
         assert stop.validation > found.baseline or found.kind(place) not in ("best", "close")
 
 
+def test_a_few_lucky_validation_rows_do_not_hide_a_wild_curve():
+    found = measured(experiment("sine", "linear", penalty="none", data_settings={"points": 30}))
+    last = found.stops[-1]
+    assert last.validation > 0.8 and last.truth < 0 and found.kind(len(found.stops) - 1) == "lucky"
+
+
 def test_without_validation_rows_one_fold_stands_in_and_no_test_row_is_used():
     spec = experiment("moons", "tree", data_settings=NOISY).having(split=SplitPlan(validation=0, test=20))
     found = measured(spec)
