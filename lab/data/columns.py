@@ -215,20 +215,22 @@ def mark_placeholders(amounts: Mapping[str, ReadColumn], are_gaps: bool, chosen:
 
     notices = []
     if sure and are_gaps:
-        text = said(sure, msg("Such a code usually means 'no answer', so it counts as an empty cell (a gap)."))
+        text = said(sure, msg("Such a code usually means 'no answer', so it counts as a missing value."))
         fix = Fix(msg("Keep them as numbers"), "data", {"placeholders_are_gaps": False})
         notices.append(Notice("placeholder", "info", text, (fix,)))
     elif sure:
         text = said(sure, msg("Such a code usually means 'no answer', but here it counts as a number."))
-        fix = Fix(msg("Treat these codes as gaps"), "data", {"placeholders_are_gaps": True})
+        fix = Fix(msg("Treat these codes as missing"), "data", {"placeholders_are_gaps": True})
         notices.append(Notice("placeholder", "warning", text, (fix,)))
     if doubted:
         text = said(doubted, msg("It counts as a number, but it may be a code for 'no answer'."))
-        fix = Fix(msg("Treat these as gaps"), "data", {"codes_are_gaps": (*chosen, *doubted)})
+        fix = Fix(msg("Treat these as missing"), "data", {"codes_are_gaps": (*chosen, *doubted)})
         notices.append(Notice("likely-placeholder", "warning", text, (fix,)))
     if accepted:
         fix = Fix(msg("Keep them as numbers"), "data", {"codes_are_gaps": ()})
-        notices.append(Notice("likely-placeholder", "info", said(accepted, msg("It counts as a gap.")), (fix,)))
+        notices.append(
+            Notice("likely-placeholder", "info", said(accepted, msg("It counts as a missing value.")), (fix,))
+        )
     for name, codes in [*(sure.items() if are_gaps else ()), *accepted.items()]:
         amounts[name].add_gaps(codes)
     return notices
@@ -251,13 +253,13 @@ def mark_zeros(amounts: Mapping[str, ReadColumn], chosen: tuple[str, ...], look:
             zeros(suspects),
             columns=listed(suspects, 6),
         )
-        fix = Fix(msg("Treat these zeros as gaps"), "data", {"zeros_are_gaps": (*chosen, *suspects)})
+        fix = Fix(msg("Treat these zeros as missing"), "data", {"zeros_are_gaps": (*chosen, *suspects)})
         notices.append(Notice("zeros", "warning", text, (fix,)))
     if gaps := [name for name in chosen if name in amounts]:
         fix = Fix(msg("Keep them as zeros"), "data", {"zeros_are_gaps": ()})
         text = nmsg(
-            "0 counts as a gap in {count:,} cell of {columns}.",
-            "0 counts as a gap in {count:,} cells of {columns}.",
+            "0 counts as a missing value in {count:,} cell of {columns}.",
+            "0 counts as a missing value in {count:,} cells of {columns}.",
             zeros(gaps),
             columns=listed(gaps, 6),
         )

@@ -151,17 +151,20 @@ class Tabular(Source):
     )
     placeholders_are_gaps: bool = setting(
         True,
-        msg("Read codes for 'no answer' as gaps"),
-        msg("A number such as -999, or 'Prefer not to say' on a scale, then counts as an empty cell (a gap)."),
+        msg("Read codes for 'no answer' as missing"),
+        msg("A number such as -999, or 'Prefer not to say' on a scale, then counts as a missing value."),
     )
     codes_are_gaps: tuple[str, ...] = setting(
-        (), msg("Codes are gaps"), msg("Columns in which a number such as 99 means 'no answer'."), place="internal"
+        (),
+        msg("Codes are missing values"),
+        msg("Columns in which a number such as 99 means 'no answer'."),
+        place="internal",
     )
     spellings_apart: tuple[str, ...] = setting(
         (), msg("Spellings apart"), msg("Columns in which 'North' and 'north' are two categories."), place="internal"
     )
     zeros_are_gaps: tuple[str, ...] = setting(
-        (), msg("Zeros are gaps"), msg("Columns in which 0 means 'not measured'."), place="internal"
+        (), msg("Zeros are missing values"), msg("Columns in which 0 means 'not measured'."), place="internal"
     )
     copies_together: bool = setting(
         True, msg("Keep copies together"), msg("A copied row goes into the same part of the split as its original.")

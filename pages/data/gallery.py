@@ -12,13 +12,9 @@ from pages.shared.state import choose_data, current_session, current_workspace, 
 _SHELF = "shelf"
 
 
-def open_own_data() -> None:
-    """Goes to the Data page, open at "Your own". Call it from a page, as a callback cannot switch pages."""
-    st.session_state[_SHELF] = "own"
-    st.switch_page("pages/data/page.py")
-
-
 def shelf_picker() -> Shelf:
+    if (asked := st.query_params.get(_SHELF)) in SHELVES:  # by a link, as on Home
+        st.session_state[_SHELF] = asked
     first = "own" if current_session().awaited_link else current_workspace().spec.data.category
     names = {shelf: translated(name) for shelf, name in SHELVES.items()}
     return st.pills(

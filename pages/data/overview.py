@@ -35,9 +35,10 @@ def show_overview(source: Source, dataset: Dataset) -> None:
             _picture(dataset, 440 if is_table else 500)
         with side:
             controls("data", "shown")
-            with st.container(key="aside-data"):
+            with st.container(key="aside-notices"):
                 _notices(dataset.notices)
-                view_controls(slicing=False)
+            view_controls(slicing=False)
+            with st.container(key="aside-settings"):
                 if isinstance(source, Drawing):
                     _drawing_buttons(source)
                 folded_controls("data")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lab.data.own import Own
 from lab.data.tabular import Tabular
 from lab.i18n.text import _
 from lab.project.locks import KIND
@@ -30,7 +31,7 @@ def show_page() -> None:
     if is_reading():
         return  # a change to the data on show would undo the one that is under way
     spec, asks = current_workspace().spec, target_is_open()
-    with main:
+    with main, st.container(key="in-use-first" if asks or (is_own and isinstance(spec.data, Own)) else "in-use"):
         if is_own and show_refusal():
             return
         ask_for_target() if asks else show_overview(spec.data, spec.dataset)

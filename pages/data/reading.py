@@ -25,7 +25,7 @@ from pages.shared.state import bound, selectbox
 
 Reread = Callable[[str, object], None]  # is given a setting of `Reading` and its new value
 _DETAILS = {"rows": msg("Rows left out"), "cells": msg("Changed cells"), "options": msg("Change how it is read")}
-_GAP = msg("(gap)")
+_MISSING = msg("(missing)")
 
 
 def show_refused(source: OwnTable, reread: Reread) -> None:
@@ -90,7 +90,7 @@ def _side_by_side(source: OwnTable, dataset: Dataset, left_out: pd.Series) -> No
         texts = as_understood(by_name[name], rows)
         understood.append(
             [
-                _cell(text or (translated(_GAP) if mark else ""), mark)
+                _cell(text or (translated(_MISSING) if mark else ""), mark)
                 for text, mark in zip(texts, marked.tolist(), strict=True)
             ]
         )
@@ -183,7 +183,7 @@ def _cells(source: OwnTable, dataset: Dataset) -> None:
         return [
             in_file[place] + 1,
             shortened(texts[place], 160) or _("(empty)"),
-            shortened(understood[place], 160) or _GAP,
+            shortened(understood[place], 160) or _MISSING,
         ]
 
     gaps_first = np.argsort(understood != "", kind="stable")

@@ -12,7 +12,7 @@ from lab.notices import shortened
 from lab.prepare.split import PRESETS
 from lab.screening.names import given_parts
 from lab.screening.units import key_columns
-from lab.screening.wording import as_found, finding_notices
+from lab.screening.wording import as_found, column_label, finding_notices
 from pages.overfitting.instruments import show_instrument
 from pages.shared.controls import folded_controls
 from pages.shared.display import heading
@@ -54,7 +54,7 @@ def grouping_controls() -> None:
     if plan.by == "random":
         return
     bases = ["order", *["near-copies"] * (plan.by == "group" and bool(dataset.picture or dataset.texts))]
-    names = {name: shortened(name) for name in key_columns(dataset, plan.by)}
+    names = {name: shortened(column_label(name)) for name in key_columns(dataset, plan.by)}
     names |= {f"\0{basis}": controls["basis"].show(basis) for basis in bases}
     chosen = plan.column if plan.basis == "column" else f"\0{plan.basis}"
     if plan.pieces:
@@ -89,9 +89,9 @@ movable = movable_shares(spec)
 
 with main, st.container(key="stage", gap="xsmall"):
     if movable:
-        st.markdown(_("**Drag a divider** to change how many rows each part gets."))
+        st.container(key="aside-hint").markdown(_("**Drag a divider** to change how many rows each part gets."))
     show_dividers(spec)
-    parts_picture(spec, 490)
+    parts_picture(spec, 455)
 
 with side:
     show_notices([*finding_notices(dataset, plan), *spec.parts.notices])

@@ -34,8 +34,8 @@ def test_an_upload_is_split_by_person_in_one_step_with_a_way_back(visit):
         "new people only" in visit.open("data").text
         and "new people only" not in visit.press("Shuffle the rows anyway").text
     )
-    assert "too high for new people" in visit.open("train").text
-    assert "on people it has met" in visit.open("split").press("Score on new people").text
+    assert "higher than they would be on new people" in visit.open("train").text
+    assert "on people it has seen" in visit.open("split").press("Score on new people").text
     assert visit.workspace.spec.split.by == "group"
     for _ in range(3):
         visit.workspace.undo()
@@ -46,3 +46,8 @@ def test_a_rating_becomes_an_amount_in_one_click(visit):
     table = SOURCES["cars"].cells()[["Weight_in_lbs", "Miles_per_Gallon"]]
     visit.workspace.choose_data(source_of(table.assign(result=np.round(table.pop("Miles_per_Gallon") / 5))))
     assert visit.open("data").press("Predict it as an amount").workspace.spec.metric == "r2"
+
+
+def test_a_link_opens_the_shelf_that_it_names_once(visit):
+    assert visit.open("data", shelf="own").app.file_uploader
+    assert not visit.set("Kind of data", "curves").app.file_uploader

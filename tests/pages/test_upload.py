@@ -22,7 +22,7 @@ def test_every_row_left_out_and_every_changed_cell_is_one_click_away(visit):
     assert "42 rows. Column names: 1. Used: 39. Left out: 2." in visit.text
     text = visit.set("More about the reading", "rows").text
     assert "1 Above the table <b>Class 4</b>" in text and "10 No value for 'passed' 7 3" in text
-    assert "7 n/a (gap)" in visit.set("More about the reading", "cells").text
+    assert "7 n/a (missing)" in visit.set("More about the reading", "cells").text
 
 
 def test_the_target_and_kinds_outlast_a_change_of_the_reading(visit):
