@@ -22,7 +22,7 @@ _SENTENCES = {
     "too-sure": msg("It has grown too sure: its accuracy has not clearly fallen, but it is more sure of its mistakes."),
     "memorising": msg("It is memorising: it has become better on its training rows, but worse on new rows."),
     "only-memorising": msg("It is only memorising: on new rows, it is hardly better than guessing."),
-    "too-large": msg("The steps are too large, so the loss jumps up and down: try a smaller learning rate."),
+    "too-large": msg("The steps are too large, so the loss jumps up and down: a smaller learning rate is steadier."),
     "overshot": msg("The steps were too large, and it has not recovered: start again with a smaller learning rate."),
     "diverged": msg("The steps were far too large, so the loss exploded and training stopped."),
     "averaging": msg("Each new tree adds a vote, and more votes give steadier answers."),
