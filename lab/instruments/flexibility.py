@@ -28,7 +28,7 @@ from lab.prepare.split import SplitPlan
 # The true score falls by about 10 points at both ends. With nearest neighbours, the flexible end loses only about 5.
 EXAMPLE = Spec(Singapore(points=1000, noise=0, label_noise=0.1), SplitPlan(validation=40, test=20), Svm(c=2, gamma=30))
 
-Kind = Literal["simple", "close", "best", "parting", "flexible", "worse", "lucky", "guessing"]
+Kind = Literal["simple", "close", "best", "parting", "flexible", "worse", "lucky", "unlucky", "guessing"]
 TITLES: dict[Kind, Message] = {
     "simple": msg("Too simple"),
     "close": msg("Close to the best"),
@@ -37,9 +37,10 @@ TITLES: dict[Kind, Message] = {
     "flexible": msg("Too flexible"),
     "worse": msg("Worse than the best"),
     "lucky": msg("Worse than it looks"),
+    "unlucky": msg("Better than it looks"),
     "guessing": msg("No better than guessing"),
 }
-_CLEAR_LEAD, _WIDE_GAP = 0.02, 0.05
+_TRUE_LEAD, _CLEAR_LEAD, _WIDE_GAP = 0.01, 0.02, 0.05
 _NODES, _MOST_DRAWN = 24_000, 1200
 
 
@@ -137,21 +138,22 @@ class Flexibility:
         return overfit[len(overfit) // 2] if overfit else self.best
 
     def kind(self, place: int) -> Kind:
+        """By the validation rows, unless the truth beside them says otherwise. Without a truth, `true_loss` is NaN."""
         stop, best, merit = self.stops[place], self.stops[self.best], self.spec.scorer.merit
-        training_lead = merit(stop.training) - merit(best.training)
+        training_lead, true_loss = merit(stop.training) - merit(best.training), merit(best.truth) - merit(stop.truth)
+        gap = merit(stop.training) - merit(stop.validation)
+        is_parting = place > self.best and training_lead > _CLEAR_LEAD and gap > _WIDE_GAP
         if best.predictions.lead_over(stop.predictions).beyond(_CLEAR_LEAD, 1):
+            if true_loss < _TRUE_LEAD:
+                return "parting" if is_parting else "unlucky"
             if place < self.best and training_lead < 0:
                 return "simple"
-            memorises = training_lead >= 0 and merit(stop.training) > merit(stop.validation) + _CLEAR_LEAD
-            return "flexible" if place > self.best and memorises else "worse"
+            return "flexible" if place > self.best and training_lead >= 0 and gap > _CLEAR_LEAD else "worse"
         if merit(stop.validation) <= merit(self.baseline):
             return "guessing"
         if place == self.best:
             return "best"
-        if merit(best.truth) - merit(stop.truth) > _WIDE_GAP:
-            return "lucky"
-        has_gap = merit(stop.training) - merit(stop.validation) > _WIDE_GAP
-        return "parting" if place > self.best and training_lead > _CLEAR_LEAD and has_gap else "close"
+        return "lucky" if true_loss > _WIDE_GAP else "parting" if is_parting else "close"
 
     def sentence(self, place: int) -> Message:
         stop, metric = self.stops[place], self.spec.metric
@@ -192,6 +194,11 @@ class Flexibility:
                     "The validation rows miss its mistakes. They give {validation}, but fresh points give {truth}.",
                     validation=validation,
                     truth=score_in_prose(metric, stop.truth),
+                )
+            case "unlucky":
+                return msg(
+                    "The validation rows give {validation}, but on fresh points the best fit is not clearly better.",
+                    validation=validation,
                 )
             case "guessing":
                 return msg(

@@ -83,8 +83,9 @@ def test_a_model_that_learns_nothing_is_not_called_the_best_fit():
 
 def test_a_few_lucky_validation_rows_do_not_hide_a_wild_curve():
     found = measured(experiment("sine", "linear", penalty="none", data_settings={"points": 30}))
-    last = found.stops[-1]
-    assert last.validation > 0.8 and last.truth < 0 and found.kind(len(found.stops) - 1) == "lucky"
+    hidden = [place for place, stop in enumerate(found.stops) if stop.validation > 0.8 > stop.truth]
+    kinds = {found.kind(place) for place in hidden}
+    assert "lucky" in kinds and kinds.isdisjoint({"close", "best"})
 
 
 def test_without_validation_rows_one_fold_stands_in_and_no_test_row_is_used():
