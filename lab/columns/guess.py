@@ -39,6 +39,7 @@ _TIME_REASONS = {
 }
 # Made once, as a table may have thousands of such columns.
 _NUMBERS = msg("Its values are numbers.")
+_EMPTY, _CONSTANT = msg("It is empty."), msg("Every row has the same value.")
 _CATEGORIES = msg("Its values are categories, in no known order.")
 _IDENTIFIER = msg("Its name and its values show that it is an identifier. It only tells the rows apart.")
 _TIME_OF_DAY = re.compile(r"\d:(?!00:00|00$)\d\d")
@@ -127,7 +128,7 @@ class ColumnStats:
 def _constant(column: ColumnStats) -> Guess | None:
     kind: Kind = "quantitative" if column.numeric else "nominal"
     if column.distinct == 0:
-        return Guess(kind, msg("It is empty."), "empty")
+        return Guess(kind, _EMPTY, "empty")
     if column.distinct > 1 and (column.numeric or len(column.levels) != 1):
         return None
     rows, [level] = len(column.cells), column.levels
@@ -135,7 +136,7 @@ def _constant(column: ColumnStats) -> Guess | None:
     if could_be_tick and column.filled >= 2 and rows - column.filled >= max(2, rows / 20):
         box = Conversion("nominal", decimal=column.decimal, tick=level)
         return Guess("nominal", msg("It is a tick box. An empty cell means not ticked."), conversion=box)
-    return Guess(kind, msg("Every row has the same value."), "constant")
+    return Guess(kind, _CONSTANT, "constant")
 
 
 def _row_numbers(column: ColumnStats) -> Guess | None:

@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from lab.cli.main import main
+from lab.i18n.catalog import pseudo
 from lab.paths import APP_ROOT
 from tests.kit import experiment, trained
 
@@ -64,3 +66,14 @@ def test_divergence_is_a_notice(command):
 )
 def test_a_refusal_is_one_line_that_names_the_cause(words, cause, refusal):
     assert cause in refusal(words)
+
+
+def test_the_terminal_gets_its_own_language_and_the_json_stays_english(command, refusal, capsys, monkeypatch):
+    english = command("run voices --model bayes --no-verdict")
+    monkeypatch.setenv("LANGUAGE", "xx:en_XA.UTF-8")
+    report = command("run voices --model bayes --no-verdict")
+    assert report["notices"] and (report["notices"], report["split"]) == (english["notices"], english["split"])
+    assert refusal("run moons --model oak").startswith(pseudo("There is no model called ") + "'oak'")
+    with pytest.raises(SystemExit):
+        main(["--help"])
+    assert pseudo("browser") in capsys.readouterr().out
