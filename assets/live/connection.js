@@ -73,7 +73,8 @@
       const below = document.elementsFromPoint(clientX, clientY).map((each) => each.closest(CLICKABLE));
       const click = describe(below.find(Boolean));
       if (click && click.target !== heldClicks.at(-1)?.target) heldClicks.push(click);
-      if (click) say(`${AWAY} ${gettext("Your click on “{button}” will count then.", { button: click.text.trim() })}`);
+      if (click)
+        say([AWAY, gettext("Your click on “{button}” will count then.", { button: click.text.trim() })].join(" "));
     },
     true,
   );
@@ -139,7 +140,7 @@
       const [asked, status] = [Date.now(), await ask()];
       if (mending) continue;
       if (status) lastContact = asked;
-      if (status) say(status.error && `${gettext("Your latest work is not saved yet.")} ${status.error}`);
+      if (status) say(status.error && gettext("Your latest work is not saved yet. {reason}", { reason: status.error }));
       else mend();
     }
   }
