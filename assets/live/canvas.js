@@ -5,10 +5,16 @@ function resize(canvas, width, height) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
 }
 
-// A cleared context in CSS pixels, sharp on any screen.
+// In the units of a drawing: CSS pixels, or larger ones on a projector, which makes type and lines larger too.
+export function sizeOf(holder, theme) {
+  const { width, height } = theme.sizes.get(holder) ?? { width: 0, height: 0 };
+  return { width: width / theme.scale, height: height / theme.scale };
+}
+
+// A cleared context in those units, sharp on any screen.
 export function clearCanvas(canvas, theme) {
-  const { width, height } = theme.sizes.get(canvas.parentElement) ?? { width: 0, height: 0 };
-  const scale = window.devicePixelRatio;
+  const { width, height } = sizeOf(canvas.parentElement, theme);
+  const scale = window.devicePixelRatio * theme.scale;
   resize(canvas, Math.round(width * scale), Math.round(height * scale));
   const ctx = canvas.getContext("2d");
   // Safari has no reset() before 17.2.

@@ -61,7 +61,7 @@ export function connect(project, onFrame, onLost) {
 
   const socket = keepOpen(`socket?${new URLSearchParams({ project })}`, arrive, ({ code, reason }) => {
     forgetFrames(); // a new socket is told everything again
-    onLost(code === TOO_MANY_TABS ? reason : "No connection to the lab. Trying again…");
+    onLost(code === TOO_MANY_TABS ? reason : gettext("No connection to the lab. Trying again…"));
   });
   return {
     send: socket.send,

@@ -2,23 +2,28 @@
 
 import { bitmap, clearCanvas, path, polyline, write } from "./canvas.js";
 
-const ROW_HEIGHT = 34;
+const TALLEST_ROW = 44;
 const atlas = new OffscreenCanvas(1, 1);
 
-export function networkHeight(network) {
-  return network.full ? Math.max(2, ...network.sizes) * ROW_HEIGHT + 6 : 60;
+// A small network has the names of its inputs and outputs at its sides.
+export function layerPlaces({ sizes, full }, width) {
+  const edge = full ? Math.min(130, width / 5.2) : Math.max(26, width / sizes.length / 2);
+  return (layer) => edge + (layer * (width - 2 * edge)) / (sizes.length - 1);
 }
 
-function drawBlocks(ctx, width, height, sizes, colour) {
-  const x = (layer) => (width * (layer + 0.5)) / sizes.length;
-  const half = (layer) => 3 + (height / 2 - 15) * Math.sqrt(sizes[layer] / Math.max(...sizes));
-  const middle = height / 2 - 9;
+function drawBlocks(ctx, x, height, sizes, colour) {
+  const half = (layer) => 3 + Math.max(0, height / 2 - 17) * Math.sqrt(sizes[layer] / Math.max(...sizes));
+  const middle = height / 2 - 7;
   sizes.forEach((units, layer) => {
-    const role = layer === 0 ? " in" : layer === sizes.length - 1 ? " out" : "";
-    write(ctx, units.toLocaleString("en") + role, x(layer), height - 8);
-    path(ctx, { fill: colour, width: 0 }, () => ctx.rect(x(layer) - 6, middle - half(layer), 12, 2 * half(layer)));
+    let count = units.toLocaleString("en");
+    if (layer === 0) count = gettext("{count} in", { count });
+    if (layer === sizes.length - 1) count = gettext("{count} out", { count });
+    write(ctx, count, x(layer), height - 8, { maxWidth: Math.min(52, x(1) - x(0) - 2) });
     const ends = (at) => [-1, 1].map((side) => [x(at), middle + side * half(at)]);
     if (layer) polyline(ctx, { fill: colour, width: 0, alpha: 0.16 }, ...ends(layer - 1), ...ends(layer).reverse());
+    path(ctx, { fill: colour, width: 0 }, () =>
+      ctx.roundRect(x(layer) - 6, middle - half(layer), 12, 2 * half(layer), 4),
+    );
   });
 }
 
@@ -35,13 +40,13 @@ function paintResponses(responses, side, signs) {
   });
 }
 
-export function drawNetwork(canvas, theme, { layout: { network }, scene, picture }) {
+export function drawNetwork(canvas, theme, network, scene, picture) {
   const { ctx, width, height } = clearCanvas(canvas, theme);
-  const { sizes } = network;
-  if (!network.full) return drawBlocks(ctx, width, height, sizes, scene.parts.truth);
-  const [edge, half, last] = [Math.min(150, width / 4.2), ROW_HEIGHT / 2 - 3, sizes.length - 1];
-  const x = (layer) => edge + (layer * (width - 2 * edge)) / last;
-  const y = (layer, unit) => height / 2 + (unit - (sizes[layer] - 1) / 2) * ROW_HEIGHT;
+  const [{ sizes }, x] = [network, layerPlaces(network, width)];
+  if (!network.full) return drawBlocks(ctx, x, height, sizes, scene.parts.truth);
+  const row = Math.min(TALLEST_ROW, (height - 2) / Math.max(...sizes));
+  const [edge, half, last] = [x(0), Math.min(0.43 * row, 0.3 * (x(1) - x(0))), sizes.length - 1];
+  const y = (layer, unit) => height / 2 + (unit - (sizes[layer] - 1) / 2) * row;
   const neurons = sizes.reduce((sum, units) => sum + units);
   const side = Math.sqrt((picture?.responses?.length ?? 0) / neurons);
   const responses = side && Number.isInteger(side) && paintResponses(picture.responses, side, scene.signs);

@@ -1,16 +1,20 @@
 // The live view: it draws the frames that the server sends, and passes on what the learner does.
 
-import { brushOf, listenForStrokes, showBrushes } from "./brush.js";
-import { chartArea, drawChart, lastOnAxis, valueText } from "./chart.js";
+import { showBrushes } from "./brush.js";
+import { drawChart } from "./chart.js";
 import { renderer, themeOf } from "./component.js";
+import { listenOnMap } from "./hands.js";
+import { showLayers } from "./layers.js";
 import { connect } from "./link.js";
-import { drawPicture, drawScene, mapArea } from "./map.js";
-import { drawNetwork, networkHeight } from "./network.js";
-import { setText, showDials, showLegend, showStatus } from "./panel.js";
+import { drawPicture, drawScene } from "./map.js";
+import { drawNetwork } from "./network.js";
+import { showDials, showLegend, showLost, showStatus, showStory } from "./panel.js";
+import { drawPin, showPin } from "./pin.js";
 import { savePicture } from "./save.js";
+import { listenOnChart } from "./scrub.js";
+import { watchTyping } from "./typed.js";
 
 const LONGEST_WAIT_FOR_A_REFIT = 700; // ms; one that ends sooner costs the page one rerun, not two
-const LONGEST_WAIT_FOR_A_SETTING = 2000; // ms; a refused one never arrives
 
 function withRows(curves, { start, rows }) {
   const end = 4 * start + rows.length;
@@ -20,18 +24,22 @@ function withRows(curves, { start, rows }) {
   return grown;
 }
 
-function mount(root, { project, layout }) {
-  root.dataset.layout = layout;
-  const [map, chart, figure] = [".live-map", ".live-chart", ".live-network"].map((name) => root.querySelector(name));
+function mount(root, { project, layout: arrangement }) {
+  root.dataset.layout = arrangement;
+  const onlyMap = arrangement === "map";
+  const [map, chart, figure, card] = ["map", "chart", "network", "pin"].map((s) => root.querySelector(`.live-${s}`));
   const [below, points, above] = map.querySelectorAll("canvas");
   const [lossChoice, scoreChoice, logChoice] = root.querySelectorAll(".live-options input");
   const view = { curves: new Float32Array(), insides: null };
-  const look = { sizes: new Map() };
+  const look = { sizes: new Map(), bare: onlyMap };
   const page = {};
-  const link = connect(project, take, (why) => {
-    setText(root.querySelector("[data-show=note]"), why);
-    for (const button of root.querySelectorAll("[data-do]")) button.disabled = true;
-  });
+  const column = () => (scoreChoice.checked ? 2 : 0);
+  const link = connect(project, take, (why) => showLost(root, why));
+  const showHands = listenOnMap(root, view, look, link.send);
+  listenOnChart(chart, view, look, column, link.send);
+  const typing = watchTyping(() =>
+    showStory(root, { text: gettext("That setting cannot be used. Correct it, and press Train again."), warns: true }),
+  );
 
   function take(frame) {
     if (frame.picture) Object.assign(frame.picture, frame.picture.drawn);
@@ -41,11 +49,16 @@ function mount(root, { project, layout }) {
     Object.assign(view, parts, { status: { ...view.status, ...status } });
     // In training, only some pictures bring the network's insides.
     if (view.picture?.weights || view.picture?.run !== view.insides?.run) view.insides = view.picture;
-    if (frame.dials) showDials(root, view.dials, link.send);
+    if (status?.pinned && !onlyMap) link.send({ do: "draw-pin" });
+    if (frame.dials) showDials(root, view, link.send);
     if (frame.scene) {
-      showBrushes(root, view.scene.brushes);
-      setText(root.querySelector(".live-remark"), view.scene.remark);
+      showBrushes(root, onlyMap ? [] : view.scene.brushes);
+      root.querySelector(".live-remark").textContent = view.scene.remark;
+      root.classList.toggle("live-square", view.scene.ratio !== null && view.scene.ratio < 1.2);
+      map.style.setProperty("--ratio", view.scene.ratio ?? 1.3);
     }
+    if ("pin" in frame) showPin(card, view);
+    if (status?.story || frame.dials) showStory(root, view.status.story, view.status.pause);
     showStatus(root, view);
     showLegend(root, view);
     root.classList.toggle("live-waiting", Boolean(view.picture) && view.picture.run !== view.status.run);
@@ -54,30 +67,35 @@ function mount(root, { project, layout }) {
     refreshPage();
   }
 
-  function draw(news = { scene: true }) {
+  function draw(news = { scene: true, pinDrawing: true }) {
     if (!view.scene) return;
-    const { layout, picture, scene } = view;
+    const { layout, network, picture, scene } = view;
     if (news.scene) drawScene(points, look, scene);
-    if (news.scene || "picture" in news) {
-      drawPicture(below, above, look, scene, picture);
-      showTip(map, picture?.probed);
+    if (news.scene || ["picture", "pin", "pinDrawing"].some((name) => name in news)) {
+      drawPicture(below, above, look, scene, picture, view.pin?.sharesMap && view.pinDrawing?.picture);
     }
+    showHands(news);
+    if (onlyMap) return;
+    if ("pinDrawing" in news) drawPin(card, look, view);
     if (news.layout) {
-      figure.hidden = !layout.network;
-      figure.firstElementChild.style.height = `${layout.network ? networkHeight(layout.network) : 0}px`;
-      const hint = layout.network?.full
-        ? ". Squares show what each neuron responds to; orange is positive, blue negative."
-        : "";
-      setText(figure.querySelector("figcaption"), (layout.network?.caption ?? "") + hint);
       lossChoice.disabled = !layout.loss;
+      lossChoice.parentElement.title = layout.lossName ?? "";
       // A loss is worth showing as a curve. As two bars, a score says more.
       if (!layout.loss || !page.curveChosen)
         (layout.loss && layout.steps > 1 ? lossChoice : scoreChoice).checked = true;
     }
-    if (layout.network && (news.scene || news.layout || (layout.network.full && news.picture === view.insides))) {
-      drawNetwork(figure.querySelector("canvas"), look, { layout, scene, picture: view.insides });
+    if (news.scene || "network" in news) {
+      figure.hidden = !network;
+      figure.classList.toggle("live-blocks", !network?.full);
+      figure.title = network?.full
+        ? gettext("Each square shows what one neuron responds to. Orange is positive, and blue is negative.")
+        : "";
+      if (network) showLayers(figure, look, network, link.send);
     }
-    logChoice.disabled = scoreChoice.checked;
+    if (network && (news.scene || news.network || (network.full && news.picture === view.insides))) {
+      drawNetwork(figure.querySelector("canvas"), look, network, scene, network.weighted ? view.insides : null);
+    }
+    logChoice.disabled = scoreChoice.checked || !view.status.last;
     drawChart(chart.firstElementChild, look, view, { column: column(), log: logChoice.checked && !column() });
   }
 
@@ -97,72 +115,12 @@ function mount(root, { project, layout }) {
     );
   }
 
-  const column = () => (scoreChoice.checked ? 2 : 0);
-
-  function showTip(holder, text) {
-    holder.lastElementChild.hidden = !text;
-    setText(holder.lastElementChild, text ?? "");
-  }
-
-  function stepUnder(event) {
-    const box = chartArea(look.sizes.get(chart));
-    const share = (event.clientX - chart.getBoundingClientRect().left - box.left) / box.width;
-    return Math.max(0, Math.min(view.status.last, Math.round(share * lastOnAxis(view.layout, view.status))));
-  }
-
-  chart.onpointerdown = chart.onpointermove = (event) => {
-    if (!view.status?.last || view.layout.steps === 1) return;
-    const step = stepUnder(event);
-    const [training, validation] = [0, 1].map((i) =>
-      valueText(view.curves[4 * step + column() + i], column() && view.layout.percent),
-    );
-    showTip(chart, `At ${view.layout.stepName.toLowerCase()} ${step}\ntraining ${training}, validation ${validation}`);
-    if (event.type === "pointerdown") chart.setPointerCapture(event.pointerId);
-    // A finger that lands on the chart may only be scrolling the page.
-    const scrolling = event.type === "pointerdown" && event.pointerType === "touch";
-    if (chart.hasPointerCapture(event.pointerId) && !scrolling) link.send({ do: "view", step });
-  };
-  chart.onpointerleave = () => showTip(chart, "");
-  chart.onkeydown = (event) => {
-    const { step, last } = view.status;
-    const leap = Math.ceil(last / 20);
-    const to = {
-      ArrowLeft: step - 1,
-      ArrowRight: step + 1,
-      PageDown: step - leap,
-      PageUp: step + leap,
-      Home: 0,
-      End: last,
-    }[event.key];
-    if (to === undefined) return;
-    event.preventDefault();
-    link.send({ do: "view", step: to });
-  };
-  function sharesAt(event) {
-    const [box, corner] = [mapArea(look.sizes.get(map), view.scene), map.getBoundingClientRect()];
-    const at = [
-      (event.clientX - corner.left - box.left) / box.width,
-      (box.y(0) - event.clientY + corner.top) / box.height,
-    ];
-    return at.every((share) => share >= 0 && share <= 1) ? at : null;
-  }
-  map.onclick = (event) => brushOf(root) || link.send({ do: "probe", at: sharesAt(event) });
-  listenForStrokes(root, map, sharesAt, link.send);
-  // A typed setting leaves its box with the very click on Train, and travels by the page's slower socket. It must arrive first.
-  function noteTyping({ target }) {
-    if (target.matches("[class*=st-key-model-] input:is([type=text], [type=number])")) page.typed = true;
-  }
-  function sendWaiting() {
-    if (page.waiting) link.send({ do: page.waiting });
-    page.typed = page.waiting = undefined;
-  }
-  document.addEventListener("input", noteTyping);
   for (const button of root.querySelectorAll("[data-do]")) {
-    button.onclick = () => {
-      page.waiting = button.dataset.do;
-      if (page.typed && ["train", "step"].includes(page.waiting)) setTimeout(sendWaiting, LONGEST_WAIT_FOR_A_SETTING);
-      else sendWaiting();
-    };
+    const send = () => link.send({ do: button.dataset.do });
+    const trains = ["train", "step"].includes(button.dataset.do);
+    // Pause takes Train's place, so the second click of a double click must not count.
+    const once = ["train", "pause"].includes(button.dataset.do);
+    button.onclick = ({ detail }) => (once && detail > 1 ? null : trains ? typing.afterwards(send) : send());
   }
   for (const button of root.querySelectorAll("[data-save]")) {
     button.onclick = () => savePicture(button.parentElement, look, button.dataset.save);
@@ -176,21 +134,23 @@ function mount(root, { project, layout }) {
 
   const resizing = new ResizeObserver((entries) => {
     for (const { target, contentRect } of entries) look.sizes.set(target, contentRect);
-    draw();
+    // Drawing can change the layout, which must not happen inside this callback.
+    cancelAnimationFrame(page.redraw);
+    page.redraw = requestAnimationFrame(() => draw());
   });
   for (const stack of root.querySelectorAll(".live-stack")) resizing.observe(stack);
 
   return {
     update({ data, setTriggerValue }) {
-      if (data.page !== page.drawnFor) sendWaiting();
-      Object.assign(page, { drawnFor: data.page, state: data.page, rerun: () => setTriggerValue("moved", true) });
+      typing.update(data);
+      Object.assign(page, { state: data.page, rerun: () => setTriggerValue("moved", true) });
       const theme = themeOf(root);
-      if (theme.ink === look.ink) return;
+      if (theme.ink === look.ink && theme.scale === look.scale) return;
       Object.assign(look, theme);
       draw();
     },
     stop() {
-      document.removeEventListener("input", noteTyping);
+      typing.stop();
       clearTimeout(page.timer);
       resizing.disconnect();
       link.close();

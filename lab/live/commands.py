@@ -1,4 +1,4 @@
-"""What the browser may ask for. Each command names a state, so a repeat does no harm."""
+"""What the browser may ask for."""
 
 from typing import Annotated, Literal
 
@@ -10,7 +10,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Plain(BaseModel):
-    do: Literal["ack", "train", "pause", "step", "reset", "keep"]
+    do: Literal["ack", "train", "pause", "step", "reset", "keep", "pin", "unpin", "draw-pin"]
 
 
 class SetSpeed(BaseModel):
@@ -31,7 +31,7 @@ class Dial(BaseModel):
 
 
 class Probe(BaseModel):
-    """A click on the picture, as shares of its width and height from the bottom left."""
+    """A spot on the map, as shares of its width and height from the bottom left."""
 
     do: Literal["probe"]
     at: tuple[Share, Share] | None
@@ -46,5 +46,22 @@ class Draw(BaseModel):
     settled: bool
 
 
-Command = Plain | SetSpeed | View | Dial | Probe | Draw
+class Move(BaseModel):
+    """A drag of the drawn point that was nearest to `start`."""
+
+    do: Literal["move"]
+    start: tuple[Share, Share]
+    to: tuple[Share, Share]
+    settled: bool
+
+
+class Resize(BaseModel):
+    """More or fewer neurons in a hidden layer, or without a `layer`, more or fewer layers."""
+
+    do: Literal["resize"]
+    layer: Annotated[int, Field(ge=0)] | None
+    more: bool
+
+
+Command = Plain | SetSpeed | View | Dial | Probe | Draw | Move | Resize
 COMMANDS: TypeAdapter[Command] = TypeAdapter(Annotated[Command, Field(discriminator="do")])

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from lab.i18n.text import translated
+
 _ALIGNMENT = 4  # typed arrays in the browser must start on a multiple of their item's size
 _ARRAYS = {"B": "uint8", "f": "float32"}
 
@@ -28,3 +30,12 @@ def pack(message: dict[str, Any]) -> bytes:
 
     header = _padded(json.dumps(message, default=point_to, allow_nan=False, check_circular=False).encode(), b" ")
     return b"".join((len(header).to_bytes(4, "little"), header, body))
+
+
+def in_language(part: Any) -> Any:
+    """With every message in the reader's language. Until then, parts can be cached and shared between viewers."""
+    if isinstance(part, dict):
+        return {name: in_language(each) for name, each in part.items()}
+    if isinstance(part, list | tuple):
+        return [in_language(each) for each in part]
+    return translated(part) if isinstance(part, str) else part

@@ -4,22 +4,27 @@ import math
 from typing import Any
 
 from lab.caches import weak_key_cache
-from lab.data.drawing import Drawing
-from lab.evaluate.formatting import LOSSES, METRICS, SHARES, format_interval, format_score
+from lab.evaluate.formatting import LOSSES, METRICS, PART_NAMES, SHARES, format_interval, format_score
 from lab.evaluate.intervals import wilson_interval
 from lab.evaluate.metrics import defined
-from lab.evaluate.projection import Projection
+from lab.experiment.narrator import narrate
 from lab.experiment.run import Run
 from lab.experiment.spec import Spec
-from lab.i18n.text import mid_sentence
+from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg, pmsg
 from lab.live.renderer import Frame
+from lab.live.story import note, story
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE
-from lab.models.network.settings import count_parameters, drawn_in_full
+from lab.project.history import Pin
 from lab.project.project import Project
 from lab.workspace.state import State
 from lab.workspace.workspace import STEPS_A_SECOND
 
-_SPEEDS = {name: f"{rate:g} a second" if math.isfinite(rate) else "Full" for name, rate in STEPS_A_SECOND.items()}
+_SPEEDS = {
+    name: nmsg("{count} a second", "{count} a second", int(rate)) if math.isfinite(rate) else pmsg("speed", "Full")
+    for name, rate in STEPS_A_SECOND.items()
+}
+TRAIN, _FURTHER, _AGAIN = pmsg("button", "Train"), msg("Train further"), msg("Train again")
+_FITTED, _NOT_FITTED = msg("Trained"), msg("Not trained")
 
 
 def page_state(state: State) -> str:
@@ -55,25 +60,19 @@ def _has_bars(spec: Spec) -> bool:
 @weak_key_cache
 def layout(spec: Spec) -> dict[str, Any]:
     """What depends on the drawn model's settings alone."""
-    model, classes, sizes = spec.model, spec.dataset.classes, spec.layer_sizes
+    model, classes = spec.model, spec.dataset.classes
     charted = spec.metric if _has_bars(spec) else spec.curve_metric
-    network = sizes and {
-        "sizes": sizes,
-        "full": drawn_in_full(sizes),
-        "inputs": spec.encoder.names if drawn_in_full(sizes) else [],
-        "outputs": list(classes) if len(classes) > 2 else [classes[1] if classes else spec.dataset.target],
-        "caption": f"{'-'.join(map(str, sizes))} network, {count_parameters(sizes):,} parameters",
-    }
     return {
         "stepName": model.step_name,
         "steps": model.steps,
-        "loss": spec.loss and LOSSES[spec.loss],
+        "quick": model.refits_at_once,
+        "loss": spec.loss and (msg("Loss (lower is better)") if classes else LOSSES[spec.loss]),
+        "lossName": spec.loss and LOSSES[spec.loss],
         "score": METRICS[spec.metric] if _has_bars(spec) else spec.score_curve_name,
         "classifies": bool(classes),
         "percent": charted in SHARES,
         "baseline": spec.baseline()[charted],
         "turns": [step for step, _ in getattr(model, "earlier_rates", ())],
-        "network": network or None,
     }
 
 
@@ -96,23 +95,30 @@ def dials(spec: Spec) -> list[dict[str, Any]]:
     return offered
 
 
-def free_dials(project: Project) -> list[dict[str, Any]]:
-    """Without those that a link or a lesson holds still."""
-    held = (project.hides, project.locks.is_locked)
-    return [dial for dial in dials(project.spec) if not any(holds("model", dial["name"]) for holds in held)]
+def shown_dials(project: Project) -> list[dict[str, Any]]:
+    """Without those that a link or a lesson hides."""
+    return [
+        dial | {"locked": project.is_locked("model", dial["name"])}
+        for dial in dials(project.spec)
+        if not project.hides("model", dial["name"])
+    ]
 
 
-def status(state: State, step: int, frame: Frame | None, projection: Projection) -> dict[str, Any]:
+def status(state: State, step: int, frame: Frame | None) -> dict[str, Any]:
     """`step` is the drawn run's shown step, and `frame` its latest picture."""
-    run, model, stepwise = drawn_run(state), drawn_spec(state).model, _is_stepwise(state.project.spec)
-    entry = state.entry if run else None
-    train = "Train" if not state.finished else "Train further" if state.can_go_further else "Train again"
+    project, run, model = state.project, drawn_run(state), drawn_spec(state).model
+    entry, stepwise = state.entry if run else None, _is_stepwise(project.spec)
+    train = TRAIN if not state.finished else _FURTHER if state.can_go_further else _AGAIN
     can_keep = entry and not state.training and step not in (0, entry.step)
+    is_pinned = run and project.pin == Pin(run.number, step)
+    shown = progress(state, step, run.step if run and not state.training else step, frame)
+    best = None if state.training else shown["best"]
     return {
         "page": page_state(state),
-        **progress(state, step, run.step if run and not state.training else step, frame),
-        "of": f"of {model.steps}" if model.steps > 1 else "",
-        "note": _note(state, step, frame.step if frame else None, projection),
+        **shown,
+        # Translators: follows a step, as in "Epoch 12 of 200".
+        "of": msg("of {steps:,}", steps=model.steps) if model.steps > 1 else "",
+        "note": note(state, step, frame.step if frame else None, run is not None),
         "run": run and run.number,
         "stale": bool(run and state.stale),
         "kept": entry and entry.kept,
@@ -120,8 +126,11 @@ def status(state: State, step: int, frame: Frame | None, projection: Projection)
         "pause": state.training,
         "stepper": stepwise and (not state.finished or state.can_go_further or bool(run and step < run.step)),
         "reset": state.run is not None,
-        "keep": f"Keep {model.step_name.lower()} {step}" if can_keep else "",
-        "speed": state.project.speed,
+        "keep": msg("Keep {model}", model=model.at_step(step)) if can_keep else "",
+        "showBest": "" if best is None else msg("Show best: {step:,}", step=best),
+        "pinnable": bool(step and not is_pinned and not state.failure),
+        "pins": project.only_controls is None,
+        "speed": project.speed,
         "speeds": _SPEEDS,
         "stepwise": stepwise,
     }
@@ -140,7 +149,9 @@ def progress(state: State, step: int, last: int, frame: Frame | None) -> dict[st
         interval = wilson_interval(point[HELD_SCORE], rows)
     counted = _is_stepwise(state.project.spec) or spec.model.steps > 1
     return {
-        "label": f"{spec.model.step_name} {step}" if counted else "Fitted" if step else "Not fitted",
+        "label": spec.model.step_label(step) if counted else _FITTED if step else _NOT_FITTED,
+        "story": story(state, step),
+        "marks": [(mark.step, mark.label) for mark in narrate(run, last).marks] if run and last else [],
         "step": step,
         "last": last,
         "best": best and min(best, last),
@@ -153,45 +164,25 @@ def _is_stepwise(spec: Spec) -> bool:
     return spec.model.steps > 1 or not spec.model.refits_at_once
 
 
-def _note(state: State, step: int, pictured: int | None, projection: Projection) -> str:
-    if not (entry := state.entry):
-        return f"{state.project.spec.data.question} Press Train and watch it learn."
-    run, name = entry.run, entry.run.spec.model.step_name.lower()
-    if state.stale and drawn_run(state) and run.step:
-        return f"Settings changed. This is still run {run.number}; press Train to start a new one."
-    if state.stale:
-        return "Press Train." + f" Run {run.number} used other rows and is kept on the Compare page." * bool(run.step)
-    if state.training:
-        return "Training…" if run.step else "Starting…"
-    if state.failure:
-        return "It could not be fitted."
-    if step and pictured != step:
-        return "Drawing…" if pictured is None else f"Replaying: the picture is at {name} {pictured}…"
-    if step == entry.kept:
-        return f"This {name} is kept as the model."
-    if step != entry.step:
-        return f"Looking back. The model is {name} {entry.step}."
-    if step < run.step:
-        return "This is the model."
-    if run.spec.model.steps == 1:
-        askable = projection.has_surface and not isinstance(run.spec.data, Drawing)
-        return "Stopped." if not run.step else "Click the picture to ask the model." if askable else "Done."
-    return f"{'Done' if run.finished else 'Paused'}. Drag along the curves to go back."
-
-
 @weak_key_cache
 def _blank_cards(spec: Spec) -> tuple[str, bool, list[tuple[int, dict[str, str]]], dict[str, str]]:
     """The metric, whether there is a loss, each part's rows and card, and the baseline's card."""
-    metric, threshold, parts = spec.metric, spec.scoring.threshold, []
-    at = f", threshold {spec.format_threshold(threshold)}" * (threshold != 0.5)
+    metric, parts = spec.metric, []
     for part in ("training", "validation"):
-        rows, name = len(spec.parts.parts[part]), f"{part.capitalize()} {mid_sentence(METRICS[metric])}{at}"
-        parts.append(
-            (rows, {"part": part, "name": name, "value": "–", "detail": "" if rows else "no rows in this split"})
-        )
+        rows = len(spec.parts.parts[part])
+        detail = "" if rows else msg("no rows in this split")
+        parts.append((rows, {"part": part, "name": _card_name(spec, part), "value": "–", "detail": detail}))
     value = format_score(metric, spec.baseline()[metric])
-    baseline = {"part": "truth", "name": "Baseline", "value": value, "detail": spec.baseline_name}
+    baseline = {"part": "truth", "name": msg("Baseline"), "value": value, "detail": spec.baseline_name}
     return metric, bool(spec.loss), parts, baseline
+
+
+def _card_name(spec: Spec, part: str) -> Message:
+    # Translators: such as "Validation accuracy".
+    name = msg("{part} {metric}", part=PART_NAMES[part], metric=mid_sentence(METRICS[spec.metric]))
+    if (threshold := spec.scoring.threshold) == 0.5:
+        return name
+    return msg("{score}, threshold {threshold}", score=name, threshold=spec.format_threshold(threshold))
 
 
 def _cards(spec: Spec, point: list[float] | None, interval: tuple[float, float] | None) -> list[dict[str, str]]:
@@ -199,9 +190,9 @@ def _cards(spec: Spec, point: list[float] | None, interval: tuple[float, float] 
     cards = []
     for (rows, card), loss, score in zip(parts, (TRAIN_LOSS, HELD_LOSS), (TRAIN_SCORE, HELD_SCORE), strict=True):
         if rows and point and any(map(math.isfinite, point)):
-            details = [f"loss {format_score('loss', point[loss])}"] if has_loss else []
+            details: list[str] = [msg("loss {loss}", loss=format_score("loss", point[loss]))] if has_loss else []
             if score == HELD_SCORE and interval:
                 details.insert(0, format_interval(metric, interval))
-            card = card | {"value": format_score(metric, point[score]), "detail": ", ".join(details)}
+            card = card | {"value": format_score(metric, point[score]), "detail": joined(details, ", ")}
         cards.append(card)
     return [*cards, baseline]

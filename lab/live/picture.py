@@ -9,7 +9,7 @@ from lab.experiment.pipeline import FittedPipeline, ModelView
 from lab.figures import colours, layers, shading
 from lab.live.scene import encoded
 
-_LEGEND = {"model": "━ model", "margin": "╍ margin", "miss": "│ miss"}
+_IN_LEGEND = ("model", "margin", "miss")  # viewers share pictures, so the browser has the words for these keys
 _NO_POINTS = np.empty(0, np.float32)
 
 
@@ -26,7 +26,7 @@ def picture(
         return projection.shares(place(rows)).astype(np.float32)
 
     if surface is None:
-        legend = ["◯ validation mistake"] if data.classes else []
+        legend = ["mistake"] if data.classes else []
         return {"lines": [], "rings": rings(held_out[seen.mistakes]), "legend": legend}
     amounts = (0.0, 1.0) if data.classes else shading.amount_range(data.rows.targets)
     model = layers.model(surface, amounts)
@@ -38,10 +38,10 @@ def picture(
         probe = np.array([probe[0], seen.probed])
     if probe is not None and len(marks.neighbour_rows):
         spokes = [np.array([probe, point]) for point in place(train[marks.neighbour_rows])]
-        lines.append(layers.Lines(layers.joined(spokes), "neighbour", width=1.5))
-    legend = [_LEGEND[line.name] for line in lines if line.name in _LEGEND]
+        lines.append(layers.Lines(layers.joined(spokes), "", width=1.5))
+    legend = [line.kind for line in lines if line.kind in _IN_LEGEND]
     if len(ringed := marks.support_rows if len(marks.support_rows) else marks.neighbour_rows):
-        legend.append("◯ support vector" if len(marks.support_rows) else "◯ neighbour")
+        legend.append("support" if len(marks.support_rows) else "neighbour")
     return {
         "shades": model[0].shades if model and isinstance(model[0], layers.Shading) else None,
         "width": surface.values.shape[1],

@@ -5,24 +5,30 @@ from typing import Any
 
 import numpy as np
 
+from lab.data.dataset import Dataset
 from lab.data.drawing import Drawing
-from lab.evaluate.formatting import number
+from lab.evaluate.formatting import PART_NAMES, number
 from lab.evaluate.projection import Projection
 from lab.experiment.spec import Spec
 from lab.figures import colours, layers
+from lab.figures.dates import date_ticks, is_date
+from lab.i18n.text import mid_sentence, msg
 from lab.notices import short_names, shortened
 
 
 def encoded(layer: layers.Dots | layers.Lines, projection: Projection) -> dict[str, Any]:
     """A layer for assets/live/map.js. Clipping keeps a diverged model's lines within what a canvas can draw."""
-    return layer._asdict() | {"points": projection.shares(layer.points).clip(-50, 50).astype(np.float32)}
+    points = projection.shares(layer.points).clip(-50, 50).astype(np.float32)
+    return {name: value for name, value in layer._asdict().items() if name != "name"} | {"points": points}
 
 
-def _axis(projection: Projection, name: str, low: float, high: float) -> dict[str, Any]:
+def _axis(dataset: Dataset, projection: Projection, name: str, low: float, high: float) -> dict[str, Any]:
     levels = list(enumerate(short_names(projection.levels(name), 10).values()))
-    ticks = levels[:: len(levels) // 8 + 1] if levels or not name else None
+    ticks: list[tuple[float, str]] | None = [*levels[:: len(levels) // 8 + 1]] if levels or not name else None
+    if is_date(dataset, name):
+        ticks = [*date_ticks(low, high).items()]
     return {
-        "name": short_names([projection.across, projection.up, name])[name],
+        "name": name if len(name) <= 50 else short_names([projection.across, projection.up, name])[name],
         "low": low,
         "high": high,
         "ticks": ticks,
@@ -41,11 +47,14 @@ def scene(spec: Spec, projection: Projection) -> dict[str, Any]:
     test = (
         [layers.Dots(projection.place(spec.rows("test")), "test", colours.PARTS["test"], "diamond")] if drawable else []
     )
-    legend = _legend(spec, projection, training) + [("", "", f"1 in {every} points drawn")] * (every > 1)
+    legend = _legend(spec, projection, training) + [("", "", msg("1 in {every} points is drawn", every=every))] * (
+        every > 1
+    )
     return {
         "ratio": projection.ratio if projection.aspect else None,
-        "across": _axis(projection, projection.across, left, right),
-        "up": _axis(projection, projection.up, bottom, top),
+        "across": _axis(dataset, projection, projection.across, left, right),
+        "up": _axis(dataset, projection, projection.up, bottom, top),
+        "askable": projection.has_surface,
         "remark": projection.remark,
         "lines": [encoded(layer, projection) for layer in layers.truth(dataset)],
         "filled": [encoded(layer, projection) for layer in training],
@@ -62,17 +71,17 @@ def scene(spec: Spec, projection: Projection) -> dict[str, Any]:
 
 def _legend(spec: Spec, projection: Projection, training: list[layers.Dots]) -> list[tuple[str, Any, str]]:
     """Each entry is a character, its colour and its meaning."""
-    dataset = spec.dataset
+    dataset, names = spec.dataset, {part: mid_sentence(name) for part, name in PART_NAMES.items()}
     if dataset.classes:
         labels = short_names((dots.name for dots in training[:12]), 16)
         entries = [(colours.SYMBOLS[dots.symbol][0], dots.colour, labels[dots.name]) for dots in training[:12]]
     elif projection.is_curve:
-        entries = [("●", colours.PARTS["training"], "training")]
+        entries = [("●", colours.PARTS["training"], names["training"])]
     else:
         ends = zip((colours.AMOUNTS[0], colours.AMOUNTS[-1]), layers.colour_range(dataset), strict=True)
         entries = [("●", colour, f"{shortened(dataset.target, 20)} {number(value)}") for colour, value in ends]
     if len(spec.parts.validation):
-        entries.append(("○", colours.PARTS["validation"] if projection.is_curve else "", "validation"))
+        entries.append(("○", colours.PARTS["validation"] if projection.is_curve else "", names["validation"]))
     if isinstance(spec.data, Drawing):
-        entries.append(("◇", colours.PARTS["test"], "test"))
-    return entries + [("━", line.colour, line.name) for line in layers.truth(dataset)]
+        entries.append(("◇", colours.PARTS["test"], names["test"]))
+    return entries + [("━", line.colour, names["truth"]) for line in layers.truth(dataset)]

@@ -1,5 +1,6 @@
 """Asking a worker for the live view's picture."""
 
+import math
 import pickle
 import time
 from collections.abc import Callable
@@ -15,9 +16,10 @@ from lab.evaluate.metrics import Decision
 from lab.evaluate.projection import Projection
 from lab.evaluate.scorer import Scorer
 from lab.experiment.pipeline import FittedPipeline
+from lab.i18n.text import Message, joined, msg
 from lab.live.encoding import pack
 from lab.live.picture import picture, responses
-from lab.notices import short_names
+from lab.notices import short_names, shortened
 
 _pickles: dict[int, bytes] = {}
 _unpickled = lru_cache(maxsize=128)(pickle.loads)
@@ -36,6 +38,7 @@ class Picture(NamedTuple):
     seconds: float  # that it took to draw
     scores: tuple[float, ...]  # training and validation, if they were asked for
     interval: tuple[float, float] | None  # of that validation score
+    answer: tuple[Message, ...] = ()  # at the probe: what the model says, and where that is
 
 
 @dataclass(frozen=True)
@@ -62,33 +65,37 @@ class PictureRequest:
 
         def draw() -> Picture:
             started, drawn = time.perf_counter(), picture(pipeline, projection, seen, probe)
-            if self.probe and seen.probed is not None:
-                drawn["probed"] = _prediction(pipeline, _place(self.projection, self.probe), seen.probed, decision)
+            answer: tuple[Message, ...] = ()
+            if self.probe and seen.probed is not None and np.isfinite(seen.probed).all():
+                answer = _prediction(pipeline, seen.probed, decision), _place(self.projection, self.probe)
             if self.neurons:
                 drawn["weights"] = [np.nan_to_num(layer).astype(np.float32) for layer in seen.overlay.weights]
                 drawn["responses"] = responses(seen.overlay.responses)
-            return Picture(pack(drawn), seconds + time.perf_counter() - started, scores, interval)
+            return Picture(pack(drawn), seconds + time.perf_counter() - started, scores, interval, answer)
 
         return draw
 
 
 @lru_cache(maxsize=128)
-def _place(pickled_projection: bytes, shares: tuple[float, float]) -> str:
+def _place(pickled_projection: bytes, shares: tuple[float, float]) -> Message:
     projection = _unpickled(pickled_projection)
     spot = projection.features_at(projection.at_shares(np.array([shares]))).iloc[0]
-    axes = [name for name in (projection.across, projection.up) if name in spot]
-    values = (
-        f"{label} {spot[name] if projection.levels(name) else format(spot[name], '.5g')}"
-        for name, label in short_names(axes, 20).items()
-    )
-    return f"At {', '.join(values)}" if axes else "Here"
+    left, bottom, right, top = projection.box
+    spans = {projection.across: right - left, projection.up: top - bottom}
+
+    def written(name: str) -> str:
+        decimals = min(12, max(0, 2 - math.floor(math.log10(spans[name] or 1))))  # enough to tell two pixels apart
+        return str(spot[name]) if projection.levels(name) else f"{spot[name]:z,.{decimals}f}"
+
+    labels = short_names((name for name in spans if name in spot), 20)
+    return joined((f"{label} {written(name)}" for name, label in labels.items()), ", ")
 
 
-def _prediction(pipeline: FittedPipeline, place: str, outputs: np.ndarray, decision: Decision) -> str:
-    if not np.isfinite(outputs).all():
-        return ""
+def _prediction(pipeline: FittedPipeline, outputs: np.ndarray, decision: Decision) -> Message:
     if not (classes := pipeline.training_data.classes):
-        return f"{place} the model says {number(float(outputs))}."
+        return msg("Here the model says {amount}.", amount=number(float(outputs)))
     label = decision.labels(outputs[None])[0]
-    sureness = f" ({np.exp(outputs[label]):.0%} sure)" if pipeline.model.gives_probabilities else ""
-    return f"{place} the model says '{classes[label]}'{sureness}."
+    name = shortened(classes[label], 30)
+    if pipeline.model.gives_probabilities:
+        return msg("Here the model says '{name}' ({share:.0%} sure).", name=name, share=np.exp(outputs[label]))
+    return msg("Here the model says '{name}'.", name=name)

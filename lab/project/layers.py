@@ -25,7 +25,9 @@ def with_layer(project: Project, more: bool) -> Project:
     layers = editable_layers(project)
     if layers is None or (more and len(layers) == MOST_LAYERS):
         return project
-    return project.with_changes("model", {"layers": (*layers, *layers[-1:] or [_FIRST_LAYER]) if more else layers[:-1]})
+    return project.with_changes(
+        "model", {"layers": (*layers, layers[-1] if layers else _FIRST_LAYER) if more else layers[:-1]}
+    )
 
 
 def with_neurons(project: Project, layer: int, more: bool) -> Project:

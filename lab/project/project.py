@@ -214,6 +214,12 @@ class Project:
         drawing = self.spec.data
         return self._redrawn(drawing.with_stroke(points, label)) if isinstance(drawing, Drawing) else self
 
+    def with_moved_point(self, index: int, point: np.ndarray) -> "Project":
+        drawing = self.spec.data
+        if not isinstance(drawing, Drawing) or index >= len(drawing.marks):  # another tab may have changed it
+            return self
+        return self._redrawn(drawing.with_moved(index, point))
+
     def _redrawn(self, drawing: Drawing) -> "Project":
         """The drawing before it is not set aside, as other data would be."""
         return replace(self.with_data(drawing), earlier_data=_set_aside([*self.earlier_data], drawing))

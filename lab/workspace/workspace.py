@@ -21,6 +21,7 @@ from lab.experiment.result import Result
 from lab.experiment.run import Run
 from lab.experiment.spec import Spec
 from lab.experiment.split_dataset import split_dataset
+from lab.i18n.text import msg
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
 from lab.notices import Cancelled, Notice, UserError, notice_for
@@ -119,8 +120,11 @@ class Workspace:
                 self.tasks.cancel("verdict", "remedy", "threshold")  # their fits would hold up the next run
             elif old and new and old.spec is not new.spec and self._training:
                 self._start(new.spec.model.steps, self._training.pacer.speed)
+            elif new and self._training and self._now.stale and _has_passed_the_end(new, project.spec):
+                self._stop()
             if new and (old and old.spec) is not new.spec:
-                self.models.keep_only([new.spec, *(each.run.spec for each in reversed(self._now.project.history))])
+                entries = filter(None, [project.pinned, *reversed(project.history)])
+                self.models.keep_only([new.spec, *(each.run.spec for each in entries)])
 
     def choose_data(self, data: Source, stop: Event | None = None) -> None:
         """The checks run on a worker first, so that the data and its honest split arrive as one change.
@@ -183,6 +187,12 @@ class Workspace:
                 speed = min(speed, max(2, model.steps / _SECONDS_TO_WATCH))
             self._start(model.steps, speed)
 
+    def train_if_new(self) -> None:
+        """For pages that need a model. It never goes against Pause, Reset or a failure."""
+        with self._transaction():
+            if not (self._now.run or self._now.failure or self._was_reset):
+                self.train()
+
     def step(self) -> None:
         with self._transaction():
             now = self._now
@@ -220,6 +230,21 @@ class Workspace:
             self.change(Project.with_kept, self._now.shown_step or None)
             self._set(viewed=None)
 
+    def pin(self) -> None:
+        """Show the step on show beside later runs. Training stops, as a pinned model stands still."""
+        with self._transaction():
+            step = self._now.shown_step
+            self._stop()
+            self.change(Project.with_pin, step)
+
+    def resize(self, update: Callable[Concatenate[Project, P], Project], *args: P.args, **kwargs: P.kwargs) -> None:
+        """Change the network's shape. If it was training, the new one starts at once."""
+        with self._transaction():
+            was_training = self._now.training
+            self.change(update, *args, **kwargs)
+            if was_training and not self._now.finished:
+                self.train()
+
     def reset(self) -> None:
         """Back to an untrained model. The run stays in the history."""
         with self._transaction():
@@ -238,9 +263,15 @@ class Workspace:
             self.refit_if_quick()
 
     def draw(self, points: np.ndarray, label: int | None, settled: bool) -> None:
+        self._redraw(lambda project: project.with_stroke(points, label), settled)
+
+    def move_point(self, index: int, point: np.ndarray, settled: bool) -> None:
+        self._redraw(lambda project: project.with_moved_point(index, point), settled)
+
+    def _redraw(self, update: Callable[[Project], Project], settled: bool) -> None:
         """A model that waits for Train starts anew once the pen lifts."""
         with self._dragging(settled):
-            self.change(Project.with_stroke, points, label)
+            self.change(update)
             self.refit_if_quick()
             if settled and not self._now.project.current:
                 self.train()
@@ -329,7 +360,14 @@ class Workspace:
             try:
                 longer = model.with_steps(model.steps + more)
             except UserError:
-                raise UserError(f"A run cannot go much beyond {model.steps:,} {model.step_name.lower()}s.") from None
+                raise UserError(
+                    msg("A run cannot go much beyond {steps}.", steps=model.step_count(model.steps))
+                ) from None
+            if model.length_setting and self._now.project.is_locked("model", model.length_setting):
+                label = model.controls()[model.length_setting].label
+                raise UserError(
+                    msg("It cannot train further, because the link that you opened locks '{setting}'.", setting=label)
+                )
             self.change(Project.with_settings, "model", longer)
         project, last = self._now.project, self._now.run
         if not project.current:
@@ -383,3 +421,8 @@ class Workspace:
             with self._transaction():
                 if not progress.stop.is_set():
                     self.fail(run, notice_for(error))
+
+
+def _has_passed_the_end(run: Run, spec: Spec) -> bool:
+    """Whether the settings now ask for fewer steps than the run has taken."""
+    return spec.model.key == run.spec.model.key and spec.model.steps <= run.step

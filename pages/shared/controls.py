@@ -1,5 +1,7 @@
 """Widgets made from the declarations of settings."""
 
+from collections.abc import Container
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -12,25 +14,30 @@ from lab.notices import shortened
 from lab.project.locks import KIND
 from lab.project.project import Project
 from lab.settings import Control, Place
-from pages.shared.state import bound, change, change_settings, current_project, current_workspace, selectbox
+from pages.shared.state import ERROR, bound, change, change_settings, current_project, current_workspace, selectbox
 
+REFUSALS = "settings refused"  # how many. The live view does not train after one
 _MOST_ROWS_OFFERED = 2000
 
 
-def controls(part: str, *places: Place) -> None:
+def offered(part: str, *places: Place) -> dict[str, Control]:
+    """The controls in those places that have an effect and are not hidden, with the seed last."""
+    project = current_project()
+    found = project.settings(part).offered(project.spec.dataset.task, *places)
+    return {
+        name: found[name] for name in sorted(found, key=lambda name: name == "seed") if not project.hides(part, name)
+    }
+
+
+def controls(part: str, *places: Place, names: Container[str] | None = None) -> None:
     settings = current_project().settings(part)
-    offered = settings.offered(current_workspace().spec.dataset.task, *places)
-    for name, control in sorted(offered.items(), key=lambda item: item[0] == "seed"):
-        if not current_project().hides(part, name):
+    for name, control in offered(part, *places).items():
+        if names is None or name in names:
             _widget(part, name, control, getattr(settings, name), f"{part}.{type(settings).__name__}.{name}")
 
 
 def folded_controls(part: str) -> None:
-    workspace = current_workspace()
-    if any(
-        not workspace.project.hides(part, name)
-        for name in workspace.project.settings(part).offered(workspace.spec.dataset.task, "folded")
-    ):
+    if offered(part, "folded"):
         # Drawn only when open: a dozen hidden sliders would slow every answer of the page.
         with st.expander(_("More settings"), key=f"more {part}", on_change="rerun"):
             if st.session_state[f"more {part}"]:
@@ -52,7 +59,7 @@ def model_picker() -> None:
     )
 
 
-def view_controls(slicing: bool = True) -> None:
+def view_controls(slicing: bool = True, folded: bool = True) -> None:
     """For more than two features: which two are drawn, and where the rest are held."""
     workspace = current_workspace()
     projection, names = workspace.projection(workspace.spec), drawable_features(workspace.spec.dataset)
@@ -63,14 +70,16 @@ def view_controls(slicing: bool = True) -> None:
     def look(**changes: Any) -> None:
         change(Project.having, view=replace(view, **changes))
 
-    with st.expander(_("Which features are drawn"), expanded=not slicing):
-        selectbox(_("Across"), names, format_func=shortened, **bound("across", view.across, lambda n: look(across=n)))
+    with st.expander(_("Which features are drawn"), expanded=not slicing) if folded else nullcontext():
+        selectbox(
+            _("Across the map"), names, format_func=shortened, **bound("across", view.across, lambda n: look(across=n))
+        )
         others = [name for name in names if name != view.across]
-        selectbox(_("Up"), others, format_func=shortened, **bound("up", view.up, lambda name: look(up=name)))
+        selectbox(_("Up the map"), others, format_func=shortened, **bound("up", view.up, lambda name: look(up=name)))
         if slicing:
             rows = workspace.spec.parts.train[:_MOST_ROWS_OFFERED].tolist()
             selectbox(
-                _("Hold the others at"),
+                _("Values of the other features"),
                 [-1, *rows],
                 format_func=lambda row: _("Typical values") if row < 0 else _("Row {number}", number=row + 1),
                 **bound("held row", view.row if view.row in rows else -1, lambda row: look(row=row)),
@@ -78,12 +87,16 @@ def view_controls(slicing: bool = True) -> None:
 
 
 def _widget(part: str, name: str, control: Control, value: Any, key: str) -> None:
+    def apply(new: object) -> None:
+        change_settings(part, {name: new})
+        st.session_state[REFUSALS] = st.session_state.get(REFUSALS, 0) + (ERROR in st.session_state)
+
     def tied(shown: object, given_as: str = "value") -> dict[str, Any]:
         locked = current_project().locks.is_locked(part, name)
         return {
             "help": translated(control.help),
             "disabled": locked,
-            **bound(key, shown, lambda new: change_settings(part, {name: new}), given_as),
+            **bound(key, shown, apply, given_as),
         }
 
     def written(option: object) -> str:
