@@ -8,7 +8,7 @@ from lab.data.dataset import Box
 from lab.evaluate.surface import DecisionSurface
 from lab.experiment.result import Result
 from lab.figures.maps import MOST_POINTS, Map
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, joined
 from pages.shared.chart import chart
 from pages.shared.controls import view_controls
 from pages.shared.messages import escaped
@@ -22,7 +22,7 @@ class ZoomableMap(Map):
 
     def __init__(self, result: Result, moving: bool = False) -> None:
         """A model that is still training gets a coarser picture, which takes less from its run."""
-        self._spec, self._whole = result.spec, current_workspace().projection(result.spec)
+        self._whole = current_workspace().projection(result.spec)
         self._key = f"zoom {self._whole}"
         projection = self._whole.zoomed(st.session_state.get(self._key))
         with nullcontext() if moving else st.spinner(_("Drawing the boundary…")):
@@ -33,19 +33,18 @@ class ZoomableMap(Map):
 
     def show(self, alt: str, rows: int) -> None:
         chart(self.figure, alt, on_box=self._zoom_in)
-        with st.container(key="aside-zoom", gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                sampled = _("It shows {count:,} of the rows, chosen at random.", count=MOST_POINTS) * (
-                    rows > MOST_POINTS
-                )
-                remarks = _("Drag a box on the picture to zoom in."), sampled, translated(self._whole.remark)
-                st.caption(escaped(" ".join(filter(None, remarks))))
-                if self._key in st.session_state:
-                    st.button(_("Zoom out"), on_click=st.session_state.pop, args=(self._key,))
-            if self._spec.same_rows(current_workspace().spec):
-                view_controls()
+        with st.container(key="aside-zoom", horizontal=True, vertical_alignment="center"):
+            sampled = _("It shows {count:,} of the rows, chosen at random.", count=MOST_POINTS) * (rows > MOST_POINTS)
+            st.caption(escaped(joined([_("Drag a box on the picture to zoom in."), sampled, self._whole.remark])))
+            if self._key in st.session_state:
+                st.button(_("Zoom out"), on_click=st.session_state.pop, args=(self._key,))
 
     def _zoom_in(self, box: Box) -> None:
         left, bottom, right, top = box
         if right - left > 1e-9 * abs(right) and top - bottom > 1e-9 * abs(top):
             st.session_state[self._key] = box
+
+
+def choose_axes(result: Result) -> None:
+    if result.spec.same_rows(current_workspace().spec):
+        view_controls()

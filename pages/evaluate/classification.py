@@ -9,7 +9,7 @@ from lab.experiment.result import Result
 from lab.figures.colours import INK, MISTAKE
 from lab.figures.scores import cell_name, confusion
 from lab.i18n.text import _, translated
-from pages.evaluate.boundary import ZoomableMap
+from pages.evaluate.boundary import ZoomableMap, choose_axes
 from pages.evaluate.curves import show_curves
 from pages.evaluate.summary import headline_cards, scope_of
 from pages.evaluate.threshold import has_threshold, show_threshold
@@ -26,6 +26,7 @@ def show_decisions(result: Result, part: str) -> None:
     """For a lesson, whose text speaks of every score and of the confusion matrix."""
     cards([*headline_cards(result, part), *_other_cards(result, part)])
     show_class_pictures(result, part, matrix_first=True)
+    choose_axes(result)
     _ringed_rows(result, part)
 
 

@@ -5,6 +5,7 @@ import streamlit as st
 from lab.evaluate.formatting import PART_NAMES
 from lab.experiment.result import Result
 from lab.i18n.text import _, translated
+from pages.evaluate.boundary import choose_axes
 from pages.evaluate.classification import show_class_details, show_class_pictures
 from pages.evaluate.regression import show_amount_details, show_amount_pictures
 from pages.evaluate.sealed import offer_test, show_fairness
@@ -58,6 +59,7 @@ def evaluate(result: Result, moving: bool) -> None:
         elif part == spec.scored_part:
             show_verdict(result, without="best-threshold" if has_threshold(result, part) else "")
     score_picker(spec, 400)
+    choose_axes(result)
     return (show_class_details if spec.dataset.classes else show_amount_details)(result, part)
 
 

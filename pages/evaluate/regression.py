@@ -7,7 +7,7 @@ from lab.evaluate.intervals import regression_intervals
 from lab.experiment.result import Result
 from lab.figures.scores import predicted_against_actual
 from lab.i18n.text import _, joined
-from pages.evaluate.boundary import ZoomableMap
+from pages.evaluate.boundary import ZoomableMap, choose_axes
 from pages.shared.chart import chart
 from pages.shared.display import cards
 
@@ -16,6 +16,7 @@ def show_amounts(result: Result, part: str) -> None:
     """For a lesson, whose text may speak of every score."""
     _scores(result, part)
     show_amount_pictures(result, part)
+    choose_axes(result)
 
 
 def show_amount_pictures(result: Result, part: str, moving: bool = False) -> None:

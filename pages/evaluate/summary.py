@@ -27,9 +27,8 @@ def _finding(result: Result, part: str) -> str:
         return _("On average, the model misses '{target}' by {error}.", target=target, error=error)
     right = spec.decision.labels(result.outputs(part)) == targets
     wanted = targets == spec.decision.positive
-    if (
-        len(spec.dataset.classes) == 2 and spec.metric != "accuracy" and wanted.any()
-    ):  # many right can hide a rare class
+    one_class_matters = spec.metric != "accuracy" or spec.dataset.rare_class is not None
+    if len(spec.dataset.classes) == 2 and one_class_matters and wanted.any():
         return ngettext(
             "The model finds {found:,} of the {count:,} row that is '{name}'.",
             "The model finds {found:,} of the {count:,} rows that are '{name}'.",
