@@ -1,16 +1,16 @@
 """The frames of a training run's GIF: the map beside growing curves."""
 
-import unicodedata
-
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from lab.evaluate.formatting import LOSSES, format_score
+from lab.evaluate.formatting import LOSSES, PART_NAMES, format_score
 from lab.evaluate.projection import Projection
 from lab.evaluate.surface import DecisionSurface
 from lab.experiment.spec import Spec
+from lab.export import lettering
 from lab.figures import colours, layers
 from lab.figures.raster import paint
+from lab.i18n.text import _, mid_sentence, translated
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE
 from lab.notices import shortened
 
@@ -18,14 +18,19 @@ from lab.notices import shortened
 _SIZE = (2560, 1440)
 _MAP = (80, 220, 1420, 1300)
 _GRID_COLOUR = "#d5d8de"
-_CURVE_POINTS = 600
+_CURVE_POINTS, _MOST_CLASSES_NAMED = 600, 4
 Area = tuple[int, int, int, int]  # left, top, right, bottom
 
 
-def _ascii(text: str, otherwise: str) -> str:
-    """Pillow's own font has only ASCII, so accents are dropped and other text is replaced."""
-    plain = "".join(s for s in unicodedata.normalize("NFKD", text.replace("−", "-")) if not unicodedata.combining(s))
-    return plain if plain.isascii() and plain.isprintable() else otherwise
+def unwritable_names(spec: Spec, projection: Projection) -> list[str]:
+    """The names in a frame that have letters which no font on this computer has."""
+    classes = spec.dataset.classes if len(spec.dataset.classes) <= _MOST_CLASSES_NAMED else ()
+    on_the_map = (*classes, projection.across, projection.up) if projection.has_surface else ()
+    return [name for name in (spec.data.name, *on_the_map) if not lettering.can_write(translated(name))]
+
+
+def _short(name: str, most: int) -> str:
+    return shortened(translated(name), most).replace("…", "...")
 
 
 def _write(
@@ -36,7 +41,7 @@ def _write(
     size: int = 40,
     colour: str = colours.INK,
 ) -> None:
-    draw.text(at, text, colour, ImageFont.load_default(size), anchor)
+    lettering.write(draw, at, translated(text), anchor, size, colour)
 
 
 class Frames:
@@ -48,8 +53,8 @@ class Frames:
     def frame(self, step: int, surface: DecisionSurface | None) -> Image.Image:
         image, spec = Image.new("RGB", _SIZE, "white"), self._spec
         draw = ImageDraw.Draw(image)
-        _write(draw, (80, 130), f"{spec.model.step_name} {step:,}", "ls", 88)
-        title = f"{_ascii(shortened(spec.data.name, 35).replace('…', '...'), spec.data.title)}: {spec.model.summary}"
+        _write(draw, (80, 130), spec.model.step_label(step), "ls", 88)
+        title = _("{data}: {model}", data=_short(spec.data.name, 35), model=spec.model.summary)
         _write(draw, (2480, 130), title, "rs", 46)
         if surface:
             self._draw_map(image, surface)
@@ -70,13 +75,15 @@ class Frames:
         paint(image, [*self._fixed_layers, *model], projection, 3)
         frame.paste(image, (left, top))
         draw.rectangle((left, top, left + width - 1, top + height - 1), outline=_GRID_COLOUR, width=3)
-        axes = (_ascii(name[:24], "a feature") for name in (projection.across, projection.up or "spread at random"))
-        remark = "Training rows. Across: {}. Up: {}.".format(*axes) + (" A slice." if projection.remark else "")
+        across, up = _short(projection.across, 24), _short(projection.up, 24) or _("spread at random")
+        remark = _("Training rows. Across: {across}. Up: {up}.", across=across, up=up)
+        if projection.remark:
+            remark += " " + _("Other features are not shown.")
         _write(draw, (_MAP[0], top + height + 60), remark, "ls", 36)
         classes = self._spec.dataset.classes
-        for label, name in enumerate(classes if len(classes) <= 4 else ()):
+        for label, name in enumerate(classes if len(classes) <= _MOST_CLASSES_NAMED else ()):
             at = (left + label * width / max(3, len(classes)), top - 18)
-            _write(draw, at, _ascii(name[:13], f"class {label + 1}"), "ls", 40, colours.class_colour(label))
+            _write(draw, at, _short(name, 13), "ls", 40, colours.class_colour(label))
 
     def _draw_curves(
         self, draw: ImageDraw.ImageDraw, area: Area, step: int, title: str, metric: str, columns: list[int]
@@ -90,11 +97,11 @@ class Frames:
         low = 0.0 if metric == "loss" else max(float(finite.min()), -1.0)
         high = max(float(finite.max()), low + 1e-12) if metric == "loss" else 1.0
         low = min(low, 0.9)
-        _write(draw, (left, top - 80), _ascii(title, ""), "ls", 44)
+        _write(draw, (left, top - 80), title, "ls", 44)
         for share in (0, 0.5, 1):
             height = bottom - share * (bottom - top)
             draw.line([(left, height), (right, height)], _GRID_COLOUR, 3)
-            _write(draw, (left - 14, height), _ascii(format_score(metric, low + share * (high - low)), ""), "rm", 34)
+            _write(draw, (left - 14, height), format_score(metric, low + share * (high - low)), "rm", 34)
         _write(draw, (left, bottom + 50), "0", "ls", 34)
         _write(draw, (right, bottom + 50), f"{last:,}", "rs", 34)
         steps = np.unique(np.linspace(0, step, _CURVE_POINTS).astype(int))
@@ -105,5 +112,6 @@ class Frames:
             line, colour = list(zip(left + known / last * (right - left), heights, strict=True)), colours.PARTS[part]
             draw.line(line, colour, 6)
             draw.circle(line[-1], 10, colour)
-            value = _ascii(format_score(metric, float(values[step])), "")
-            _write(draw, (left + 420 * place, top - 26), f"{part} {value}", "ls", 40, colour)
+            score = format_score(metric, float(values[step]))
+            label = _("{part} {score}", part=mid_sentence(PART_NAMES[part]), score=score)
+            _write(draw, (left + 420 * place, top - 26), label, "ls", 40, colour)

@@ -5,32 +5,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-import jinja2
 import numpy as np
 import plotly.graph_objects as go
 
-from lab.evaluate.formatting import LOSSES, METRICS, PART_NAMES, format_interval, format_score
+from lab.evaluate.formatting import LOSSES, METRICS, PART_NAMES, format_score
 from lab.evaluate.metrics import confusion_matrix
 from lab.evaluate.projection import Projection
 from lab.evaluate.view import projection_of
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.result import Result
 from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
+from lab.figures.fold_turns import fold_name
 from lab.figures.maps import Map
 from lab.figures.progress import fold_curves, fold_dots
 from lab.figures.scores import confusion, predicted_against_actual
-from lab.i18n.text import mid_sentence
+from lab.i18n.templates import render_html
+from lab.i18n.text import _, mid_sentence
 from lab.notices import Notice
-from lab.paths import ASSETS, PLOTLY
+from lab.paths import PLOTLY
 from lab.project.notebook import Notebook
 from lab.project.project import Project
 from lab.screening.wording import wording
 from lab.settings import Settings
 
 _NODES, _CURVE_POINTS, _MOST_FOLDS_LISTED = 60_000, 1000, 20
-_PAGES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(ASSETS / "export"), autoescape=True, undefined=jinja2.StrictUndefined
-)
 Table = list[list[str]]  # the header first
 
 
@@ -43,13 +41,15 @@ class Report:
 
     def html(self) -> bytes:
         spec, project = self.result.spec, self.project
-        page = _PAGES.get_template("report.html.jinja").render(
+        page = render_html(
+            "export/report.html.jinja",
             report=self,
             result=self.result,
             notebook=self.notebook,
             spec=spec,
             today=date.today(),
             colours=PARTS,
+            part_names=PART_NAMES,
             folds=project.folds_of(self.result.refit_spec),
             search=project.search if project.search and project.search.trials and project.search.is_for(spec) else None,
             opening=project.opening(spec, self.result.step),
@@ -76,7 +76,13 @@ class Report:
         return self.parts[-1]
 
     @property
-    def dealt(self) -> str:
+    def scored_rows(self) -> str:
+        """Their name, for the middle of a sentence."""
+        names = {"training": _("the training rows"), "validation": _("the validation rows"), "test": _("the test rows")}
+        return names[self.part]
+
+    @property
+    def how_split(self) -> str:
         return wording(self.result.spec.dataset, self.result.spec.split).how
 
     def settings(self, settings: Settings) -> list[tuple[str, str]]:
@@ -85,19 +91,23 @@ class Report:
 
     def scores(self) -> Table:
         spec = self.result.spec
-        columns = {part.capitalize(): self.result.scores(part) for part in self.parts}
-        columns["Baseline"] = self.result.baseline(self.part)
-        metrics = [metric for metric in columns["Baseline"] if metric != "loss" or spec.loss]
-        rows = [[METRICS[m], *(format_score(m, scores[m]) for scores in columns.values())] for m in metrics]
-        return [["Score", *columns], *rows]
+        columns = [*map(self.result.scores, self.parts), self.result.baseline(self.part)]
+        metrics = [metric for metric in columns[-1] if metric != "loss" or spec.loss]
+        rows = [[METRICS[m], *(format_score(m, scores[m]) for scores in columns)] for m in metrics]
+        return [[_("Score"), *(PART_NAMES[part] for part in self.parts), _("Baseline")], *rows]
 
     def likely(self) -> str:
         """The 95% interval of the headline score, if there is one."""
         spec = self.result.spec
         if not (ends := self.result.interval(self.part)):
             return ""
-        return (
-            f"{METRICS[spec.metric]} on the {self.part} rows is {format_interval(spec.metric, ends)} (a 95% interval)."
+        low, high = (format_score(spec.metric, end) for end in ends)
+        return _(
+            "On {rows}, the score ({measure}) is likely between {low} and {high}. This is a 95% interval.",
+            rows=self.scored_rows,
+            measure=mid_sentence(METRICS[spec.metric]),
+            low=low,
+            high=high,
         )
 
     def curves(self) -> Iterator[tuple[str, go.Figure]]:
@@ -109,7 +119,7 @@ class Report:
             drawing.data[1].update(visible="validation" in self.parts)
             drawing.data[0].line.dash = "dot"  # a printer may have no colour
             if step < steps[-1]:
-                drawing.add_vline(step, line={"color": NEUTRAL, "dash": "dash"}, name="kept", showlegend=True)
+                drawing.add_vline(step, line={"color": NEUTRAL, "dash": "dash"}, name=_("kept"), showlegend=True)
             yield measure, drawing
 
     def boundary(self) -> go.Figure:
@@ -119,7 +129,7 @@ class Report:
         drawing.rows(rows, part=self.part)
         if spec.dataset.classes:
             wrong = np.flatnonzero(spec.decision.labels(self.result.outputs(self.part)) != rows.targets)
-            drawing.ring(rows, wrong, "mistakes", MISTAKE)
+            drawing.ring(rows, wrong, _("mistakes"), MISTAKE)
         return drawing.figure
 
     def predictions(self) -> go.Figure:
@@ -132,11 +142,12 @@ class Report:
     def folds(self, validation: CrossValidation) -> tuple[go.Figure, Table]:
         summary, baseline, metric = validation.summary, validation.baseline, validation.metric
         metrics, folds = [name for name in summary if summary[name]["mean"] is not None], validation.all_scores
-        lines = {f"Fold {n}": scores for n, scores in enumerate(folds, 1) if len(folds) <= _MOST_FOLDS_LISTED}
+        listed = folds if len(folds) <= _MOST_FOLDS_LISTED else []
+        lines = {fold_name(validation, place): scores for place, scores in enumerate(listed)}
         totals = {
-            "Pooled" if validation.has_tiny_folds else "Mean": (summary, "mean"),
-            "Standard deviation": (summary, "sd"),
-            "Baseline": (baseline, "mean"),
+            _("Pooled") if validation.has_tiny_folds else _("Mean"): (summary, "mean"),
+            _("Standard deviation"): (summary, "sd"),
+            _("Baseline"): (baseline, "mean"),
         }
         lines |= {name: {each: source[each][key] for each in metrics} for name, (source, key) in totals.items()}
         table = [[name, *(format_score(each, scores[each]) for each in metrics)] for name, scores in lines.items()]
@@ -149,9 +160,7 @@ class Report:
 
 def answers_page(notebook: Notebook) -> bytes:
     """For a learner who has taken lessons, and has no model of their own to report on."""
-    return (
-        _PAGES.get_template("answers.html.jinja").render(notebook=notebook, today=date.today()).encode(errors="replace")
-    )
+    return render_html("export/answers.html.jinja", notebook=notebook, today=date.today()).encode(errors="replace")
 
 
 def _for_print(drawing: go.Figure, width: int) -> str:

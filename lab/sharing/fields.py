@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lab.i18n.text import msg
 from lab.notices import UserError, listed
 from lab.settings import Settings
 
@@ -36,7 +37,13 @@ def read_settings(part: str, settings: S, query: Mapping[str, str]) -> S:
     fields = {key.removeprefix(f"{part}."): text for key, text in query.items() if key.startswith(f"{part}.")}
     known = [name for name in settings.controls() if name not in _UPLOADED]
     if unknown := [name for name in fields if name not in known]:
-        raise UserError(f"There is no setting called {listed(unknown)} here. Choose from: {', '.join(known)}.")
+        raise UserError(
+            msg(
+                "There is no setting called {name} here. Choose from: {choices}.",
+                name=listed(unknown),
+                choices=", ".join(known),
+            )
+        )
     defaults = _DEFAULTS_1.get(f"{part} {getattr(settings, 'key', '')}".strip(), {})
     return settings.changed(**defaults | {name: _value(settings, name, text) for name, text in fields.items()})
 
@@ -47,4 +54,4 @@ def _value(settings: Settings, name: str, text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
-        raise UserError(f"The list given for {name} is damaged or cut short.") from None
+        raise UserError(msg("The list given for {name} is damaged or cut short.", name=name)) from None

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 from urllib.parse import urlencode
@@ -14,6 +14,7 @@ from lab.data.own import OWN_SOURCES, FromFile, Own
 from lab.data.tabular import Tabular
 from lab.evaluate.scoring import Scoring
 from lab.experiment.spec import PARTS, Spec
+from lab.i18n.text import Message, joined, msg, translated
 from lab.instruments.catalog import INSTRUMENTS
 from lab.instruments.instrument import Instrument
 from lab.models.catalog import MODELS
@@ -28,6 +29,7 @@ from lab.sharing.fields import compact, fields_of, read_settings
 T = TypeVar("T")
 VERSION = 2
 MOST_CHARACTERS = 16_000
+_LONGEST_REASON = 500  # characters; it may quote the link
 _PARTS = ("data", "split", "model", "scoring", "folds", "instrument")
 _OWN_NAMES = (*_PARTS, "file", "hide", "lock", "v")
 
@@ -95,40 +97,61 @@ def holds_experiment(query: Mapping[str, str]) -> bool:
 
 def read_link(query: Mapping[str, str], available: Iterable[Source] = ()) -> Link:
     """`available` is the data that the learner has here, which the link may name but cannot carry."""
-    if (length := len(as_text(query))) > MOST_CHARACTERS:
-        raise UserError(f"This link has {length:,} characters; the limit is {MOST_CHARACTERS:,}. Ask for a saved file.")
+    if len(as_text(query)) > MOST_CHARACTERS:
+        raise UserError(
+            msg("This link is too long: the limit is {most:,} characters. Ask for a saved file.", most=MOST_CHARACTERS)
+        )
     if not (version := re.match(r"[0-9]+", query.get("v", ""))):  # a sentence's punctuation may follow it
-        raise UserError(f"This link seems to be cut short: it should end in v={VERSION}. Copy the whole of it again.")
+        raise UserError(
+            msg("This link seems to be cut short: it should end in v={version}. Copy all of it again.", version=VERSION)
+        )
     if version[0] not in ("1", "2"):
-        raise UserError(f"This link is of version {listed([version[0]])}, which needs a newer Holdout Lab.")
+        raise UserError(
+            msg("This link needs a newer Holdout Lab. Its version is {version}.", version=listed([version[0]]))
+        )
     try:
         return read_fields(query, available)
     except NeedsFile:
         raise
     except UserError as error:
-        raise UserError(f"This link cannot be opened. {shortened(str(error), 500)}") from None
+        reason = (
+            error.text if len(error.text) <= _LONGEST_REASON else shortened(translated(error.text), _LONGEST_REASON)
+        )
+        raise UserError(msg("This link cannot be opened. {reason}", reason=reason)) from None
 
 
 def read_fields(query: Mapping[str, str], available: Iterable[Source] = ()) -> Link:
     """Both versions, and lessons, are read alike."""
-    model = read_settings("model", _entry(MODELS, "model", query.get("model", "network"))(), query)
+    model = read_settings("model", _entry(MODELS, query.get("model", "network"), _no_model)(), query)
     shares = SplitPlan().with_ratio(query.get("split", "64/16/20"))
     ratio = {"split.validation": str(shares.validation), "split.test": str(shares.test)}
     split, instrument = read_settings("split", shares, ratio | dict(query)), None
     if "instrument" in query:
-        instrument = read_settings("instrument", _entry(INSTRUMENTS, "instrument", query["instrument"])(), query)
+        instrument = read_settings("instrument", _entry(INSTRUMENTS, query["instrument"], _no_instrument)(), query)
     folds, scoring = read_settings("folds", FoldPlan(), query), read_settings("scoring", Scoring(), query)
     locks = Locks(*(frozenset(filter(None, query.get(key, "").split(","))) for key in ("hide", "lock")))
     link = Link(Spec(_read_data(query, available), split, model, scoring), folds, locks, instrument)
     if unknown := sorted((locks.hidden | locks.locked) - link.control_names):
-        raise UserError(f"There is no control called {listed(unknown)} to hide or lock.")
+        raise UserError(msg("There is no control called {name} to hide or lock.", name=listed(unknown)))
     return link
 
 
-def _entry(catalog: Mapping[str, T], what: str, key: str) -> T:
+def _entry(catalog: Mapping[str, T], key: str, unknown: Callable[[Message], Message]) -> T:
     if key not in catalog:
-        raise UserError(f"There is no {what} called {listed([key])}. Choose from: {', '.join(catalog)}.")
+        raise UserError(joined([unknown(listed([key])), msg("Choose from: {choices}.", choices=", ".join(catalog))]))
     return catalog[key]
+
+
+def _no_model(name: Message) -> Message:
+    return msg("There is no model called {name}.", name=name)
+
+
+def _no_instrument(name: Message) -> Message:
+    return msg("There is no instrument called {name}.", name=name)
+
+
+def _no_data(name: Message) -> Message:
+    return msg("There is no data set called {name}.", name=name)
 
 
 def file_id(source: Source) -> str:
@@ -166,13 +189,16 @@ def _read_data(query: Mapping[str, str], available: Iterable[Source]) -> Source:
         source = next((each for each in alike if file_id(each) == query.get("file.id")), None)
         if source is None:
             raise NeedsFile(
-                f"This link needs the data {listed([query.get('file', key)])}, which a link cannot carry. Give that "
-                "very file on the Data page, under 'Your own', or open a saved file on the Share page."
+                msg(
+                    "This link needs the data {name}, which a link cannot carry. Upload that same file on the Data "
+                    "page, or open a saved file on the Share page.",
+                    name=listed([query.get("file", key)]),
+                )
             )
     elif alike and key not in SOURCES:
         return alike[0]
     else:
-        source = _entry(SOURCES, "data set", key)()
+        source = _entry(SOURCES, key, _no_data)()
     places = fields.pop("data.orders", None) if isinstance(source, Tabular) else None
     if "file" not in query or isinstance(source, Own):  # a large drawing is named with all its settings
         source = read_settings("data", source, fields)
@@ -187,5 +213,5 @@ def _with_orders(source: Tabular, places: str) -> Tabular:
             for levels in [_levels(source, name)]
         ]
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
-        raise UserError("The order given for a column is damaged.") from None
+        raise UserError(msg("The order given for a column is damaged.")) from None
     return source.changed(orders=orders)

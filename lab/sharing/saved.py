@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from lab.data.challenge import ChallengeRows
 from lab.experiment.cross_validation import CrossValidation, curve_steps
 from lab.experiment.spec import Spec
+from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.project.project import MOST_RUNS, Project
 from lab.reading.upload import Upload
@@ -41,13 +42,20 @@ def is_saved_work(file: Upload) -> bool:
 
 def load(file: Upload) -> Project:
     if not is_saved_work(file):
-        raise UserError(f"{file.name} is no file that Holdout Lab saved. To use it as data, give it on the Data page.")
+        raise UserError(
+            msg(
+                "{file} is no file that Holdout Lab saved. To use it as data, upload it on the Data page.",
+                file=file.name,
+            )
+        )
     archive, names = file.archive(MOST_BYTES, any_number=True)
-    with file.read_as("saved work"):
+    with file.read_as("saved"):
         index = json.loads(archive.read(_INDEX))
         _require(index["format"] == _FORMAT)
         if index["version"] > VERSION:
-            raise UserError(f"{file.name} was saved by a newer Holdout Lab. Upgrade this one to open it.")
+            raise UserError(
+                msg("{file} was saved by a newer Holdout Lab. Upgrade this one to open it.", file=file.name)
+            )
         try:
             if index["version"] == 1:
                 project = version_1.read(index, archive.read)
@@ -56,7 +64,7 @@ def load(file: Upload) -> Project:
                 project = _adapter().validate_python(index["project"], context=blobs)
             _check(project)
         except UserError as error:
-            raise UserError(f"{file.name} cannot be opened. {error}") from None
+            raise UserError(msg("{file} cannot be opened. {reason}", file=file.name, reason=error.text)) from None
     return project
 
 

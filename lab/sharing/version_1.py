@@ -11,6 +11,7 @@ from lab.data.dataset import Source
 from lab.data.own import OWN_SOURCES, FromFile, OwnAlbum, OwnTable, Shots
 from lab.experiment.run import Run
 from lab.experiment.spec import Spec
+from lab.i18n.text import msg
 from lab.models.model import StopReason
 from lab.notices import Notice, UserError
 from lab.project.history import HistoryEntry, Opening
@@ -22,7 +23,7 @@ from lab.sharing.link import Link, NeedsFile, read_fields
 _READ_ANEW = Notice(
     "earlier-release",
     "info",
-    "These curves were saved by an earlier Holdout Lab, which misread some files. Train again to renew them.",
+    msg("An earlier Holdout Lab saved these curves, and it read some files wrongly. Train again to renew them."),
 )
 
 

@@ -8,7 +8,8 @@ from functools import partial
 import streamlit as st
 
 from lab.figures.miniatures import thumbnail
-from lab.notices import UserError, counted, shortened
+from lab.i18n.text import _, ngettext
+from lab.notices import UserError, shortened
 from lab.project.notebook import MOST_NAME_CHARACTERS, Notebook
 from lab.project.project import Project
 from lab.server.users import GUEST
@@ -36,13 +37,15 @@ def new_project() -> None:
 def open_file(project: Project) -> None:
     session.check_room(project.file_bytes)
     if project.title in {each.title for each in session.projects()}:
-        project = project.having(name=f"{project.title[: MOST_NAME_CHARACTERS - 14]} (from a file)")
+        project = project.having(
+            name=_("{name} (from a file)", name=shortened(project.title, 150))[:MOST_NAME_CHARACTERS]
+        )
     session.open(session.add(project))
 
 
 def copy(listed: Listed) -> None:
     original = session.workspace(listed.key)
-    key = session.add(original.project.having(name=f"Copy of {listed.title}"[:MOST_NAME_CHARACTERS]))
+    key = session.add(original.project.having(name=_("Copy of {name}", name=listed.title)[:MOST_NAME_CHARACTERS]))
     if run := original.state.run:
         session.workspace(key).models.copy_from(original.models, run.spec)
 
@@ -72,7 +75,8 @@ def picture(listed: Listed) -> str | None:
 
 def details(listed: Listed) -> str:
     changed = datetime.fromtimestamp(listed.changed, UTC) - timedelta(minutes=st.context.timezone_offset or 0)
-    return f"{changed.day} {changed:%b %Y, %H:%M} · {counted(listed.runs, 'run')}"
+    runs = ngettext("{count:,} run", "{count:,} runs", listed.runs)
+    return f"{changed:%Y-%m-%d %H:%M} · {runs}"
 
 
 def card(listed: Listed) -> None:
@@ -81,34 +85,34 @@ def card(listed: Listed) -> None:
         if url := picture(listed):
             st.html(f'<img class="project-picture" src="{url}" alt="">')
         st.markdown(f"**{escaped(shortened(listed.title, 60))}**")
-        st.caption(details(listed) + " · open now" * is_open)
+        st.caption(_("{details} · open now", details=details(listed)) if is_open else details(listed))
         with st.container(horizontal=True, gap="xsmall"):
-            label, kind = ("Go on", "primary") if is_open else ("Open", "secondary")
+            label, kind = (_("Go on"), "primary") if is_open else (_("Open"), "secondary")
             st.button(label, f"open {key}", type=kind, on_click=guarded, args=(open_project, key))  # type: ignore[arg-type]
-            with st.popover("More", key=f"more {key}"):
+            with st.popover(_("More"), key=f"more {key}"):
                 more(listed)
 
 
 def more(listed: Listed) -> None:
     key = listed.key
     renamed = bound(f"name {key}", listed.title, partial(rename, key))
-    st.text_input("Name", max_chars=MOST_NAME_CHARACTERS, **renamed)
+    st.text_input(_("Name"), max_chars=MOST_NAME_CHARACTERS, **renamed)
     with st.container(horizontal=True, gap="xsmall"):
-        st.button("Copy", f"copy {key}", on_click=guarded, args=(copy, listed))
-        download_project("Download", key, re.sub(r"[^\w-]+", "-", listed.title)[:60], key=f"download {key}")
-        st.button("Delete", f"delete {key}", on_click=guarded, args=(delete, key))
-    with st.expander("Clear it out"):
-        st.markdown("Only the run and the data on show stay. Its other runs, uploads and drawings go for good.")
-        st.button("Clear out for good", f"clear {key}", on_click=guarded, args=(clear_out, key))
+        st.button(_("Copy"), f"copy {key}", on_click=guarded, args=(copy, listed))
+        download_project(_("Download"), key, re.sub(r"[^\w-]+", "-", listed.title)[:60], key=f"download {key}")
+        st.button(_("Delete"), f"delete {key}", on_click=guarded, args=(delete, key))
+    with st.expander(_("Clear it out")):
+        st.markdown(_("Only the run and the data on show stay. All other runs, uploads and drawings are deleted."))
+        st.button(_("Delete the rest forever"), f"clear {key}", on_click=guarded, args=(clear_out, key))
 
 
 def deleted_row(listed: Listed) -> None:
     key = listed.key
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{escaped(shortened(listed.title, 60))}** · {details(listed)}", width="content")
-        st.button("Bring back", f"back {key}", on_click=guarded, args=(session.set_deleted, key, False))
-        warning = "Its runs, uploads and notes cannot be brought back after this."
-        confirmed("Delete for good", warning, "Yes, delete it", partial(session.erase, key), f"erase {key}")
+        st.button(_("Bring back"), f"back {key}", on_click=guarded, args=(session.set_deleted, key, False))
+        warning = _("After this, you cannot get its runs, uploads and notes back.")
+        confirmed(_("Delete forever"), warning, _("Yes, delete it"), partial(session.erase, key), f"erase {key}")
 
 
 if page := st.session_state.pop(_GO_TO, None):
@@ -117,21 +121,23 @@ just_deleted = st.session_state.pop(_JUST_DELETED, None)
 heading(partial(session.set_deleted, just_deleted, False) if just_deleted else None)
 personal_code()
 if session.active != session.own_key:
-    st.caption("You are in the class challenge. Its runs are saved too, and the Class page leads back to them.")
+    st.caption(_("You are in the class challenge. Its runs are saved too. You find them on the Class page."))
 projects = session.projects()
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.button("New project", type="primary", icon=":material/add:", on_click=guarded, args=(new_project,))
-    with st.popover("Open a saved file"):
-        saved_work_uploader("It becomes a new project.", open_file)
-    used = f"You use {session.bytes_used / 2**20:,.0f} MB of {QUOTA_BYTES // 2**20:,} MB."
-    st.caption(f"Everything is saved as you go, and stays until you delete it. {used}")
-if session.user.startswith(GUEST):
-    st.caption("This work belongs to this browser. To have it in every browser, open the link in the lab's terminal.")
+    st.button(_("New project"), icon=":material/add:", on_click=guarded, args=(new_project,))
+    with st.popover(_("Open a saved file")):
+        saved_work_uploader(_("It becomes a new project."), open_file)
 shown = paged([each for each in projects if not each.deleted], "projects")
 with st.container(horizontal=True):
     for each in shown:
         card(each)
+space = {"used": session.bytes_used / 2**20, "most": QUOTA_BYTES // 2**20}
+st.caption(_("Your projects stay until you delete them. They use {used:,.0f} MB of {most:,} MB.", **space))
+if session.user.startswith(GUEST):
+    st.caption(
+        _("This work belongs to this browser. To have it in every browser, open the link in the lab's terminal.")
+    )
 if deleted := [each for each in projects if each.deleted]:
-    st.header("Deleted")
+    st.header(_("Deleted"))
     for each in paged(deleted, "deleted projects"):
         deleted_row(each)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from lab.i18n.text import _
 from pages.shared.component import component
 
 _WAITING = "report to download"
@@ -13,8 +14,8 @@ _LINK = '<a download="report.html" type="text/html" hidden></a>'
 
 def download_report(make: Callable[[], bytes]) -> None:
     """The file waits in the session until the browser has it, because a rerun may come between."""
-    if st.button("Download the report", type="primary"):
-        with st.spinner("Writing it…"):
+    if st.button(_("Download the report"), type="primary"):
+        with st.spinner(_("Writing the report…")):
             st.session_state[_WAITING] = secrets.token_hex(4), make()
     if _WAITING in st.session_state:
         mark, page = st.session_state[_WAITING]

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from lab.i18n.text import _, translated
 from lab.project.project import Project
 from lab.reading import limits
 from lab.reading.upload import Upload
@@ -17,16 +18,17 @@ def where_files_go(kept: bool = True) -> None:
     """`kept` is whether the file becomes part of the project."""
     here = membership()
     if here and not here.member.teaches:
-        place, who = "goes to your teacher's computer", "you delete the project for good, or your teacher removes you"
+        place = _("What you add here goes to your teacher's computer.")
+        how_long = _("It is kept there until you delete the project forever, or your teacher removes you.")
     else:
-        place, who = "stays on the computer that runs the lab", "you delete the project for good"
-    how_long = f"It is kept there until {who}." if kept else "It is not kept once you leave this page."
-    st.caption(f"What you give here {place}. {how_long}")
+        place = _("What you add here stays on the computer that runs the lab.")
+        how_long = _("It is kept there until you delete the project forever.")
+    st.caption(f"{place} {how_long if kept else _('It is not kept after you leave this page.')}")
 
 
 def file_uploader(label: str, *arguments: Any, kept: bool = True, **options: Any) -> Any:
     options.setdefault("max_upload_size", limits.MOST_BYTES // 2**20)
-    file = st.file_uploader(label, *arguments, **options)
+    file = st.file_uploader(translated(label), *arguments, **options)
     where_files_go(kept)
     return file
 
@@ -49,4 +51,4 @@ def download_project(label: str, project_key: str, name: str, **options: Any) ->
         project = session.workspace(project_key).project
         return saved.save(project.having(notebook=session.notebook_of(project)))
 
-    st.download_button(label, content, name + saved.SUFFIX, on_click="ignore", **options)
+    st.download_button(translated(label), content, name + saved.SUFFIX, on_click="ignore", **options)
