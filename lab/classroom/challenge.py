@@ -134,7 +134,8 @@ class Challenge:
             if len(own) >= MOST_TRIES:
                 raise UserError(msg("You have used all {most} tries.", most=MOST_TRIES))
             self._write(
-                """INSERT INTO submissions (challenge, learner, model, settings, scoring, step, summary, summary_message)
+                """INSERT INTO submissions
+                (challenge, learner, model, settings, scoring, step, summary, summary_message)
                 VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
                 *(self.id, learner, *model, str(name := spec.model_name(step)), packed_text(name)),
             )

@@ -1,11 +1,14 @@
 """The bundled lessons, and a teacher's own."""
 
 import os
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
+from lab.i18n.language import current_language
+from lab.i18n.text import msg
 from lab.lessons.lesson import Lesson
 from lab.lessons.parser import parse
+from lab.lessons.translation import prose, translation_of
 from lab.notices import Notice, UserError
 from lab.paths import ASSETS, OWN_LESSONS
 from lab.reading.upload import decode
@@ -14,8 +17,9 @@ BUNDLED = ASSETS / "lessons"
 
 
 @lru_cache(maxsize=200)
-def _read(name: str, content: bytes) -> Lesson:
-    return parse(name, decode(content)[0] if content else "")
+def _read(name: str, content: bytes, language: str) -> Lesson:
+    lesson = parse(name, decode(content)[0] if content else "")
+    return lesson.reworded(partial(prose, language=language))
 
 
 def read_folder(folder: Path) -> tuple[list[Lesson], list[Notice]]:
@@ -23,13 +27,15 @@ def read_folder(folder: Path) -> tuple[list[Lesson], list[Notice]]:
     lessons, mistakes = [], []
     for file in sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() == ".md"):
         try:
-            lessons.append(_read(file.name, file.read_bytes()))
+            lessons.append(_read(file.name, file.read_bytes(), current_language()))
         except (UserError, OSError) as fault:
-            mistakes.append(Notice("lesson", "error", f"{file.name}, {getattr(fault, 'strerror', fault)}"))
+            reason = fault.text if isinstance(fault, UserError) else fault.strerror
+            mistakes.append(Notice("lesson", "error", msg("{file}, {reason}", file=file.name, reason=reason)))
     return lessons, mistakes
 
 
 def load_lessons() -> tuple[dict[str, Lesson], list[Notice]]:
-    """A teacher's lesson replaces a bundled one of the same name."""
+    """A translation replaces the bundled lesson of the same name, and a teacher's lesson replaces both."""
+    translated = read_folder(translation_of("lessons", current_language()))[0]
     own, mistakes = read_folder(Path(folder)) if (folder := os.environ.get(OWN_LESSONS)) else ([], [])
-    return {lesson.key: lesson for lesson in (*read_folder(BUNDLED)[0], *own)}, mistakes
+    return {lesson.key: lesson for lesson in (*read_folder(BUNDLED)[0], *translated, *own)}, mistakes

@@ -4,16 +4,18 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from lab.evaluate.formatting import number
+from lab.i18n.text import _
 from lab.notices import percent
 
 FIGURE = re.compile(r"\{(\w+)(%?)\}")
+CONDITION = re.compile(r"\{if ([^{}]*)\} *")  # its line stands only while the claim holds
 _SIGNS: dict[type, Callable[[Any, Any], Any]] = {
     **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul},
-    **{ast.Lt: operator.lt, ast.Gt: operator.gt, ast.Eq: operator.eq},
+    **{ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge, ast.Eq: operator.eq},
 }
 
 
@@ -30,16 +32,27 @@ def holds(claim: str, findings: Mapping[str, float]) -> bool:
                 return _SIGNS[type(sign)](value(left), value(right))
         raise SyntaxError(claim)
 
-    if not isinstance(comparison := ast.parse(claim[:300], mode="eval").body, ast.Compare):
+    if not isinstance(comparison := ast.parse(claim[:300].strip(), mode="eval").body, ast.Compare):
         raise SyntaxError(claim)
     return bool(value(comparison))
 
 
+def all_hold(claims: Iterable[str], findings: Mapping[str, float]) -> bool:
+    """A claim about a figure that this run lacks does not hold."""
+    try:
+        return all(holds(claim, findings) for claim in claims)
+    except KeyError:
+        return False
+
+
 def filled(text: str, findings: Mapping[str, float]) -> str:
+    """With its figures, and without the lines whose conditions fail."""
+
     def figure(match: re.Match[str]) -> str:
         value = findings.get(match[1], math.nan)
         if not math.isfinite(value):
-            return "undefined"
+            return _("undefined")
         return percent(value) if match[2] else f"{value:,}" if isinstance(value, int) else number(value)
 
-    return FIGURE.sub(figure, text)
+    standing = (line for line in text.split("\n") if all_hold(CONDITION.findall(line), findings))
+    return FIGURE.sub(figure, CONDITION.sub("", "\n".join(standing)))

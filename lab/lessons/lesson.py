@@ -1,11 +1,12 @@
-"""A lesson, and running its steps."""
+"""A lesson, its steps, and testing their claims."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from lab.i18n.text import Message, msg
 from lab.instruments.instrument import Findings
-from lab.lessons.claims import holds
+from lab.lessons.claims import all_hold
 from lab.lessons.shows import SHOWS
 from lab.notices import UserError
 from lab.sharing.link import Link
@@ -35,8 +36,18 @@ class Step:
     claims: dict[int, str] = field(default_factory=dict)  # by line
 
     @property
+    def explanation(self) -> str:
+        """The prose that is about the run."""
+        return self.after if self.options else self.before
+
+    @property
     def text(self) -> str:
         return " ".join([self.before, self.question, *(f"{o.text} {o.reason}" for o in self.options), self.after])
+
+    def reworded(self, reword: Callable[[str], str]) -> "Step":
+        options = [Option(reword(each.text), each.right, reword(each.reason)) for each in self.options]
+        title, before, question, after = map(reword, (self.title, self.before, self.question, self.after))
+        return replace(self, title=title, before=before, question=question, options=options, after=after)
 
 
 @dataclass
@@ -47,12 +58,16 @@ class Lesson:
     summary: str
     steps: list[Step]
 
+    def reworded(self, reword: Callable[[str], str]) -> "Lesson":
+        steps = [step.reworded(reword) for step in self.steps]
+        return replace(self, title=reword(self.title), summary=reword(self.summary), steps=steps)
+
     def step_title(self, number: int) -> Message:
         # Translators: a lesson's title, then the title of one of its steps.
         return msg("{lesson}: {step}", lesson=self.title, step=self.steps[number - 1].title)
 
 
-def broken_claims(workspace: Workspace, step: Step, seed: int) -> list[str]:
+def broken_claims(workspace: Workspace, step: Step, seed: int) -> list[Message]:
     """Run the step with every seed moved on by that much."""
     assert step.link
     parts = {part: getattr(step.link.spec, part) for part in ("data", "split", "model")} | {"folds": step.link.folds}
@@ -61,19 +76,21 @@ def broken_claims(workspace: Workspace, step: Step, seed: int) -> list[str]:
     }
     folds = moved.pop("folds")
     workspace.change(replace(step.link, spec=step.link.spec.having(**moved), folds=folds).opened_in)
-    findings = _awaited(workspace, step)
-    told = ", ".join(
+    findings = awaited(workspace, step)
+    figures = ", ".join(
         f"{name} {value:.3g}" for name, value in findings.items() if name in " ".join(step.claims.values())
     )
-    lacking = dict.fromkeys(SHOWS[step.show].findings, float("nan"))
     return [
-        f"line {line}: '{claim}' is false with the seeds moved by {seed} ({told})"
+        msg(
+            "line {line}: '{claim}' is false with the seeds moved by {seed} ({figures})",
+            **{"line": line, "claim": claim, "seed": seed, "figures": figures},
+        )
         for line, claim in step.claims.items()
-        if not holds(claim, lacking | findings)
+        if not all_hold([claim], findings)
     ]
 
 
-def _awaited(workspace: Workspace, step: Step) -> Findings:
+def awaited(workspace: Workspace, step: Step) -> Findings:
     earlier = set(workspace.tasks)
     while (findings := SHOWS[step.show].measure(workspace)) is None:
         folds = workspace.project.cross_validation if step.show == "folds" else None

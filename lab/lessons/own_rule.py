@@ -24,11 +24,18 @@ def accuracy_of(spec: Spec, box: Box) -> float:
 
 
 @lru_cache(maxsize=2)
-def best_accuracy(spec: Spec) -> float:
+def best_box(spec: Spec) -> Box:
     """Of every rectangle that the sliders allow."""
-    rows = spec.rows("training")
-    inside = rows.targets == 1
-    gains = np.histogramdd(projection_of(spec.dataset).place(rows), list(edges(spec).T), weights=2 * inside - 1)[0]
+    rows, stops = spec.rows("training"), edges(spec)
+    weights = 2 * (rows.targets == 1) - 1
+    gains = np.histogramdd(projection_of(spec.dataset).place(rows), list(stops.T), weights=weights)[0]
     sums = np.pad(gains.cumsum(axis=0).cumsum(axis=1), ((1, 0), (1, 0)))
-    strips = np.array([sums[right] - sums[left] for left, right in combinations(range(_EDGES), 2)])
-    return float(((~inside).sum() + (strips - np.minimum.accumulate(strips, axis=1)).max()) / len(rows))
+    sides = list(combinations(range(_EDGES), 2))
+    strips = np.array([sums[right] - sums[left] for left, right in sides])
+    strip, top = np.unravel_index((strips - np.minimum.accumulate(strips, axis=1)).argmax(), strips.shape)
+    (left, right), bottom = sides[strip], strips[strip, : top + 1].argmin()
+    return stops[left, 0], stops[bottom, 1], stops[right, 0], stops[top, 1]
+
+
+def best_accuracy(spec: Spec) -> float:
+    return accuracy_of(spec, best_box(spec))

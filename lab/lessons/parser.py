@@ -7,8 +7,9 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 
 from lab.data.generated import Generated
+from lab.i18n.text import Message, msg
 from lab.instruments.catalog import INSTRUMENTS
-from lab.lessons.claims import FIGURE, holds
+from lab.lessons.claims import CONDITION, FIGURE, holds
 from lab.lessons.lesson import Lesson, Option, Step
 from lab.lessons.shows import SHOWS
 from lab.notices import UserError, listed
@@ -17,7 +18,7 @@ from lab.sharing.link import read_fields
 
 # Blocks only. Lessons show no HTML, and only `#` makes a heading.
 _MARKDOWN = MarkdownIt().disable(["inline", "html_block", "lheading"])
-_NOT_CLOSED = "This block is not closed with ```."
+_NOT_CLOSED = msg("This block is not closed with ```.")
 _OPTION = re.compile(r"\s*[-*+] \[([ xX]?)\] *(.*)")
 _CHOICES = ("data", "model", "split", "instrument")
 
@@ -30,7 +31,7 @@ class Line(NamedTuple):
 
 class LessonError(UserError):
     def __init__(self, line: int, text: str) -> None:
-        super().__init__(f"line {line}: {text}")
+        super().__init__(msg("line {line}: {mistake}", line=line, mistake=text))
 
 
 def parse(file: str, text: str) -> Lesson:
@@ -41,9 +42,9 @@ def parse(file: str, text: str) -> Lesson:
         sections[-1].append(line)
     head = [line for line in sections[0] if line.text]
     if not head or head[0].kind != "h1" or head[0].text == "#":
-        raise LessonError(head[0].number if head else 1, "A lesson starts with its title, as in '# My lesson'.")
+        raise LessonError(head[0].number if head else 1, msg("A lesson starts with its title, as in '# My lesson'."))
     if len(sections) == 1:
-        raise LessonError(head[-1].number, "A lesson needs a step, which starts like '## My first step'.")
+        raise LessonError(head[-1].number, msg("A lesson needs a step, which starts like '## My first step'."))
     key, summary = re.sub(r"^\d+[-_ ]*(?=.)", "", file.rpartition(".")[0]), " ".join(line.text for line in head[1:])
     return Lesson(key, file, head[0].text[2:], summary, list(map(_step, sections[1:])))
 
@@ -79,13 +80,13 @@ def _step(lines: list[Line]) -> Step:
             _set_up(step, number, list(_lab_settings(number, rest)))
         elif kind == "h3":
             if step.question:
-                raise LessonError(number, "A step has one question. Start another step with '## '.")
+                raise LessonError(number, msg("A step has one question. Start another step with '## '."))
             step.question = line[4:]
         elif option:
             if not step.question:
-                raise LessonError(number, "Put a question above the answers, as in '### What will happen?'.")
+                raise LessonError(number, msg("Put a question above the answers, as in '### What will happen?'."))
             if option[2] in (each.text for each in step.options):
-                raise LessonError(number, "This answer is there twice.")
+                raise LessonError(number, msg("This answer is there twice."))
             step.options.append(Option(option[2], option[1] in ("x", "X")))
         elif step.options and not step.after.strip() and line.lstrip().startswith(">"):
             step.options[-1].reason += line.lstrip().removeprefix(">")
@@ -94,19 +95,19 @@ def _step(lines: list[Line]) -> Step:
         else:
             step.before += line + "\n"
         after_answers = step.options and not option
-        quoted += [(number, match[1], after_answers) for match in FIGURE.finditer(line)]
+        quoted += [(number, match, after_answers) for mark in (FIGURE, CONDITION) for match in mark.finditer(line)]
     if step.question and (len(step.options) < 2 or sum(option.right for option in step.options) != 1):
         raise LessonError(
-            step.line, "A question needs two answers or more, '- [ ] like this', and one ticked with [x]."
+            step.line, msg("A question needs two answers or more, '- [ ] like this', and one ticked with [x].")
         )
     known = SHOWS[step.show].findings if step.link else ()
-    for number, name, after_answers in quoted:
-        if name not in known:
-            raise LessonError(
-                number, f"This step gives no figure called '{name}'. It gives: {', '.join(known) or 'none'}."
-            )
+    for number, match, after_answers in quoted:
+        if match.re is CONDITION:
+            _check_claim(number, match[1], known)
+        elif match[1] not in known:
+            raise LessonError(number, _no_such_figure(match[1], known))
         if step.question and not after_answers:
-            raise LessonError(number, "A figure comes from the run, so it can only stand after the answers.")
+            raise LessonError(number, msg("A figure comes from the run, so it can only stand after the answers."))
     return step
 
 
@@ -121,7 +122,7 @@ def _lab_settings(start: int, rest: Iterator[Line]) -> Iterator[tuple[int, str, 
         if colon:
             yield number, name.lower(), value
         elif line:
-            raise LessonError(number, "Write a setting as 'name: value', and close the block with ```.")
+            raise LessonError(number, msg("Write a setting as 'name: value', and close the block with ```."))
     raise LessonError(start, _NOT_CLOSED)
 
 
@@ -131,7 +132,12 @@ def _set_up(step: Step, start: int, settings: list[tuple[int, str, str]]) -> Non
     number, step.show = entries.pop("show", (start, "train"))
     if step.show not in SHOWS:
         raise LessonError(
-            number, f"There is nothing called {listed([step.show])} to show. Choose from: {', '.join(SHOWS)}."
+            number,
+            msg(
+                "There is nothing called {name} to show. Choose from: {names}.",
+                name=listed([step.show]),
+                names=", ".join(SHOWS),
+            ),
         )
     controls_line, controls = entries.pop("controls", (start, ""))
     query = {"instrument": step.show} if step.show in INSTRUMENTS else {}
@@ -139,23 +145,37 @@ def _set_up(step: Step, start: int, settings: list[tuple[int, str, str]]) -> Non
     for name, (at, value) in sorted(entries.items(), key=lambda entry: entry[0] not in _CHOICES):
         if name.partition(".")[0] not in (*_CHOICES, "scoring", "folds") or name in ("scoring", "folds"):
             raise LessonError(
-                at, f"There is no setting called {listed([name])}. Write it like 'model.depth' or 'data.points'."
+                at,
+                msg(
+                    "There is no setting called {name}. Write it like 'model.depth' or 'data.points'.",
+                    name=listed([name]),
+                ),
             )
         try:
             read_fields(query := query | {name: value})
         except UserError as error:
-            raise LessonError(at, str(error)) from None
+            raise LessonError(at, error.text) from None
     step.link, step.controls = read_fields(query), frozenset(re.findall(r"[\w.]+", controls))
     spec = step.link.spec
     parts = {"data": spec.data, "split": spec.split, "model": spec.model, "folds": step.link.folds}
     if unknown := step.controls - {f"{p}.{name}" for p, each in parts.items() for name in (KIND, *each.controls())}:
-        raise LessonError(controls_line, f"There is no control called {listed(sorted(unknown))}.")
+        raise LessonError(controls_line, msg("There is no control called {names}.", names=listed(sorted(unknown))))
     if step.show in ("truth", "rule") and not isinstance(spec.data, Generated):
-        raise LessonError(number, f"'{step.show}' needs a map, a shape or a curve.")
+        raise LessonError(number, msg("'{show}' needs a map, a shape or a curve.", show=step.show))
     for at, claim in step.claims.items():
-        try:
-            holds(claim, dict.fromkeys(SHOWS[step.show].findings, 1.0))
-        except KeyError as name:
-            raise LessonError(at, f"This step gives no figure called {name}.") from None
-        except (SyntaxError, ValueError):
-            raise LessonError(at, "A claim is one comparison, such as 'training > validation + 0.05'.") from None
+        _check_claim(at, claim, SHOWS[step.show].findings)
+
+
+def _check_claim(line: int, claim: str, known: tuple[str, ...]) -> None:
+    try:
+        holds(claim, dict.fromkeys(known, 1.0))
+    except KeyError as error:
+        raise LessonError(line, _no_such_figure(error.args[0], known)) from None
+    except (SyntaxError, ValueError):
+        raise LessonError(line, msg("A claim is one comparison, such as 'training > validation + 0.05'.")) from None
+
+
+def _no_such_figure(name: str, known: tuple[str, ...]) -> Message:
+    if not known:
+        return msg("This step gives no figure called '{name}'. It has no lab block, so it gives none.", name=name)
+    return msg("This step gives no figure called '{name}'. It gives: {names}.", name=name, names=", ".join(known))

@@ -53,6 +53,7 @@ _RUN = (
 class Show:
     findings: tuple[str, ...]
     measure: Callable[[Workspace], Findings | None]
+    trains: bool = False  # whether its findings are those of the workspace's own model
 
 
 def _sizes(workspace: Workspace) -> Findings:
@@ -66,13 +67,19 @@ def _losses(workspace: Workspace) -> Findings:
     return {"l1": int(row_losses(predicted, actual, "l1")[0]), "l2": int(row_losses(predicted, actual, "l2")[0])}
 
 
+def _result_on_show(workspace: Workspace) -> Result | None:
+    """At the step that the learner has gone back to."""
+    state, result = workspace.state, workspace.result
+    return result.at(state.shown_step) if result and not (state.training or state.stale) else None
+
+
 def _run(workspace: Workspace) -> Findings | None:
     workspace.refit_if_quick()
     if workspace.project.current is None:
         workspace.train()
     if workspace.state.failure:
         return _sizes(workspace) | {"refused": 1}
-    if not (workspace.state.finished and (result := workspace.result)):
+    if not (result := _result_on_show(workspace)):
         return None
     spec, step, curves = result.spec, result.step, result.run.curves
     scores = result.scores(spec.scored_part) | {"baseline": spec.baseline()[spec.metric]}
@@ -102,9 +109,9 @@ def _run(workspace: Workspace) -> Findings | None:
 
 def _after_run(more: Callable[[Workspace, Result], Findings | None]) -> Callable[[Workspace], Findings | None]:
     def measure(workspace: Workspace) -> Findings | None:
-        found, result = _run(workspace), workspace.result
+        found, result = _run(workspace), _result_on_show(workspace)
         if not (found and result):
-            return found
+            return found if workspace.state.failure else None
         return None if (added := more(workspace, result)) is None else found | added
 
     return measure
@@ -163,12 +170,12 @@ SHOWS = {
     "split": Show(_SIZES, _sizes),
     "rule": Show(("best_rule",), lambda workspace: {"best_rule": own_rule.best_accuracy(workspace.spec)}),
     "loss": Show(("l1", "l2"), _losses),
-    "train": Show(_RUN, _run),
-    "evaluate": Show(_RUN, _run),
-    "ask": Show(_RUN, _run),
-    "test": Show((*_RUN, "test"), _after_run(_test)),
-    "truth": Show((*_RUN, *_TRUTHS), _after_run(_truth)),
-    "cure": Show((*_RUN, *_REMEDIES), _after_run(_remedy)),
+    "train": Show(_RUN, _run, trains=True),
+    "evaluate": Show(_RUN, _run, trains=True),
+    "ask": Show(_RUN, _run, trains=True),
+    "test": Show((*_RUN, "test"), _after_run(_test), trains=True),
+    "truth": Show((*_RUN, *_TRUTHS), _after_run(_truth), trains=True),
+    "cure": Show((*_RUN, *_REMEDIES), _after_run(_remedy), trains=True),
     "folds": Show(("mean", "sd", "lowest", "highest"), _folds),
     "compare": Show(tuple(MODELS), _compare),
     **{key: Show(entry.findings, _instrument) for key, entry in INSTRUMENTS.items()},

@@ -9,14 +9,16 @@ import streamlit as st
 from lab.experiment.result import Result
 from lab.figures.colours import PARTS
 from lab.figures.maps import Map
+from lab.i18n.text import _
 from lab.lessons import own_rule
 from lab.notices import percent
 from lab.workspace import analyses
 from lab.workspace.workspace import Workspace
-from pages.compare.models import show_standings
+from pages.compare.standings import show_standings
 from pages.cross_validate.folds import follow_folds, summary_cards
 from pages.evaluate.classification import show_decisions
 from pages.evaluate.regression import show_amounts
+from pages.lessons.cure import show_cure
 from pages.overfitting.instruments import show_instrument
 from pages.overfitting.truth import show_truth
 from pages.predict.forms import ask_about_row, ask_about_spot
@@ -25,11 +27,10 @@ from pages.shared.display import cards
 from pages.shared.examples import picture_tiles
 from pages.shared.feature_vector import what_the_model_sees
 from pages.shared.live_view import live_view
-from pages.shared.messages import show_notices
+from pages.shared.messages import escaped, show_notices
 from pages.shared.result import shown_result, training_rows
 from pages.shared.state import current_project, current_workspace, guarded
 from pages.shared.tasks import follow
-from pages.shared.verdict import show_remedy, show_verdict
 from pages.split.parts import show_parts
 from pages.train.loss_explorer import explore_losses
 
@@ -53,16 +54,23 @@ def _rule() -> None:
     for column, name, stops in zip(
         st.columns(2, gap="medium"), (projection.across, projection.up), edges.T.tolist(), strict=True
     ):
-        box.append(column.select_slider(f"Inside, by {name}", stops, (stops[20], stops[30]), "{:.3f}".format))
+        box.append(
+            column.select_slider(
+                escaped(_("Sides of your rectangle: {feature}", feature=name)),
+                stops,
+                (stops[20], stops[30]),
+                "{:.3f}".format,
+            )
+        )
     (left, right), (bottom, top) = box
     accuracy = own_rule.accuracy_of(spec, (left, bottom, right, top))
-    cards([("training", "Your rule gets right", percent(accuracy), "")])
+    cards([("training", _("Your rule gets right"), percent(accuracy), "")])
     drawing = Map(spec.dataset, projection, 380)
     drawing.rows(spec.rows("training"))
     drawing.figure.add_shape(
         type="rect", x0=left, x1=right, y0=bottom, y1=top, line={"color": PARTS["training"], "width": 4}
     )
-    chart(drawing.figure, "The labelled points and your rectangle")
+    chart(drawing.figure, _("The labelled points and your rectangle"))
 
 
 def _train() -> None:
@@ -76,13 +84,6 @@ def _train() -> None:
 def _scores(result: Result, part: str) -> None:
     if part != "test" or current_project().opening(result.spec, result.step):
         (show_decisions if result.spec.dataset.classes else show_amounts)(result, part)
-
-
-def _remedy(result: Result) -> None:
-    show_verdict(result, offer_remedies=False)
-    if (verdict := analyses.verdict(current_workspace(), result).value) and verdict.remedies:
-        show_remedy(result, verdict.remedies[0], keepable=False)
-    preview()
 
 
 def _folds() -> None:
@@ -100,7 +101,7 @@ def _compare() -> None:
 
 def _offer_restart(kind: str, start: Callable[[Workspace], None]) -> None:
     if (task := current_workspace().tasks.find(kind)) and task.cancelled:
-        st.button("Start again", on_click=guarded, args=(start, current_workspace()))
+        st.button(_("Start again"), on_click=guarded, args=(start, current_workspace()))
 
 
 def _with_model(draw: Callable[[Result], None]) -> Callable[[], None]:
@@ -117,7 +118,7 @@ _DRAWINGS: dict[str, Callable[[], object]] = {
     "test": _with_model(lambda result: _scores(result, "test")),
     "ask": _with_model(lambda result: (ask_about_row if result.spec.dataset.columns else ask_about_spot)(result)),
     "truth": _with_model(show_truth),
-    "cure": _with_model(_remedy),
+    "cure": _with_model(show_cure),
     "folds": _folds,
     "compare": _compare,
 }

@@ -1,11 +1,12 @@
 """What a lesson needs from the class. Outside a class, none of it does anything."""
 
-from collections.abc import Sequence
 from html import escape
 
 import streamlit as st
 
-from lab.classroom.room import Classroom, step_query
+from lab.classroom.room import Broadcast, Classroom, step_query
+from lab.i18n.text import _, ngettext
+from lab.lessons.lesson import Lesson
 from pages.shared.membership import membership, watched
 from pages.shared.state import guarded
 
@@ -16,38 +17,56 @@ def note_guess(lesson_key: str, step: int, option_index: int) -> None:
 
 
 def awaiting_reveal(lesson_key: str, step: int) -> bool:
-    """True for a learner while the teacher has sent this step and not revealed it. The page reruns when that ends."""
-    if not (here := membership()) or here.member.teaches:
+    """True while the teacher has sent this step and not revealed it. The page reruns when that ends."""
+    if not (here := membership()):
         return False
     room = here.room
     return watched(lambda: bool((sent := room.sent_step(lesson_key, step)) and not sent.revealed))
 
 
-def teacher_panel(lesson_key: str, step: int, title: str, options: Sequence[str]) -> None:
+def teachers_sending(lesson_key: str, step: int) -> Broadcast | None:
+    """For the teacher alone, if they have ever sent this step to this class."""
+    here = membership()
+    return here.room.last_sending_of(lesson_key, step) if here and here.member.teaches else None
+
+
+def teacher_panel(lesson: Lesson, number: int, sent: Broadcast | None, answer_is_shown: bool) -> None:
     if not (here := membership()) or not here.member.teaches:
         return
-    room, sent = here.room, here.room.sent_step(lesson_key, step)
-    with st.container(border=True):
+    room, options = here.room, [option.text for option in lesson.steps[number - 1].options]
+    with st.container(border=True, gap="xsmall", key="lesson-class"):
         if sent and options:
-            _histogram(room, lesson_key, step, options)
+            _histogram(room, lesson, number, answer_is_shown)
         with st.container(horizontal=True, vertical_alignment="center"):
-            if sent and not sent.revealed:
-                st.button("Reveal", type="primary", on_click=guarded, args=(room.reveal,))
-                st.caption("Learners who have guessed wait for this.", width="content")
+            if sent and sent == room.sent and not sent.revealed:
+                st.button(_("Reveal"), "key-next-reveal", type="primary", on_click=guarded, args=(room.reveal,))
+                remark = _("Learners who have guessed wait for this.")
             else:
-                broadcast = (room.send, "lesson", title, step_query(lesson_key, step), options)
-                st.button("Send again" if sent else "Send to class", on_click=guarded, args=broadcast)
-                if sent:
-                    st.caption("Revealed to the class." if options else "Sent to the class.", width="content")
+                broadcast = (room.send, "lesson", lesson.step_title(number), step_query(lesson.key, number), options)
+                label, key = (_("Send again"), "aside-send") if sent else (_("Send to class"), "send")
+                st.button(label, key, on_click=guarded, args=broadcast)
+                remark = _("Revealed to the class.") if sent and sent.revealed and options else _("Sent to the class.")
+            if sent:
+                st.container(key="aside-sent", width="content").caption(remark)
 
 
 @st.fragment(run_every=1)
-def _histogram(room: Classroom, lesson_key: str, step: int, options: Sequence[str]) -> None:
-    counts = room.guesses(lesson_key, step)
-    bars = (
-        f'<span>{escape(option)}</span><span><i style="width: {0.85 * counts[place] / max([1, *counts.values()]):.0%}">'
-        f"</i>{counts[place]}</span>"
-        for place, option in enumerate(options)
+def _histogram(room: Classroom, lesson: Lesson, number: int, marks_answer: bool) -> None:
+    counts, bars = room.guesses(lesson.key, number), []
+    for place, option in enumerate(lesson.steps[number - 1].options):
+        mood = "" if not marks_answer else "right" if option.right else "wrong"
+        tick = f'<b role="img" aria-label="{escape(_("The right answer"))}">✓</b> ' if mood == "right" else ""
+        width = 0.8 * counts[place] / max([1, *counts.values()])
+        bars.append(
+            f'<span class="{mood}">{tick}{escape(option.text)}</span>'
+            f'<span class="{mood}"><i style="width: {width:.0%}"></i>{counts[place]}</span>'
+        )
+    st.markdown(
+        ngettext(
+            "**{guesses} of {count}** learner has guessed.",
+            "**{guesses} of {count}** learners have guessed.",
+            len(room.learners),
+            guesses=counts.total(),
+        )
     )
-    st.markdown(f"**The class's guesses:** {counts.total()} of {len(room.learners)} so far")
     st.html(f'<div class="guesses">{"".join(bars)}</div>')

@@ -1,21 +1,29 @@
 """The glossary, and the terms of one text."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
+from lab.i18n.text import _
 from lab.lessons.glossary import glossary, terms_in
 
 
-@st.dialog("Glossary", width="medium")
 def show_glossary() -> None:
-    wanted = st.text_input("Find a word", max_chars=40).strip().casefold()
-    entries = [f"**{term}.** {meaning}" for term, meaning in glossary().items()]
-    found = sorted(
-        (entry for entry in entries if wanted in entry.casefold()), key=lambda e: e.casefold().find(wanted) > 2
-    )
-    st.markdown("\n\n".join(found) or "That word is not in the glossary.")
+    st.dialog(_("Glossary"), width="medium")(_search)()
+
+
+def _search() -> None:
+    wanted, meanings = st.text_input(_("Find a word"), max_chars=40).strip().casefold(), glossary()
+    found = [term for term, meaning in meanings.items() if wanted in f"{term} {meaning}".casefold()]
+    found.sort(key=lambda term: not term.casefold().startswith(wanted))
+    st.markdown(_entries(found) or _("That word is not in the glossary."))
 
 
 def explain_terms(text: str) -> None:
     if terms := terms_in(text):
-        with st.expander("What do these words mean?"):
-            st.markdown("\n\n".join(f"**{term}.** {glossary()[term]}" for term in terms))
+        with st.expander(_("What do these words mean?")):
+            st.markdown(_entries(terms))
+
+
+def _entries(terms: Iterable[str]) -> str:
+    return "\n\n".join(f"**{term}.** {glossary()[term]}" for term in terms)

@@ -1,3 +1,5 @@
+import re
+
 from tests.browser.harness import Learner
 from tests.kit import until
 
@@ -53,3 +55,25 @@ def test_on_a_phone_a_lessons_picture_comes_before_its_question_and_after_the_an
     learner.press("Next step")
     learner.sees("step 2 of 5")
     until(lambda: top("h1") > 0)
+
+
+def test_a_clicker_steps_through_a_lesson_and_the_prose_follows_the_slider(learner, server):
+    page = learner.page
+    page.goto(f"{server.url}/lessons?lesson=splitting")
+    learner.sees("What will it score")
+    learner.settle()
+    assert not learner.button("Show the answer").is_visible()
+    page.keyboard.press("p")
+    page.keyboard.press("PageDown")
+    learner.sees("It scores 100.0% on its training rows")
+    assert not learner.button("All lessons").is_visible()
+    page.locator(".live input[type=range]:visible").first.press("End")
+    learner.sees("The two scores are now closer")
+    quoted = re.search(r"It scores ([\d.]+%)", page.inner_text(".st-key-lesson-finding"))[1]
+    assert quoted != "100.0%" and quoted in page.inner_text(".live")
+    learner.settle()
+    page.keyboard.press("PageDown")
+    learner.sees("step 2 of 5")
+    learner.settle()
+    page.keyboard.press("PageUp")
+    learner.sees("step 1 of 5")

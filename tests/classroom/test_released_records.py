@@ -46,8 +46,10 @@ def contents(path):
 def test_every_row_of_every_table_is_kept(path, open_room):
     version, tables = contents(path)
     assert version == 1 and {name: len(tables[name]) for name in ROWS} == ROWS
-    added = {"scoring": Scoring().model_dump_json(), "step": None}
+    added = {"scoring": Scoring().model_dump_json(), "step": None, "summary_message": None, "failure_message": None}
     tables["submissions"] = [row | added for row in tables["submissions"]]
+    for name in ("sendings", "challenges"):
+        tables[name] = [row | {"title_message": None} for row in tables[name]]
     tables["sign_ins"] = [{"token_digest": row["token_digest"], "learner": row["id"]} for row in tables["learners"]]
     for row in tables["learners"]:
         row |= {"work": row.pop("token_digest"), "code": ANY, "answered": None}

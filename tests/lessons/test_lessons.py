@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from lab.experiment.presets import RECIPE
+from lab.i18n.catalog import PSEUDO, pseudo
+from lab.i18n.language import using_language
 from lab.jobs.executor import InlineExecutor
 from lab.lessons import own_rule
-from lab.lessons.catalog import BUNDLED, read_folder
+from lab.lessons.catalog import BUNDLED, load_lessons, read_folder
 from lab.lessons.claims import filled, holds
-from lab.lessons.glossary import terms_in
-from lab.lessons.lesson import broken_claims
+from lab.lessons.experiment import explanation
+from lab.lessons.glossary import glossary, terms_in
+from lab.lessons.lesson import awaited, broken_claims
 from lab.lessons.parser import parse
 from lab.workspace.workspace import Workspace
 
@@ -45,7 +48,9 @@ def test_every_bundled_step_guesses_claims_and_explains():
 )
 def test_every_claim_holds(lesson, seed):
     workspace = Workspace(InlineExecutor())
-    assert [fault for step in lesson.steps if step.link for fault in broken_claims(workspace, step, seed)] == []
+    for step in filter(lambda step: step.link, lesson.steps):
+        assert broken_claims(workspace, step, seed) == []
+        assert "undefined" not in (text := explanation(step, awaited(workspace, step), changed=False)) and text
 
 
 @pytest.mark.parametrize(
@@ -59,6 +64,8 @@ def test_every_claim_holds(lesson, seed):
         ("training == 1", "__import__('os')", "line 7: A claim is one comparison"),
         ("[x]", "[ ]", "line 2: A question needs two answers"),
         ("{training%}", "{score%}", "line 14: This step gives no figure called 'score'"),
+        ("It is", "{if score > 1} It is", "line 14: This step gives no figure called 'score'"),
+        ("It is", "{if training} It is", "line 14: A claim is one comparison"),
         ("1\n```", "1", "line 8: Write a setting as 'name: value'"),
     ],
 )
@@ -78,7 +85,7 @@ def test_a_false_claim_is_found(tmp_path):
 def test_figures_and_claims_follow_the_findings():
     assert filled("{a%} of {b}, {c}", {"a": 0.125, "b": 1200, "c": 0.01234}) == "12.5% of 1,200, 0.0123"
     assert holds("a > 2 * b - 1", {"a": 2, "b": 1}) and not holds("a < b + 0.5", {"a": 2, "b": 1})
-    assert terms_in("Two folds, and their loss") == ["Fold", "Loss"]
+    assert terms_in("Two folds, and their loss") == ("Fold", "Loss")
 
 
 def test_the_best_rectangle_is_at_least_as_good_as_any_tried():
@@ -90,3 +97,31 @@ def test_the_best_rectangle_is_at_least_as_good_as_any_tried():
 
 def test_a_lesson_pasted_from_a_web_page_may_have_no_break_spaces():
     assert parse("a.md", OWN.replace(" ", "\u00a0")).steps[0].options == parse("a.md", OWN).steps[0].options
+
+
+def test_a_line_stands_only_while_its_conditions_hold():
+    text = "Always.\n{if a > 1} {if b <= 2} It is {a}.\n{if a <= 1} Low.\n{if missing > 0} Never."
+    assert filled(text, {"a": 3, "b": 2}) == "Always.\nIt is 3."
+    assert filled(text, {"a": 3, "b": 5}) == "Always." and filled(text, {"a": 1, "b": 2}) == "Always.\nLow."
+
+
+def test_prose_without_conditions_falls_with_the_steps_claims():
+    (step,) = parse("a.md", OWN).steps
+    assert explanation(step, {"training": 1.0}, changed=True) == "It is 100.0%."
+    assert explanation(step, {"training": 0.8}, changed=True) == ""
+
+
+def test_the_pseudo_language_changes_the_prose_and_nothing_else():
+    with using_language(PSEUDO):
+        lessons, terms = load_lessons()[0], terms_in(pseudo("Two folds, and their loss"))
+        assert terms == (pseudo("Fold"), pseudo("Loss")) and "Fold" not in glossary()
+    step, english = lessons["splitting"].steps[0], LESSONS[3].steps[0]
+    assert (step.link, step.claims, step.question) == (english.link, english.claims, pseudo(english.question))
+    assert filled(step.after, found := {"training": 1.0, "validation": 0.7}) == pseudo(filled(english.after, found))
+
+
+def test_a_language_brings_its_own_lessons(tmp_path, monkeypatch):
+    (folder := tmp_path / "en" / "lessons").mkdir(parents=True)
+    (folder / "03-loss.md").write_text(OWN)
+    monkeypatch.setattr("lab.lessons.translation.LOCALE", tmp_path)
+    assert [each.title for each in load_lessons()[0].values()][1:4] == ["Features", "Mine", "Splitting the rows"]

@@ -5,10 +5,14 @@ from streamlit.testing.v1 import AppTest
 from lab.classroom.archive import stored_classes
 from lab.classroom.hosting import set_classroom
 from lab.classroom.records import Records, records_path
-from lab.classroom.room import Classroom
+from lab.classroom.room import Classroom, step_query
+from lab.paths import OWN_LESSONS
 from lab.server.users import user_for
+from lab.sharing.link import Link
 from lab.workspace.sessions import session_for
 from tests.kit import edit, experiment
+from tests.pages.conftest import Visit
+from tests.pages.threshold import drag_threshold
 
 
 @pytest.fixture
@@ -88,34 +92,60 @@ def test_the_teachers_locks_stay_chosen_and_are_sent(room, visit, bar_of):
 def test_a_challenge_and_ones_own_work_are_both_there_to_go_back_to(room, visit):
     room.start_challenge(experiment("moons"))
     own = become(visit, room.admit("Ada"), experiment("xor", "tree")).open("train").workspace.project
-    visit.open("classroom").press("Take the challenge's rows").open("evaluate").set("Threshold", 0.3)
+    visit.open("classroom").press("Take the challenge's rows")
+    drag_threshold(visit.open("evaluate"), 0.3)
     assert visit.press("Back to your own work").workspace.project == own
     assert "threshold 30%" in visit.open("classroom").press("Take the challenge's rows").text
 
 
-def test_a_learner_waits_for_the_reveal_while_the_teacher_sees_the_guesses(room):
-    def lesson():
-        import streamlit as st
+def guesses(visit):
+    return next(each.proto.body for each in visit.app.get("html") if 'class="guesses"' in each.proto.body)
 
-        from pages.lessons.guesses import awaiting_reveal, note_guess, teacher_panel
 
-        teacher_panel("overfitting", 2, "Overfitting", ["Up", "<b>Down"])
-        st.button("Guess", on_click=note_guess, args=("overfitting", 2, 1))
-        st.text(str(awaiting_reveal("overfitting", 2)))
+def test_a_learner_waits_for_the_reveal_while_the_teacher_sees_the_guesses(room, entry, tmp_path, monkeypatch):
+    (tmp_path / "ours.md").write_text("# Ours\n## One\n### Which way?\n- [x] Up\n- [ ] <b>Down\n\nSo.\n## Two\nBye.")
+    monkeypatch.setenv(OWN_LESSONS, str(tmp_path))
+    teacher, learner = (Visit(entry, token=token) for token in (room.admit_teacher(), room.admit("Ada")))
+    teacher.open("lessons", lesson="ours").press("Up").press("Send to class")  # their own guess is not the class's
+    assert "Wait for your teacher" in learner.open("lessons", lesson="ours").press("Down").text
+    assert "**1 of 1**" in teacher.settle().text and "So." not in teacher.text + learner.text
+    assert '&lt;b&gt;Down</span><span class=""><i style="width: 80%"></i>1<' in guesses(teacher)
+    assert "✓" not in guesses(teacher) and "✓</b> Up" in guesses(teacher.press("Reveal"))
+    assert "So." in teacher.text and "The answer: Up" in learner.settle().text
+    teacher.press("Next").press("Send to class").press("Back")
+    assert "✓</b> Up" in guesses(teacher) and "**1 of 1**" in teacher.text
 
-    teacher, learner = (AppTest.from_function(lesson, default_timeout=90) for _ in range(2))
-    teacher.session_state.token, learner.session_state.token = room.admit_teacher(), room.admit("Ada")
-    assert learner.run().text[0].value == "False" and labels(learner) == ["Guess"]
-    teacher.run().button[0].click().run()
-    assert learner.button[0].click().run().text[0].value == "True"
-    teacher.button[1].click().run()  # the teacher's own guess is not the class's
-    assert teacher.text[0].value == "False" and "1 of 1" in teacher.markdown[0].value
-    assert '&lt;b&gt;Down</span><span><i style="width: 85%"></i>1<' in teacher.get("html")[0].proto.body
-    assert labels(teacher)[0] == "Reveal"
-    teacher.button[0].click().run()
-    assert learner.run().text[0].value == "False"
+
+def test_the_reveal_runs_the_step_for_a_teacher_who_has_not_guessed(room, entry):
+    teacher = Visit(entry, token=room.admit_teacher()).open("lessons", lesson="splitting").press("Send to class")
+    assert "The answer: 100%" in teacher.press("Reveal").text and "It scores 100.0%" in teacher.text
+
+
+def test_a_learner_who_arrives_lands_on_the_sent_experiment_and_keeps_their_own_work(room, entry):
+    token, own, sent = room.admit("Ada"), experiment("circles", "tree"), experiment("xor", "neighbours", k=7)
+    session = session_for(user_for(token))
+    edit(earlier := session.own, own)
+    room.send("experiment", sent.summary, Link(sent).query())
+    before, visit = earlier.project, Visit(entry, token=token)
+    assert visit.workspace.spec == sent and earlier.project == before and len(session.projects()) == 2
+    assert "Your teacher sent an experiment" in Visit(entry, token=token).text  # only shown, as it has been taken
+    assert len(session.projects()) == 2
+
+
+def test_a_learner_lands_on_a_sent_step_but_is_not_pulled_away_from_home(room, entry):
+    at_home = Visit(entry, token=room.admit("Ada"))
+    room.send("lesson", "Loss", step_query("loss", 4), ["L1", "L2"])
+    assert "step 4 of 5" in Visit(entry, token=room.admit("Bo")).text
+    assert "Your teacher sent a lesson step" in at_home.settle().text and "step 4 of 5" not in at_home.text
+    assert "step 4 of 5" not in Visit(entry, token=at_home.press("Later").token).text
+
+
+def test_the_score_is_chosen_before_the_challenge_is_started(room, visit):
+    become(visit, room.admit_teacher(), experiment("moons")).open("classroom")
+    names = [node.label for node in visit.app.main if node.type in ("selectbox", "button")]
+    assert names.index(visit.app.selectbox[0].label) < names.index("Start a challenge")
 
 
 def test_the_upload_box_says_where_a_learners_file_goes(room, visit):
-    become(visit, room.admit("Ada"), experiment()).open("data").set("Kind of data", "Your own")
+    become(visit, room.admit("Ada"), experiment()).open("data").set("Kind of data", "own")
     assert "goes to your teacher's computer" in visit.text and "stays on" not in visit.text
