@@ -44,6 +44,7 @@ export function drawChart(chart, drawing, { width, height }, scale) {
     ...grid,
     text(metric.name, 0, 12 * scale, "start"),
     between,
+    cursor,
     ...(baseline
       ? [
           across(baseline.score, "baseline"),
@@ -54,7 +55,6 @@ export function drawChart(chart, drawing, { width, height }, scale) {
     text(gettext("best fit"), x(best), height - 4 * scale, bestAnchor),
     ...(best >= 0.35 * stops.length ? [text(gettext("← simple"), left, height - 4 * scale, "start")] : []),
     ...(best + 1 <= 0.7 * stops.length ? [text(gettext("flexible →"), right, height - 4 * scale, "end")] : []),
-    cursor,
     ...curves.reverse(),
     ...[...dots].reverse(),
   );

@@ -26,7 +26,10 @@ from lab.prepare.folds import FoldPlan
 from lab.prepare.split import SplitPlan
 
 # The true score falls by about 10 points at both ends. With nearest neighbours, the flexible end loses only about 5.
-EXAMPLE = Spec(Singapore(points=1000, noise=0, label_noise=0.1), SplitPlan(validation=40, test=20), Svm(c=2, gamma=30))
+# With this split, the validation rows pick a stop at the top of the true score.
+EXAMPLE = Spec(
+    Singapore(points=1000, noise=0, label_noise=0.1), SplitPlan(validation=40, test=20, seed=1), Svm(c=2, gamma=30)
+)
 
 Kind = Literal["simple", "close", "best", "parting", "flexible", "worse", "lucky", "unlucky", "guessing"]
 TITLES: dict[Kind, Message] = {
