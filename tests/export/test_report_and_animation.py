@@ -18,6 +18,8 @@ from lab.export import script
 from lab.export.animation import animated_steps, animation
 from lab.export.frames import Frames
 from lab.export.report import Report
+from lab.i18n.catalog import PSEUDO, pseudo
+from lab.i18n.language import using_language
 from lab.jobs.executor import InlineExecutor
 from lab.jobs.progress import Progress
 from lab.notices import Cancelled, Notice, percent
@@ -68,6 +70,15 @@ def test_the_report_has_folds_only_while_they_belong_to_the_run():
     assert "Fold 5" in (page := report_of(workspace)) and "Predicted against actual" in page
     finish(workspace, spec.having(model=spec.model.changed(degree=2)))
     assert "Fold 5" not in report_of(workspace)
+
+
+def test_the_report_is_in_the_readers_language():
+    workspace = workspace_with(experiment("moons", "tree"))
+    cross_validate(workspace)
+    with using_language(PSEUDO):
+        page = report_of(workspace)
+    assert 'lang="en-XA"' in page and f"<h2>{pseudo('Scores')}</h2>" in page and line_of(page, pseudo("Fold 5"))
+    assert line_of(page, pseudo("Accuracy")) == line_of(report_of(workspace), "Accuracy")
 
 
 def test_a_learners_words_stay_text_in_the_report():

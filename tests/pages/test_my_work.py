@@ -1,6 +1,7 @@
 from lab.project.project import Project
 from lab.workspace.undo import described
 from tests.kit import edit, experiment
+from tests.pages.threshold import drag_threshold
 
 
 def titles(visit):
@@ -29,14 +30,14 @@ def test_a_new_project_leaves_the_last_one_as_it_was(visit):
 
 def test_undo_on_one_page_takes_back_what_was_done_on_another(visit):
     edit(visit.workspace, experiment("xor", "tree"))
-    visit.open("evaluate").set("Threshold", 0.3).open("data").press("Undo")
+    drag_threshold(visit.open("evaluate"), 0.3).open("data").press("Undo")
     assert visit.workspace.spec.scoring.threshold == 0.5
     assert "threshold 30%" in visit.open("predict").press("Redo").text
 
 
 def test_predict_names_a_moved_threshold_and_undo_names_what_it_changed(visit):
     edit(visit.workspace, experiment("breast_cancer", "linear"))
-    assert "It says malignant above 30%." in visit.open("evaluate").set("Threshold", 0.3).open("predict").text
+    assert "It says malignant above 30%." in drag_threshold(visit.open("evaluate"), 0.3).open("predict").text
     before = visit.workspace.project
     assert described(before, before.with_changes("scoring", {"threshold": 0.5})) == "Threshold: 30% → 50%"
     assert described(before, before.with_notebook(notes="New")) == "your name or notes"

@@ -1,0 +1,34 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from lab.evaluate.view import projection_of
+from lab.export import lettering
+from lab.export.frames import unwritable_names
+from tests.kit import experiment, source_of
+
+
+def written(text):
+    image = Image.new("L", (300, 60), "white")
+    lettering.write(ImageDraw.Draw(image), (5, 45), text, "ls", 40, "black")
+    return np.asarray(image)
+
+
+@pytest.mark.parametrize(("name", "file"), [("кошка", "DejaVuSans.ttf"), ("café", "DejaVuSans.ttf")])
+def test_a_name_is_drawn_as_a_font_that_has_it_draws_it(name, file):
+    try:
+        font = ImageFont.truetype(file, 40)
+    except OSError:
+        pytest.skip(f"{file} is not installed")
+    expected = Image.new("L", (300, 60), "white")
+    ImageDraw.Draw(expected).text((5, 45), name, "black", font, "ls")
+    assert (written(name) == np.asarray(expected)).all()
+
+
+def test_a_letter_that_no_font_has_is_marked_and_its_name_reported():
+    name = "cat\U000e0fff"  # not assigned to any letter
+    assert (written(name) == written("cat?")).all()
+    features = pd.DataFrame(np.random.default_rng(0).random((40, 2)), columns=["x", "y"])
+    spec = experiment(source_of(features, np.arange(40) % 2, [name, "dog"]), "tree")
+    assert unwritable_names(spec, projection_of(spec.dataset)) == [name]
