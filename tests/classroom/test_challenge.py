@@ -1,3 +1,4 @@
+import re
 from threading import Event
 
 import numpy as np
@@ -241,7 +242,7 @@ def test_a_moved_threshold_and_a_kept_step_get_the_score_that_the_learner_saw(
         for rows in (workspace.spec.rows("validation"), room.challenge.test_rows)
     ]
     assert [last.validation, last.test] == expected
-    assert last.summary == workspace.result.name and " 3, threshold 30%" in last.summary
+    assert last.summary == workspace.result.name and re.search(r" 3\b.*, threshold 30%", last.summary)
 
 
 def test_a_challenge_leaves_the_learners_own_project_as_it_was(room, session):

@@ -73,7 +73,9 @@ def test_a_stored_sendings_link_gives_the_experiment_that_its_title_names(room):
     sendings = room.records.ask("SELECT title, query FROM sendings WHERE kind = 'experiment' ORDER BY id")
     available = [Challenge(room.records, 2).data]
     specs = [read_link(json.loads(query), available).spec for _, query in sendings]
-    assert [spec.summary for spec in specs] == [title for title, _ in sendings]
+    for spec, (title, _query) in zip(specs, sendings, strict=True):
+        sizes = ", ".join(f"{len(rows):,} {part}" for part, rows in spec.parts.parts.items() if len(rows))
+        assert title == f"{spec.data.name} · {sizes} rows · {spec.model.summary}"
     assert [spec.model for spec in specs] == [Tree(depth=4), Neighbours(k=1), Neighbours(k=1)]
     assert (specs[0].data.points, specs[0].data.label_noise) == (400, 0.2)
 

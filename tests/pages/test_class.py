@@ -82,7 +82,7 @@ def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit, 
 
 def test_the_teachers_locks_stay_chosen_and_are_sent(room, visit, bar_of):
     become(visit, room.admit_teacher(), experiment("xor", "tree")).open("share")
-    visit.set("Controls to lock", ["model.depth"]).set("How", "Save or open").set("How", "Link")
+    visit.set("Controls to lock", ["model.depth"]).set("How", "file").set("How", "link")
     assert "lock=model.depth" in visit.app.code[0].value and not visit.workspace.project.locks
     visit.open("classroom").press("Send your experiment")
     bar_of(token := room.admit("Ada")).button[0].click().run()

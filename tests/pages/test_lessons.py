@@ -23,7 +23,7 @@ STEPS = {
 @pytest.mark.parametrize("show", sorted(STEPS.keys() & SHOWS.keys() - {"lottery", "fooling"}))
 def test_a_step_runs_after_the_guess_and_quotes_the_run(visit, show):
     key, number, step = STEPS[show]
-    opening = max(re.split(r"\{\w+%?\}", re.sub(r"\{if .*", "", step.after)), key=len).split()[:6]
+    opening = max(re.split(r"\{\w+%?\}|\n", re.sub(r"\{if .*", "", step.after)), key=len).split()[:6]
     assert " ".join(opening) not in visit.open("lessons", lesson=key, step=str(number)).text.replace(
         " ".join(step.before.split()), ""
     )
