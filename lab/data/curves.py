@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from lab.data.dataset import Dataset
+from lab.data.dataset import Dataset, Shelf
 from lab.data.generated import Generated, noise_setting, points_setting
 from lab.i18n.text import msg
 from lab.settings import setting
@@ -15,7 +15,7 @@ _NOISE_HELP = msg("How far each point lies from its true value, by chance.")
 
 
 class Curve(Generated):
-    category = "curves"
+    category: ClassVar[Shelf] = "curves"
     dimensions: ClassVar[int] = 1
 
     points: int = points_setting(100)

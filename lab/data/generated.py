@@ -1,13 +1,13 @@
 """What all data drawn from a known rule shares."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Any, ClassVar
 
 import contourpy
 import numpy as np
 import pandas as pd
 
-from lab.data.dataset import Box, Dataset, Rows, Source
+from lab.data.dataset import Box, Dataset, Rows, Shelf, Source
 from lab.i18n.text import Message, msg
 from lab.settings import seed_setting, setting
 
@@ -53,7 +53,7 @@ class Generated(Source):
 class Pattern(Generated):
     """Classes laid out on a plane by a rule."""
 
-    category = "shapes"
+    category: ClassVar[Shelf] = "shapes"
 
     label_noise: float = setting(
         0.0,

@@ -2,13 +2,13 @@
 
 import zlib
 from dataclasses import replace
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, ClassVar, cast
 
 import numpy as np
 from pydantic import BeforeValidator, InstanceOf, PlainSerializer
 from shapely.affinity import scale
 
-from lab.data.dataset import Box, Dataset, Source
+from lab.data.dataset import Box, Dataset, Shelf, Source
 from lab.data.pictures import Photos
 from lab.data.regions import Region, swap_notices
 from lab.data.tabular import Tabular
@@ -59,7 +59,8 @@ Pixels = Annotated[bytes, BeforeValidator(_load_pixels), PlainSerializer(_dump_p
 
 
 class Own(Source):
-    category, teaches, credit = "own", verbatim(""), msg("Your own data.")
+    category: ClassVar[Shelf] = "own"
+    teaches, credit = verbatim(""), msg("Your own data.")
 
 
 class FromFile(Own):

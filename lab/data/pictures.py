@@ -11,7 +11,7 @@ from pydantic import field_validator
 
 from lab.columns.guess import MOST_CLASSES
 from lab.data.credits import CC_BY, FROM_SCIKIT_LEARN, credited
-from lab.data.dataset import Dataset, Rows, Source, class_notices, with_copies
+from lab.data.dataset import Dataset, Rows, Shelf, Source, class_notices, with_copies
 from lab.data.fruit import draw_fruit
 from lab.i18n.text import msg
 from lab.notices import UserError, listed
@@ -37,7 +37,7 @@ def _grey(pixels: np.ndarray) -> np.ndarray:
 
 
 class Pictures(Source):
-    category = "pictures"
+    category: ClassVar[Shelf] = "pictures"
 
     @abstractmethod
     def album(self) -> PictureSet: ...

@@ -25,7 +25,7 @@ from lab.data.columns import (
     scale_notices,
     spelling_notices,
 )
-from lab.data.dataset import Column, Dataset, Rows, Source, class_notices, with_copies
+from lab.data.dataset import Column, Dataset, Rows, Shelf, Source, class_notices, with_copies
 from lab.i18n.text import Message, joined, msg, nmsg
 from lab.notices import Notice, UserError, listed, numbered_apart
 from lab.prepare.words import BagOfWords, Counting
@@ -135,7 +135,7 @@ def _has_text(source: "Tabular", task: Task) -> bool:
 
 
 class Tabular(Source):
-    category = "tables"
+    category: ClassVar[Shelf] = "tables"
     zeros_are_checked: ClassVar[bool] = True
 
     target: str = setting("", msg("Target"), msg("The column to predict."), place="internal")

@@ -24,7 +24,7 @@ _CARDS = {
 
 
 def show_dividers(spec: Spec) -> None:
-    data = bar_data(spec) | {"answered": st.session_state.get(_ANSWERED)}
+    data: dict[str, Any] = _bar_data(spec) | {"answered": st.session_state.get(_ANSWERED)}
 
     def moved() -> None:
         match st.session_state[_KEY].get("shares"):
@@ -50,7 +50,7 @@ def movable_shares(spec: Spec) -> list[str]:
     ]
 
 
-def bar_data(spec: Spec) -> dict[str, Any]:
+def _bar_data(spec: Spec) -> dict[str, Any]:
     """`rows_at` is the rows for each whole share. Where rows stay together, only splitting them tells that."""
     total, given = len(spec.dataset.rows), _given_shares(spec)
     are_single = not given and split_dataset(spec.data, spec.split).units.max() + 1 == total
