@@ -23,7 +23,7 @@ def cell_name(actual: str, predicted: str) -> Message:
 
 def confusion(matrix: np.ndarray, classes: tuple[str, ...], chosen: tuple[int, int] | None = None) -> go.Figure:
     count = len(classes)
-    height = min(560, 150 + 55 * count)
+    height = min(560, 150 + 55 * count, max(380, 100 + 26 * count))
     names = {"tickvals": list(range(count)), "ticktext": [literal(name[:20]) for name in classes], "showgrid": False}
     fig = figure(
         *(_("The model says"), _("The right answer"), height),

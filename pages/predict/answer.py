@@ -14,6 +14,7 @@ from lab.i18n.text import _
 from lab.notices import short_names, shortened
 
 _MOST_CLASSES = 3
+_STRONGEST_ALPHA = 110  # of 255; more would make the words hard to read on a dark page
 
 
 def _answer_box(opening: str, answer: str, colour: str = NEUTRAL, bars: str = "", remark: str = "") -> None:
@@ -55,7 +56,8 @@ def coloured_words(result: Result, features: pd.DataFrame, column: str) -> None:
     names = classes or (_("lower"), _("higher"))
 
     def marked(text: str, towards: int, strength: float) -> str:
-        return f'<span style="background: {class_colour(towards)}{round(170 * strength):02x}">{escape(text)}</span>'
+        alpha = round(_STRONGEST_ALPHA * strength)
+        return f'<span style="background: {class_colour(towards)}{alpha:02x}">{escape(text)}</span>'
 
     spans = (
         marked(

@@ -38,8 +38,7 @@ def follow_model(draw: Callable[[Result, bool], None]) -> None:
     """
     workspace, started = current_workspace(), time.monotonic()
     workspace.refit_if_quick()
-    if not (workspace.state.run or workspace.state.failure or workspace._was_reset):
-        workspace.train()
+    workspace.train_if_new()
     state = workspace.state
     result = _model_so_far(workspace, state) if state.training else workspace.result
     with st.container(key="stage-status"):  # always there, so that what is drawn below keeps its place

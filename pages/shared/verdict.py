@@ -25,6 +25,7 @@ def show_verdict(result: Result, offer_remedies: bool = True, without: str = "")
         return
     remedies = [remedy for remedy in verdict.remedies if offer_remedies and remedy.kind != without]
     key = f"remedy {result.run.number} {result.step}"
+    tried = st.session_state[key] if st.session_state.get(key) in remedies else None
 
     def offer(remedy: Remedy, label: str) -> None:
         st.button(escaped(label), on_click=st.session_state.__setitem__, args=(key, remedy))
@@ -32,19 +33,20 @@ def show_verdict(result: Result, offer_remedies: bool = True, without: str = "")
     with st.container(key="verdict", gap="xsmall"):
         with st.container(key="verdict-row", horizontal=True, vertical_alignment="center"):
             st.html(_headline(verdict))
-            if verdict.gap:
+            if tried:  # in the button's place, as the row may be the last thing on the screen
+                with st.container(key="trial"):
+                    show_remedy(result, tried)
+            elif verdict.gap:
                 st.html(gap_picture(verdict.gap, result.spec.scorer))
-            if remedies:
+            if remedies and not tried:
                 offer(remedies[0], remedies[0].action)
         with st.container(key="aside-verdict"), st.expander(_("Why?"), type="compact"):
             st.html("".join(f"<p>{escape(translated(reason))}</p>" for reason in verdict.reasons))
-            if others := remedies[1:]:
+            if others := [remedy for remedy in remedies if remedy != (tried or remedies[0])]:
                 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                     st.markdown(_("You can also try:"), width="content")
                     for remedy in others:
                         offer(remedy, remedy.description)
-        if st.session_state.get(key) in remedies:
-            show_remedy(result, st.session_state[key])
 
 
 def _headline(verdict: Verdict) -> str:

@@ -38,7 +38,7 @@ def test_plotly_and_the_live_view_show_the_same_rows_shading_and_lines(data):
     drawing.rows(spec.rows("training"))
     drawing.surface(seen.surface)
 
-    live = [layer for layer in still["lines"] + still["filled"] + moving["lines"] if layer["name"] != "miss"]
+    live = [layer for layer in still["lines"] + still["filled"] + moving["lines"] if layer.get("kind") != "miss"]
     for trace, layer in zip(drawing.figure.data, live, strict=True):
         points, shares = projection.shares(np.column_stack([trace.x, trace.y])), layer["points"]
         np.testing.assert_allclose(points[np.isfinite(trace.x)], shares[np.isfinite(shares[:, 0])], atol=1e-6)
@@ -46,7 +46,11 @@ def test_plotly_and_the_live_view_show_the_same_rows_shading_and_lines(data):
         if not isinstance(colour, str):
             colour = np.interp(colour, (trace.marker.cmin, trace.marker.cmax), (0, 255)).round()
         np.testing.assert_array_equal(colour, layer["colour"])
-        assert (trace.name, trace.marker.symbol) == (layer["name"], layer.get("symbol"))
+        assert trace.marker.symbol == layer.get("symbol")
+        if trace.mode == "lines":
+            assert trace.name == layer["kind"]
+        elif spec.dataset.classes:
+            assert (colour, trace.name) in [tuple(entry[1:3]) for entry in still["legend"]]
     images = [decoded(image.source) for image in drawing.figure.layout.images]
     np.testing.assert_array_equal(images, [] if projection.is_curve else [still["palette"][moving["shades"]]])
 

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
@@ -8,9 +9,14 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from lab.data.own import OwnTable
+from lab.evaluate.view import View, projection_of
+from lab.figures.maps import Map
 from lab.notices import percent
 from lab.project.locks import Locks
 from lab.project.project import Project
+from lab.reading.upload import Upload
+from lab.workspace import analyses
 from tests.kit import edit, experiment, until
 from tests.pages.conftest import Visit
 from tests.pages.threshold import drag_threshold, histogram
@@ -95,8 +101,11 @@ def test_a_verdict_is_on_train_and_evaluate_and_its_remedy_can_be_kept(visit):
         assert re.search(r"Verdict: \w+ overfitting", visit.open(page).text)
     [shown] = (each.proto.body for each in visit.app.get("html") if 'class="gap"' in each.proto.body)
     assert len(re.findall(r">[\d.]+%<", shown)) == 2 and "several splits" in shown
-    assert "validation score went from" in visit.press("smallest leaf 10").text and visit.workspace.spec == DEEP
-    assert visit.press("Keep this change").workspace.result.spec.model.smallest_leaf == 10
+    [best] = (each.label for each in visit.app.button if each.label.startswith("Try"))
+    assert "validation score went from" in visit.press(best).text and visit.workspace.spec == DEEP
+    remedies = analyses.verdict(visit.workspace, visit.workspace.result).value.remedies
+    assert remedies[0].changes in visit.text and remedies[1].changes in visit.press(remedies[1].description).text
+    assert visit.press("Keep this change").workspace.result.spec == remedies[1].spec != DEEP
 
 
 def test_a_dragged_threshold_is_one_undo_step_and_a_lock_holds_it(visit):
@@ -164,3 +173,17 @@ def test_predict_never_starts_with_a_real_rows_text(visit):
     [box] = visit.open("predict").app.text_area
     assert box.value not in set(spec.dataset.rows.features.iloc[:, 0]) and "The model says spam" in visit.text
     assert "Type something first" in visit.set(box.label, "").text
+
+
+def test_an_own_tables_comment_box_starts_empty_and_its_date_axis_shows_dates(visit):
+    draw, days = np.random.default_rng(0), pd.date_range("2021-03-01", periods=120, freq="9D")
+    words = ["late", "kind", "teacher", "room", "cold", "exam", "friend", "noisy", "bus", "lunch", "fun", "hard"]
+    comments = [" ".join(draw.choice(words, 9)) for _ in days]
+    frame = pd.DataFrame({"day": days, "hours": draw.normal(size=120), "comment": comments})
+    file = Upload("own.csv", frame.assign(passed=np.where(frame.hours > 0, "yes", "no")).to_csv(index=False).encode())
+    visit.workspace.change(Project.with_data, OwnTable(file=file, target="passed"))
+    visit.workspace.change(Project.with_model, "linear")
+    assert [box.value for box in visit.open("predict").app.text_area] == [""] and "The model says" in visit.text
+    dataset = visit.workspace.spec.dataset
+    axis = Map(dataset, projection_of(dataset, View("day", "hours"))).figure.layout.xaxis
+    assert list(axis.ticktext) == ["2022", "2023", "2024"] and list(axis.tickvals) == [2022, 2023, 2024]
