@@ -1,6 +1,7 @@
 """An instrument at work: one picture and one sentence."""
 
 import time
+from collections.abc import Mapping
 from html import escape
 
 import streamlit as st
@@ -45,8 +46,9 @@ def instrument_page(instrument: Instrument) -> None:
     with settings:
         instrument_controls(instrument)
         model_picker()
-        with st.expander(_("Choose another score")):
-            score_picker(spec)
+        if not current_workspace().project.hides("scoring", "score"):
+            with st.expander(_("Choose another score")):
+                score_picker(spec)
         if isinstance(instrument, Complexity | BiasVariance | DistributionShift):
             view_controls()
     with picture, st.container(key="stage"), errors_shown():
@@ -148,7 +150,7 @@ def instrument_controls(instrument: Instrument) -> None:
         st.toggle(translated(control.label), help=translated(control.help), **tie)
 
 
-def _setting_picker(instrument: Instrument, name: str, labels: dict[str, str], value: str) -> None:
+def _setting_picker(instrument: Instrument, name: str, labels: Mapping[str, str], value: str) -> None:
     control, tie = (
         instrument.controls()[name],
         bound(name, value, lambda new: change_settings("instrument", {name: new})),

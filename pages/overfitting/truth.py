@@ -41,7 +41,7 @@ def truth_page() -> None:
     st.markdown(_("Nobody knows the true rule of your data. So this is an example, with data that the lab made."))
     task = analyses.example_result(workspace, EXAMPLE)
     with st.container(key="stage"):
-        follow(task, _("Training the model"), lambda: task.value and show_truth(task.value), _("Start again"))
+        follow(task, _("Training the model"), lambda: show_truth(task.value) if task.value else None, _("Start again"))
 
 
 def _own_truth(result: Result, is_training: bool) -> None:
