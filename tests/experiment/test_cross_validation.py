@@ -92,7 +92,7 @@ def test_a_rare_class_is_named_and_every_fold_still_works(key, labels):
 @pytest.mark.parametrize("key", MODELS)
 def test_more_folds_than_rows_leaves_one_out(key):
     validation = cross_validated(brief("moons", key, data_settings={"points": 10}), folds=20)
-    assert "only 8 rows" in validation.notices[0].text and validation.summary["accuracy"]["folds"] == 8
+    assert "Only 8 rows" in validation.notices[0].text and validation.summary["accuracy"]["folds"] == 8
 
 
 def test_a_diverged_fold_has_no_score():

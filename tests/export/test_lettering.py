@@ -27,7 +27,7 @@ def test_a_name_is_drawn_as_a_font_that_has_it_draws_it(name, file):
 
 
 def test_a_letter_that_no_font_has_is_marked_and_its_name_reported():
-    name = "cat\U000e0fff"  # not assigned to any letter
+    name = "cat\u0378"  # not assigned to any letter
     assert (written(name) == written("cat?")).all()
     features = pd.DataFrame(np.random.default_rng(0).random((40, 2)), columns=["x", "y"])
     spec = experiment(source_of(features, np.arange(40) % 2, [name, "dog"]), "tree")

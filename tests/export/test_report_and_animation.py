@@ -140,7 +140,7 @@ def test_the_report_is_of_the_kept_step_and_the_moved_threshold(chosen):
     assert expected not in (accuracies(chosen.spec, trees=12), accuracies(chosen.spec, threshold=0.5))
     chosen.open_test_set(chosen.result)
     assert line_of(page := report_of(chosen), "Accuracy")[:3] == list(map(percent, expected))
-    assert re.search("<h1>(.*?)</h1>", page)[1].endswith(" 7, threshold 20%")
+    assert re.search("<h1>(.*?)</h1>", page)[1].endswith(" 7 trees, threshold 20%")
     chosen.change(Project.with_scoring, Scoring(threshold=0.7))
     assert "<th>Test</th>" not in report_of(chosen)
 

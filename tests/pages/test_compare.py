@@ -34,7 +34,7 @@ def test_a_search_is_adopted_saved_and_marked_when_stale(visit, monkeypatch):
 
 def test_the_best_model_is_adopted_and_a_costly_comparison_says_what_changed(visit):
     edit(visit.workspace, experiment("moons", "tree", data_settings={"points": 60}))
-    visit.workspace.change(Project.with_settings, "model", Network(layers=(4, 4, 4), epochs=1500, batch=16))
+    visit.workspace.change(Project.with_settings, "model", Network(layers=(4, 4, 4), epochs=3500, batch=16))
     visit.workspace.change(Project.with_model, "tree")
     assert "Neural network (lighter version)" in visit.open("compare").text
     assert "lighter" not in visit.press("Compare the full models").text

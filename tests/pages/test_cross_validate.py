@@ -52,7 +52,7 @@ def test_single_rows_add_up_to_the_pooled_score(visit):
 
 
 def test_a_lighter_model_is_named_and_the_full_ones_folds_outlast_a_change(visit):
-    edit(visit.workspace, spec := experiment("moons", layers=(4, 4, 4), epochs=1500, batch=128))
+    edit(visit.workspace, spec := experiment("moons", layers=(4, 4, 4), epochs=2600, batch=128))
     assert "A lighter model's accuracy" in visit.open("cross_validate").text
     assert "Your model's accuracy" in visit.press("Use my full model").text
     assert "You changed: Folds: 5 → 3" in visit.set("Folds", 3).text

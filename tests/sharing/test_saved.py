@@ -88,7 +88,7 @@ def test_the_releases_file_opens_with_its_kept_epoch_threshold_and_fair_test_sco
     workspace.open_project(opened((SAMPLE.with_name("pupils.holdout")).read_bytes()))
     project, result = workspace.project, workspace.result
     assert [entry.run.step for entry in project.history] == [100, 200] and not workspace.state.stale
-    assert result.name == "Network 64-32, epoch 27, threshold 80%" and project.opening(result.spec, 27).fair
+    assert result.name == "Neural network with 2 layers, epoch 27, threshold 80%" and project.opening(result.spec, 27).fair
     assert result.scores("test") == pytest.approx(fitted(result.spec, 27).scores("test"), rel=1e-4)
     assert project.notebook.name == "Zoë <b>李</b>" and "<i>x</i>" in project.notebook.notes
 
