@@ -138,6 +138,7 @@ export default renderer(".folds", (root) => {
       mark.setAttribute("aria-hidden", true);
       return element("span", "", mark, name);
     });
+    part("axes").textContent = data.axes;
     part("classes").replaceChildren(...names);
     root.style.setProperty("--name", `${Math.max(...data.turns.map((turn) => turn.name.length))}ch`);
     root.style.setProperty("--ratio", data.ratio);

@@ -43,7 +43,7 @@ def fold_turns(validation: CrossValidation, places: range, progress: dict[int, f
     ]
     classes = dataset.classes if len(dataset.classes) <= _MOST_CLASSES_NAMED else ()
     return {
-        "identity": f"{validation.spec.for_training.key} {validation.plan!r} {places}",
+        "identity": f"{validation.spec.for_training.key} {validation.plan!r} {validation.view} {places}",
         "turns": turns,
         "units": _UNITS,
         "ratio": min(max(projection.ratio, 0.8), 2),
@@ -53,10 +53,21 @@ def fold_turns(validation: CrossValidation, places: range, progress: dict[int, f
             {"name": shortened(name, 20), "colour": colours.class_colour(label), "sign": _sign(label)}
             for label, name in enumerate(classes)
         ],
+        "axes": _axes(validation),
         "colours": colours.PARTS,
         "measure": translated(METRICS[metric]),
         "baseline": {"value": _finite(baseline), "text": _("Baseline: {score}", score=format_score(metric, baseline))},
     }
+
+
+def _axes(validation: CrossValidation) -> str:
+    """A pattern on a plane needs no names for its axes."""
+    dataset, projection = validation.spec.dataset, validation.projection
+    if dataset.outline:
+        return ""
+    across, up = (shortened(translated(name), 30) for name in (projection.across, projection.up))
+    names = _("Across: {across}. Up: {up}.", across=across, up=up or _("spread at random"))
+    return f"{names} {translated(projection.remark)}"
 
 
 def _sign(label: int) -> str:

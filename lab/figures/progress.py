@@ -7,7 +7,7 @@ from lab.evaluate.formatting import LOSSES, METRICS, PART_NAMES, SHARES
 from lab.experiment.spec import Spec
 from lab.figures.base import figure, literal
 from lab.figures.colours import INK, NEUTRAL, PARTS, class_colour
-from lab.i18n.text import _, mid_sentence, translated
+from lab.i18n.text import Message, _, mid_sentence, translated
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE
 
 _MOST_POINTS = 1000
@@ -47,7 +47,7 @@ def overlaid_curves(runs: dict[str, np.ndarray], measure: str, scores: bool, sha
     return fig.update_yaxes(type="log" if log else "linear")
 
 
-def fold_dots(scores: dict[str, tuple[np.ndarray, float | None]], metric: str, baseline: float | None) -> go.Figure:
+def fold_dots(scores: dict[Message, tuple[np.ndarray, float | None]], metric: str, baseline: float | None) -> go.Figure:
     """A row for each model: its folds as dots, and its score over all of them."""
     fig = figure(translated(METRICS[metric]), "", 110 + 34 * len(scores), xaxis=_ticks(metric in SHARES))
     names = [literal(translated(name)) for name in scores]

@@ -17,8 +17,6 @@ from pages.shared.messages import escaped, show_notices
 from pages.shared.state import current_workspace, guarded
 from pages.shared.tasks import follow
 
-__all__ = ["show_comparison", "show_standings"]
-
 
 def show_comparison() -> None:
     workspace = current_workspace()

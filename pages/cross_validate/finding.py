@@ -1,5 +1,6 @@
 """What the folds found, in plain sentences. Compare words its findings with the same pieces."""
 
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
@@ -12,10 +13,10 @@ from pages.shared.messages import escaped
 
 
 def show_finding(headline: str, *more: str) -> None:
-    st.html(f'<p class="finding"><strong>{escape(headline)}</strong> {escape(" ".join(more))}</p>')
+    st.html(f'<p class="folds-finding"><strong>{escape(headline)}</strong> {escape(" ".join(more))}</p>')
 
 
-def show_changes(changes: list[str]) -> None:
+def show_changes(changes: Sequence[str]) -> None:
     text = _("These results are from earlier settings. You changed: {changes}.", changes=joined(changes, "; "))
     st.warning(escaped(text))
 

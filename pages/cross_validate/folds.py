@@ -46,13 +46,14 @@ def follow_folds(clickable: bool = True, above: Callable[[CrossValidation], None
 def _player(validation: CrossValidation, clickable: bool) -> None:
     task = current_workspace().tasks.find("cross_validation")
     running = bool(task and task.running)
-    progress = {fold: share for (_name, fold), share in list(task.progress.parts.items())} if task else {}
+    parts = task.progress.parts if task else {}
 
     def opened() -> None:
         st.session_state[FOLD_TO_OPEN] = st.session_state[_PLAYER].get("opened")
 
     holder = st.container(gap=None)
-    data = fold_turns(validation, _chosen_page(validation), progress, stopped=not running)
+    places = _chosen_page(validation)
+    data = fold_turns(validation, places, {place: parts.get((0, place), 0) for place in places}, stopped=not running)
     with holder:
         mount = component("folds", html=render_html("folds.html"))
         mount(key=_PLAYER, data=data | {"ended": not running, "opens": clickable}, on_opened_change=opened)
