@@ -13,7 +13,7 @@ _WARNINGS = ("too-sure", "memorising", "only-memorising", "too-large", "overshot
 def main() -> None:
     said, true, verdicts = Counter[str](), Counter[str](), Counter[str]()
     runs = sound = accused = most_changes = 0
-    for spec in [*cases(5000), *cases(6000, OTHER_DATA, OTHER_MODELS)]:  # the rules were chosen on other runs
+    for spec in [*cases(7000), *cases(8000, OTHER_DATA, OTHER_MODELS)]:  # the rules were chosen on other runs
         seen = watched(spec)
         runs, most_changes = runs + 1, max(most_changes, len(seen.story) - 1)
         for _step, kind, holds in seen.claims():

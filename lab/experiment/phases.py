@@ -66,7 +66,7 @@ class Phases:
         self._readings = [Scores(1, 1, *context.baseline[2:])]  # losses are shares of the baseline's
         self._rows = [b""]
         self._lowest = self._best = self._readings[0]  # by validation loss, and by validation score
-        self._least_training_loss, self._jumped = math.inf, False
+        self._lowest_step, self._least_training_loss, self._jumped = 0, math.inf, False
         self._candidate: tuple[Phase, int] = "starting", 0  # and the reading that first suggested it
         self._onsets: dict[Phase, tuple[int, int]] = {}  # the readings that first suggested and confirmed each
 
@@ -90,7 +90,8 @@ class Phases:
             self._lowest = self._best = self._readings[0] = self._smoothed(curves, 0)
         self._readings.append(now := self._smoothed(curves, step))
         self._rows.append(curves[step].tobytes())
-        self._lowest = min(self._lowest, now, key=lambda each: each.held_loss)
+        if now.held_loss < self._lowest.held_loss:
+            self._lowest, self._lowest_step = now, step
         self._best = max(self._best, now, key=lambda each: each.held_score)
         self._least_training_loss = min(self._least_training_loss, now.training_loss)
         rises = np.diff(curves[_READING_STEPS[place - 1] : step + 1, TRAIN_LOSS])
@@ -112,6 +113,8 @@ class Phases:
         needed = max(5, step // 5) if self._context.noisy else step // 8 + (suggested == "level")
         if suggested in _OVERSHOOTING or phase in _OVERSHOOTING:  # the learner may just have moved the rate
             needed = min(2 + step // 8, 48)
+        elif phase == "learning" and suggested in ("level", "parted"):  # a late "learning" contradicts the chart
+            needed = min(needed, max(5, step // 10))
         at_once = phase in ("starting", "begun") or (phase, suggested) == ("slow", "learning")
         if suggested != phase and (at_once or lasted >= needed):
             phase = suggested
@@ -141,7 +144,7 @@ class Phases:
         apart = now.held_loss - now.training_loss > self._bar("parted", *_OVERFITTING) * max(0.06, 2.5 * luck)
         if apart and (phase := self._overfitting(now, earlier)):
             return phase
-        if self._improves(now, earlier, apart):
+        if self._improves(now, earlier, step, apart):
             return "learning"
         if self._phases[-1] in ("starting", "begun") and step <= (5 if context.noisy else 1):
             return "begun"
@@ -165,12 +168,15 @@ class Phases:
         lead = now.training_score - context.baseline.training_score
         return not context.weighted and now.training_loss > 1 - bar and lead < 0.02 + bar
 
-    def _improves(self, now: Scores, earlier: Scores, apart: bool) -> bool:
-        if now.held_score >= self._best.held_score and now.held_score - earlier.held_score > 0.02:
-            return True
-        if apart and now.held_loss > 1.1 * self._lowest.held_loss:  # it is only coming down from a spike
+    def _improves(self, now: Scores, earlier: Scores, step: int, apart: bool) -> bool:
+        """A validation loss that has turned upwards is never called learning, as the chart would say otherwise."""
+        if step > 1.15 * self._lowest_step + 1 and (apart or not self._jumped):
             return False
-        return earlier.held_loss - now.held_loss > self._bar("learning") ** 2 * max(0.01, 0.06 * earlier.held_loss)
+        least_fall = self._bar("learning") ** 2 * max(0.01, 0.06 * earlier.held_loss)
+        return earlier.held_loss - now.held_loss > least_fall or (not apart and self._scores_more(now, earlier))
+
+    def _scores_more(self, now: Scores, earlier: Scores) -> bool:
+        return now.held_score >= self._best.held_score and now.held_score - earlier.held_score > 0.02
 
     def _overfitting(self, now: Scores, earlier: Scores) -> Phase | None:
         context, lowest, best = self._context, self._lowest, self._best
@@ -186,7 +192,7 @@ class Phases:
         if best.held_score - now.held_score > least_fall and now.training_score > best.training_score:
             return "memorising"
         clear = self._phases[-1] in _OVERFITTING or context.has_gap(now)
-        return "too-sure" if context.classifies and clear and not self._improves(now, earlier, apart=True) else None
+        return "too-sure" if context.classifies and clear and not self._scores_more(now, earlier) else None
 
 
 def _usual_rise(curves: np.ndarray, step: int) -> float:

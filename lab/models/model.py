@@ -70,7 +70,7 @@ class StopReason:
 class SweepRange:
     """A setting that can be swept, and the values worth trying."""
 
-    label: Message
+    label: str
     values: tuple[float, ...]
 
 

@@ -142,7 +142,7 @@ class UserSession:
         if len(store().listing(self.user, OWN)) >= MOST_PROJECTS:
             raise UserError(
                 msg(
-                    "You can have {most} projects, and deleted ones count too. Delete some for good first.",
+                    "You can have {most} projects, and deleted ones count too. Delete some forever first.",
                     most=MOST_PROJECTS,
                 )
             )
@@ -196,7 +196,7 @@ class UserSession:
             raise UserError(
                 msg(
                     "There is no room for this. You can keep {gigabytes:g} GB of work here. "
-                    "Under My work, download a project that you no longer need, and delete it for good.",
+                    "Under My work, download a project that you no longer need, and delete it forever.",
                     gigabytes=QUOTA_BYTES / 2**30,
                 )
             )

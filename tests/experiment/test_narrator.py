@@ -68,6 +68,8 @@ def test_the_recipe_grows_too_sure_and_is_not_called_memorising(seed):
     seen = watched(RECIPE.having(model=RECIPE.model.changed(epochs=2500, seed=seed)))
     kinds = kinds_of(seen.run)
     assert kinds[-1] == "too-sure" and not {"memorising", "too-large", "overshot"} & set(kinds)
+    told_learning = [step for step in range(seen.run.step) if narrate(seen.run, step).kind == "learning"]
+    assert max(told_learning) < 1.5 * seen.run.curves[: max(told_learning), HELD_LOSS].argmin()
     assert share_true(seen, "too-sure") == 1 and share_true(seen, "learning") > 0.85
 
 
