@@ -56,7 +56,7 @@ def instrument_page(instrument: Instrument) -> None:
 
 
 def show_finding(sentence: str) -> None:
-    st.html(f'<p class="finding">{escape(translated(sentence))}</p>')
+    st.html(f'<p class="instrument-finding">{escape(translated(sentence))}</p>')
 
 
 def show_instrument(instrument: Instrument, example: Spec | None = None) -> None:

@@ -29,7 +29,7 @@ def test_the_demo_from_a_link_to_an_adopted_depth_and_a_locked_link(learner, ser
     pupil = Learner(browser.new_context().new_page())
     pupil.page.goto(page.locator("code").inner_text())
     pupil.sees_picture(1, 4)
-    assert pupil.slider("Depth").count() == 0
+    assert pupil.slider("Depth").is_disabled()
     pupil.page.context.close()
 
 
