@@ -33,7 +33,10 @@ _SENTENCES = {
     "fitted": msg("This model learns in one step, so there is no curve to watch."),
     "fitted-guessing": msg("It learned in one step, but it is hardly better than guessing."),
 }
-_STILL_LEARNING = msg("It was still getting better on new rows when training ended.")
+_AT_THE_END = {
+    "begun": msg("Training was too short to show whether it gets better."),
+    "learning": msg("It was still getting better on new rows when training ended."),
+}
 _MARK_KINDS: dict[Phase, str] = {"only-memorising": "memorising", "overshot": "too-large"}
 _MARK_LABELS = {
     "parted": msg("The curves part"),
@@ -62,17 +65,18 @@ class Narration:
 def narrate(run: Run, step: int) -> Narration:
     """It reads no later step, so going back along the curves tells the same story as the live run did."""
     step, narrator = min(step, run.step), _narrator_of(run.spec)
-    rows, steps = narrator.context.held_rows, run.spec.model.steps
+    rows, at_end = narrator.context.held_rows, run.finished and step == run.step
+    one_step = at_end and step == 1 and run.spec.model.refits_at_once
     phase, began = narrator.phase_at(run, min(step, run.last_usable_step))
     told = {each: at for each, at in began.items() if rows >= _FEWEST_ROWS or each in _ABOUT_TRAINING_ROWS}
     if run.diverged and step == run.step:
         return _narration("diverged", (*_marks(told), Mark(step, "diverged", _MARK_LABELS["diverged"])))
-    if step and rows < _FEWEST_ROWS and (steps == 1 or phase not in _ABOUT_TRAINING_ROWS):
+    if step and rows < _FEWEST_ROWS and (one_step or phase not in _ABOUT_TRAINING_ROWS):
         return _narration("few-rows" if rows else "unchecked", _marks(told))
-    if step and steps == 1:
+    if one_step:
         return _one_step(run, narrator.context)
-    if phase == "learning" and step == steps:
-        return Narration(phase, _STILL_LEARNING, _marks(told))
+    if at_end and phase in _AT_THE_END:
+        return Narration(phase, _AT_THE_END[phase], _marks(told))
     return _narration(phase, _marks(told))
 
 

@@ -155,6 +155,7 @@ def test_a_forest_does_not_memorise_more_with_more_trees(data, drawn, seed):
         (experiment("moons", "neighbours", data_settings={"label_noise": 0.2}, k=1), "fitted-gap"),
         (experiment("moons", "svm", data_settings={"points": 3000}), "fitted-close"),
         (experiment("hills", "linear", data_settings={"points": 3000}), "fitted-guessing"),
+        (experiment("blobs", "tree", data_settings={"classes": 2, "noise": 0.01}), "fitted-close"),  # done at depth 1
         (experiment("moons", "linear", class_weights="balanced"), "fitted"),
         (experiment("moons", "linear", "80/0/20"), "unchecked"),
         (experiment("moons", "network", "80/0/20", epochs=30), "unchecked"),
