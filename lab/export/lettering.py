@@ -21,15 +21,15 @@ _NO_LETTER = "\U0010ffff"
 
 
 @cache
-def _font(file: str, size: int) -> Font | None:
+def _font(file: str, size: int, layout: ImageFont.Layout | None = None) -> Font | None:
     with suppress(OSError):
-        return ImageFont.truetype(file, size) if file else ImageFont.load_default(size)
+        return ImageFont.truetype(file, size, layout_engine=layout) if file else ImageFont.load_default(size)
     return None
 
 
 def _has(file: str, letter: str) -> bool:
     """A font draws the same sign for every letter that it lacks."""
-    font = _font(file, 24)
+    font = _font(file, 24, ImageFont.Layout.BASIC)  # Raqm would add a ring to a lone accent
     return font is not None and bytes(font.getmask(letter)) != bytes(font.getmask(_NO_LETTER))
 
 

@@ -66,7 +66,10 @@ def _axes(validation: CrossValidation) -> str:
     if dataset.outline:
         return ""
     across, up = (shortened(translated(name), 30) for name in (projection.across, projection.up))
-    names = _("Across: {across}. Up: {up}.", across=across, up=up or _("spread at random"))
+    if up:
+        names = _("The picture shows '{across}' from left to right, and '{up}' upwards.", across=across, up=up)
+    else:
+        names = _("The picture shows '{across}' from left to right. The height of a row is random.", across=across)
     return f"{names} {translated(projection.remark)}"
 
 

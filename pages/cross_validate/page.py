@@ -37,15 +37,15 @@ def show_model(validation: CrossValidation, is_current: bool) -> None:
     """Which model the folds train, and the button if there is something to run."""
     task = workspace.tasks.find("cross_validation")
     has_ended = not (task and task.running)
+    if is_current and has_ended and not validation.complete:
+        offer_run(run_label, primary=True)
     with st.container(horizontal=True, vertical_alignment="center", key="aside-model"):
         name = validation.spec.model_name()
         if is_current and folds.stands_in(validation, planned.spec):
             st.caption(escaped(_("Your model is slow, so each fold trains a lighter one: {model}.", model=name)))
             offer_run(_("Use my full model"), primary=False)
-            return
-        st.caption(escaped(_("Each fold trains: {model}.", model=name)))
-        if is_current and has_ended and not validation.complete:
-            offer_run(run_label, primary=True)
+        else:
+            st.caption(escaped(_("Each fold trains: {model}.", model=name)))
 
 
 workspace = current_workspace()

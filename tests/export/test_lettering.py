@@ -15,12 +15,12 @@ def written(text):
     return np.asarray(image)
 
 
-@pytest.mark.parametrize(("name", "file"), [("кошка", "DejaVuSans.ttf"), ("café", "DejaVuSans.ttf")])
-def test_a_name_is_drawn_as_a_font_that_has_it_draws_it(name, file):
+@pytest.mark.parametrize("name", ["кошка", "café"])
+def test_a_name_is_drawn_as_a_font_that_has_it_draws_it(name):
     try:
-        font = ImageFont.truetype(file, 40)
+        font = ImageFont.truetype("DejaVuSans.ttf", 40)
     except OSError:
-        pytest.skip(f"{file} is not installed")
+        pytest.skip("DejaVu Sans is not installed")
     expected = Image.new("L", (300, 60), "white")
     ImageDraw.Draw(expected).text((5, 45), name, "black", font, "ls")
     assert (written(name) == np.asarray(expected)).all()
