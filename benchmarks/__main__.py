@@ -14,6 +14,7 @@ NAMES = (
     "accessibility",
     "instruments",
     "verdicts",
+    "narrator",
     "honest_scores",
     "export",
     "storage",

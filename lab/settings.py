@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from lab.i18n.text import joined, msg, verbatim
+from lab.i18n.text import Message, joined, msg, verbatim
 from lab.notices import UserError
 
 Task = Literal["classification", "regression"]
@@ -19,8 +19,8 @@ Place = Literal["dial", "shown", "folded", "internal"]
 class Control:
     """How a setting is offered to the learner."""
 
-    label: str
-    help: str
+    label: Message
+    help: Message
     low: float | None = None
     high: float | None = None
     stops: Sequence[Any] = ()  # the positions of a slider; any value within the bounds is valid
@@ -57,7 +57,7 @@ def _numbers_first(stop: Any) -> float:
     return float("inf") if isinstance(stop, str) else stop
 
 
-def setting(default: Any, label: str, help: str, **options: Any) -> Any:
+def setting(default: Any, label: Message, help: Message, **options: Any) -> Any:
     """Declare a field of `Settings`. The options are those of `Control`."""
     control = Control(label, help, **options)
     field = Field(default, ge=control.low, le=control.high)
@@ -65,8 +65,8 @@ def setting(default: Any, label: str, help: str, **options: Any) -> Any:
     return field
 
 
-def seed_setting(help: str, place: Place = "folded") -> Any:
-    return setting(0, msg("Seed"), help, low=0, high=2**31 - 1, place=place)
+def seed_setting(help: Message, place: Place = "folded") -> Any:
+    return setting(0, msg("Random number (seed)"), help, low=0, high=2**31 - 1, place=place)
 
 
 class Settings(BaseModel):
@@ -96,7 +96,7 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise UserError(self._complaint(error, values)) from None
 
-    def _complaint(self, error: ValidationError, values: dict[str, Any]) -> str:
+    def _complaint(self, error: ValidationError, values: dict[str, Any]) -> Message:
         fault = error.errors()[0]
         if fault["type"] == "value_error":
             return verbatim(fault["ctx"]["error"].args[0])

@@ -18,10 +18,13 @@
   function slide(event) {
     const slider = first(`${STAGE} input[type=range]`, `${STAGE} [role=slider]`);
     if (!slider) return;
-    slider.focus({ preventScroll: true });
-    if (slider.matches("input")) return; // the browser now moves it
     event.preventDefault();
-    slider.dispatchEvent(new KeyboardEvent("keydown", { key: event.key, bubbles: true, cancelable: true }));
+    slider.focus({ preventScroll: true });
+    const press = new KeyboardEvent("keydown", { key: event.key, bubbles: true, cancelable: true });
+    const isHandled = !slider.dispatchEvent(press);
+    if (isHandled || !slider.matches("input")) return;
+    slider.stepUp(event.key === "ArrowRight" ? 1 : -1); // the browser moves a slider only for a real key
+    for (const type of ["input", "change"]) slider.dispatchEvent(new Event(type, { bubbles: true }));
   }
 
   // Buttons of a lesson may be hidden here, and still answer the keys.

@@ -5,6 +5,7 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import read_po, write_po
 
 from lab.i18n.catalog import LOCALE
+from lab.i18n.scripts import OPTIONS
 from lab.paths import APP_ROOT
 
 TEMPLATE = LOCALE / "messages.pot"
@@ -23,8 +24,8 @@ def extracted() -> Catalog:
         found = extract_from_dir(
             APP_ROOT / folder,
             methods,
-            {pattern: {"silent": "false"} for pattern, _method in methods},
-            _KEYWORDS,  # type: ignore[arg-type]
+            {pattern: {"silent": "false", **OPTIONS} for pattern, _method in methods},
+            _KEYWORDS,
             comment_tags=("Translators:",),
         )
         for file, line, text, comments, context in found:

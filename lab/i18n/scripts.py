@@ -5,6 +5,8 @@ from functools import cache
 from lab.i18n.catalog import ENGLISH, translations
 from lab.paths import ASSETS
 
+OPTIONS = {"parse_template_string": True}  # or Babel skips a call inside backticks
+
 
 @cache
 def script_messages(language: str) -> dict[str, str]:
@@ -13,5 +15,5 @@ def script_messages(language: str) -> dict[str, str]:
         return {}
     from babel.messages.extract import extract_from_dir  # late, as English needs no Babel
 
-    found = extract_from_dir(ASSETS / "live", [("**.js", "javascript")], keywords={"gettext": None})
+    found = extract_from_dir(ASSETS / "live", [("**.js", "javascript")], {"**.js": OPTIONS}, {"gettext": None})
     return {str(text): translations(language).gettext(str(text)) for _file, _line, text, *_rest in found}

@@ -23,6 +23,8 @@ from starlette.websockets import WebSocket
 
 from lab.i18n.language import current_language
 from lab.i18n.scripts import script_messages
+from lab.i18n.terminal import say
+from lab.i18n.text import msg
 from lab.jobs.preload import importing, use_one_heap
 from lab.paths import ASSETS, PAGES, PLOTLY
 from lab.server.instance import claim_folder, has_claimed_folder, owner_path
@@ -114,8 +116,12 @@ MIDDLEWARE = [Middleware(LanguageMiddleware), Middleware(OriginMiddleware), Midd
 async def lifespan(app: object) -> AsyncIterator[None]:
     if not has_claimed_folder():  # it was started by `streamlit run`, and not by the launcher
         if not claim_folder():
-            sys.exit("Holdout Lab is running already on this data folder. Use `python start.py` to open it.")
-        print(f"  To open your own work in any browser, add this to the address: {owner_path()}", flush=True)
+            running = msg("Holdout Lab is running already on this data folder. Use `python start.py` to open it.")
+            say(running, file=sys.stderr)
+            sys.exit(1)
+        say(
+            msg("To open your own work in any browser, add this to the address: {path}", path=owner_path()), indent="  "
+        )
     use_one_heap()
     sys.setswitchinterval(0.001)  # by default, a frame waits 5 ms for the GIL whenever a page is running
     _service()

@@ -6,6 +6,8 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from lab.i18n.language import current_language
+
 
 def component(
     script: str, export: str = "default", html: str | None = None, css: str | None = None
@@ -16,7 +18,8 @@ def component(
         f'const all = import(new URL("live/scripts/{script}.js", location.href));\n'
         f"export default async (component) => (await all).{export}(component);"
     )
-    return st.components.v2.component(f"{script}_{export}", html=html, css=css, js=loader, isolate_styles=False)
+    name = f"{script}_{export}_{current_language()}"  # all readers share one registry, and the HTML may be translated
+    return st.components.v2.component(name, html=html, css=css, js=loader, isolate_styles=False)
 
 
 def place_of(box: DeltaGenerator) -> str:
