@@ -5,6 +5,7 @@ import streamlit as st
 
 from lab.evaluate.formatting import METRICS, format_score
 from lab.evaluate.metrics import confusion_matrix, macro_average, per_class
+from lab.evaluate.scoring import ONE_CLASS
 from lab.experiment.result import Result
 from lab.figures.colours import INK, MISTAKE
 from lab.figures.scores import cell_name, confusion
@@ -23,8 +24,8 @@ Cell = tuple[int, int]  # actual class, predicted class
 
 
 def show_decisions(result: Result, part: str) -> None:
-    """For a lesson, whose text speaks of every score and of the confusion matrix."""
-    cards([*headline_cards(result, part), *_other_cards(result, part)])
+    """For a lesson, whose text speaks of more scores and of the confusion matrix."""
+    cards([*headline_cards(result, part), *_other_cards(result, part, "accuracy", *ONE_CLASS)])
     show_class_pictures(result, part, matrix_first=True)
     choose_axes(result)
     _ringed_rows(result, part)
@@ -54,7 +55,7 @@ def show_class_pictures(result: Result, part: str, moving: bool = False, matrix_
 def show_class_details(result: Result, part: str) -> None:
     _ringed_rows(result, part)
     with st.expander(_("More scores")):
-        cards(_other_cards(result, part))
+        cards(_other_cards(result, part, "accuracy", "loss", *ONE_CLASS))
         _class_table(result, part)
         _positive_class(result, part)
     with st.expander(_("Curves over all thresholds"), key="threshold curves", on_change="rerun") as fold:
@@ -94,7 +95,7 @@ def _ringed_rows(result: Result, part: str) -> None:
                 show_rows(dataset, result.spec.rows(part).take(ringed), said)
 
 
-def _other_cards(result: Result, part: str) -> list[Card]:
+def _other_cards(result: Result, part: str, *metrics: str) -> list[Card]:
     spec, scores, baseline = result.spec, result.scores(part), result.baseline(part)
 
     def remark(metric: str) -> str:
@@ -102,8 +103,8 @@ def _other_cards(result: Result, part: str) -> list[Card]:
             return _("this model gives no probabilities")
         return scope_of(result, metric) or _("baseline {score}", score=format_score(metric, baseline[metric]))
 
-    others = [metric for metric in ("accuracy", "loss", "precision", "recall", "f1") if metric != spec.metric]
-    return [(part, METRICS[metric], format_score(metric, scores[metric]), remark(metric)) for metric in others[:4]]
+    others = [metric for metric in metrics if metric != spec.metric]
+    return [(part, METRICS[metric], format_score(metric, scores[metric]), remark(metric)) for metric in others]
 
 
 def _matrix(result: Result, part: str) -> None:

@@ -102,8 +102,9 @@ def _show_warnings(workspace: Workspace, result: Result) -> None:
             number=result.run.number,
             changes=joined(workspace.spec.differences(result.spec), "; "),
         )
-        st.warning(escaped(text))
-        st.button(_("Train with the new settings"), on_click=guarded, args=(workspace.train,))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(escaped(text))
+            st.button(_("Train with the new settings"), on_click=guarded, args=(workspace.train,))
     show_notices(notice for notice in result.run.notices if notice.level != "info")
 
 

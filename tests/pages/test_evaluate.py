@@ -180,7 +180,7 @@ def test_an_own_tables_comment_box_starts_empty_and_its_date_axis_shows_dates(vi
     words = ["late", "kind", "teacher", "room", "cold", "exam", "friend", "noisy", "bus", "lunch", "fun", "hard"]
     comments = [" ".join(draw.choice(words, 9)) for _ in days]
     frame = pd.DataFrame({"day": days, "hours": draw.normal(size=120), "comment": comments})
-    file = Upload("own.csv", frame.assign(passed=np.where(frame.hours > 0, "yes", "no")).to_csv(index=False).encode())
+    file = Upload("own.csv", frame.assign(passed=draw.choice(["yes", "no"], 120)).to_csv(index=False).encode())
     visit.workspace.change(Project.with_data, OwnTable(file=file, target="passed"))
     visit.workspace.change(Project.with_model, "linear")
     assert [box.value for box in visit.open("predict").app.text_area] == [""] and "The model says" in visit.text
