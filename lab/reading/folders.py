@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, TypeVar
 
-from lab.i18n.text import Message, joined, msg, nmsg
+from lab.i18n.text import joined, msg, nmsg
 from lab.notices import Notice, UserError, listed
 from lab.reading import limits
 from lab.reading.upload import Upload, path_parts
@@ -53,7 +53,7 @@ def read_folders(
     return contents, [classes[name] for name in contents], tuple(notices)
 
 
-def _left_out_notices(unread: list[str], classless: list[str], too_large: dict[str, Message]) -> Iterator[Notice]:
+def _left_out_notices(unread: list[str], classless: list[str], too_large: Mapping[str, str]) -> Iterator[Notice]:
     if unread:
         text = nmsg(
             "{count:,} file is left out, because the lab cannot read it: {names}.",
