@@ -73,8 +73,12 @@
       const below = document.elementsFromPoint(clientX, clientY).map((each) => each.closest(CLICKABLE));
       const click = describe(below.find(Boolean));
       if (click && click.target !== heldClicks.at(-1)?.target) heldClicks.push(click);
-      if (click)
-        say([AWAY, gettext("Your click on “{button}” will count then.", { button: click.text.trim() })].join(" "));
+      if (!click) return;
+      const button = click.text.trim() || click.target.getAttribute("aria-label"); // an icon has no text
+      const held = button
+        ? gettext("Your click on “{button}” will count then.", { button })
+        : gettext("Your click will count then.");
+      say(`${AWAY} ${held}`);
     },
     true,
   );
