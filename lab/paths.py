@@ -12,6 +12,8 @@ OWN_LESSONS = "HOLDOUT_LAB_LESSONS"  # the environment variable that names a tea
 PAGES = {
     "": "home",
     "data": "data",
+    "table": "table",
+    "studio": "studio",
     "split": "split",
     "train": "train",
     "evaluate": "evaluate",
@@ -19,6 +21,7 @@ PAGES = {
     "compare": "compare",
     "overfitting": "overfitting",
     "predict": "predict",
+    "explain": "explain",
     "share": "share",
     "my-work": "my_work",
     "lessons": "lessons",

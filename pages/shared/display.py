@@ -163,16 +163,8 @@ def paged(items: list[T], name: str) -> list[T]:
     return items[(page - 1) * _ITEMS_ON_A_PAGE : page * _ITEMS_ON_A_PAGE]
 
 
-def strip_image(address: str, alt: str, filled: float = 1) -> None:
-    """It is pale beyond the filled share."""
-    mask = f"linear-gradient(to right, #000 {filled:.0%}, #0005 0)"
-    st.html(f'<img class="strip" style="mask-image: {mask}" src="{address}" alt="{escape(translated(alt))}">')
-
-
-def colour_key(names: dict[str, str]) -> None:
-    """From parts to what they are called here."""
-    entries = (f'<i style="background: {PARTS[part]}"></i>{escape(translated(name))}' for part, name in names.items())
-    st.html(f'<div class="key">{" ".join(entries)}</div>')
+def strip_image(address: str, alt: str) -> None:
+    st.html(f'<img class="strip" src="{address}" alt="{escape(translated(alt))}">')
 
 
 def confirmed(label: str, warning: str, answer: str, action: Callable[[], object], key: str) -> None:

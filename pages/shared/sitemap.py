@@ -17,11 +17,11 @@ class Page:
 
 
 STAGES = {  # each with its name and its pages' addresses
-    "data": (pmsg("page", "Data"), ("data",)),
+    "data": (pmsg("page", "Data"), ("data", "table", "studio")),
     "split": (pmsg("page", "Split"), ("split",)),
     "train": (pmsg("page", "Train"), ("train",)),
     "check": (pmsg("page", "Check"), ("evaluate", "cross-validate", "compare", "overfitting")),
-    "use": (pmsg("page", "Use"), ("predict", "share", "my-work")),
+    "use": (pmsg("page", "Use"), ("predict", "explain", "share", "my-work")),
 }
 _USE_IT = ("predict", msg("Next: use the model"))
 SITEMAP = {
@@ -30,6 +30,17 @@ SITEMAP = {
         pmsg("page", "Data"),
         msg("Choose the examples that the model will learn from."),
         ("split", msg("Next: split the rows")),
+        needs_target=False,
+    ),
+    "table": Page(
+        pmsg("page", "Table"),
+        msg("Look at the rows and columns before you train."),
+        ("split", msg("Next: split the rows")),
+    ),
+    "studio": Page(
+        pmsg("page", "Studio"),
+        msg("Teach it your own photos or sentences: collect, train and try."),
+        ("evaluate", msg("Next: check the model")),
         needs_target=False,
     ),
     "split": Page(
@@ -56,6 +67,9 @@ SITEMAP = {
     "overfitting": Page(pmsg("page", "Overfitting"), msg("When does a model memorise, and not learn?"), _USE_IT),
     "predict": Page(
         pmsg("page", "Predict"), msg("Ask the model about something new."), ("share", msg("Next: share your work"))
+    ),
+    "explain": Page(
+        pmsg("page", "Explain"), msg("Why does the model answer as it does?"), ("share", msg("Next: share your work"))
     ),
     "share": Page(
         pmsg("page", "Share"),

@@ -1,0 +1,5 @@
+"""The Explain page."""
+
+from pages.shared.display import heading
+
+heading()

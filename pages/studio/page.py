@@ -1,0 +1,5 @@
+"""The Studio page."""
+
+from pages.shared.display import heading
+
+heading()

@@ -1,0 +1,5 @@
+"""The Table page."""
+
+from pages.shared.display import heading
+
+heading()
