@@ -52,7 +52,7 @@ function mount(root) {
   const [plot, save] = root.children;
   const state = {};
   save.ariaLabel = gettext("Save the chart as PNG");
-  let [latest, drawn] = ["", ""];
+  let [latest, drawn, drawnRanges] = ["", "", ""];
   let figure;
 
   async function draw() {
@@ -74,9 +74,12 @@ function mount(root) {
     if (!state.visible || drawn === latest) return;
     await loadPlotly();
     if (drawn === latest || !root.isConnected) return;
-    const first = !drawn;
-    drawn = latest;
-    await Plotly.react(plot, figure.data, figure.layout, CONFIG);
+    // With axes of a fixed ratio, Plotly.react remembers the first ranges, and would widen new ones.
+    const { xaxis, yaxis } = figure.layout;
+    const ranges = yaxis.scaleanchor ? [xaxis.range, yaxis.range].join() : "";
+    const first = !drawn || ranges !== drawnRanges;
+    [drawn, drawnRanges] = [latest, ranges];
+    await Plotly[first ? "newPlot" : "react"](plot, figure.data, figure.layout, CONFIG);
     root.ariaBusy = drawn !== latest;
     if (first) listen();
   }
