@@ -78,7 +78,10 @@ def run_challenge(here: Membership) -> None:
     challenge, spec = here.room.challenge, current_workspace().spec
     if challenge and not challenge.opened:
         warning = _("This ends the challenge. Each learner's best model is scored on the test rows.")
-        confirmed(_("Open the test set"), warning, _("Open it now"), challenge.open_test_set, f"open {challenge.id}")
+        with st.container(key="stage-open-test-set"):
+            confirmed(
+                _("Open the test set"), warning, _("Open it now"), challenge.open_test_set, f"open {challenge.id}"
+            )
         if spec.data != challenge.data:
             opening = challenge.open_in, current_session()
             st.button(_("Take the challenge's rows yourself"), on_click=guarded, args=opening)

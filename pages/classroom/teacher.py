@@ -13,7 +13,7 @@ from lab.sharing.link import Link
 from pages.classroom.bar import title_of
 from pages.classroom.challenge import leaderboard, run_challenge
 from pages.classroom.records import show_records
-from pages.shared.display import confirmed, next_page
+from pages.shared.display import confirmed
 from pages.shared.membership import Membership
 from pages.shared.messages import escaped
 from pages.shared.state import current_workspace, guarded
@@ -32,10 +32,10 @@ def teacher_view(here: Membership) -> None:
         with st.container(border=True, gap="xsmall"):
             st.header(_("Send to the class"))
             st.button(_("Send your experiment"), on_click=guarded, args=(_send_experiment, room))
-            next_page("lessons", _("Choose a lesson step to send"))
+            st.caption(_("To send a lesson step, open it on the Lessons page."))
             if room.sent:
                 st.caption(escaped(_("You last sent this: {title}", title=title_of(room.sent))))
-        with st.container(border=True, gap="xsmall"):
+        with st.container(border=True, gap="xsmall", key="class-challenge"):
             st.header(_("Challenge"))
             run_challenge(here)
         if room.challenge:

@@ -76,9 +76,8 @@ def _rule() -> None:
 def _train() -> None:
     workspace = current_workspace()
     workspace.refit_if_quick()
-    with st.container():
-        show_notices([] if workspace.state.stale else workspace.state.notices)
-    live_view(workspace.state)
+    live_view(state := workspace.state)
+    show_notices([] if state.stale else state.notices)
 
 
 def _scores(result: Result, part: str) -> None:

@@ -11,7 +11,7 @@ from lab.project.project import Project
 from lab.sharing.link import Link
 from lab.workspace.user import LESSON
 from pages.lessons.path import go, show_path, step_marks
-from pages.lessons.step import show_step
+from pages.lessons.step import SHOWN, show_step
 from pages.shared.display import heading, show_waiting_notices, undo_buttons
 from pages.shared.messages import escaped, show_notices
 from pages.shared.state import change_project_of, current_session, current_workspace, show_project
@@ -56,6 +56,7 @@ def forget(lesson: Lesson) -> None:
         workspace.change(
             Project.with_notebook, answers={f"{lesson.key}/{n}": None for n in range(1, len(lesson.steps) + 1)}
         )
+    st.session_state.pop(SHOWN, None)
     go(lesson.key)
 
 

@@ -19,7 +19,7 @@ from pages.shared.glossary import explain_terms
 from pages.shared.messages import errors_shown
 from pages.shared.state import current_session, current_workspace
 
-_SHOWN = "steps shown without a guess"
+SHOWN = "steps shown without a guess"
 
 
 def show_step(lesson: Lesson, number: int, onward: Callable[[], None]) -> bool:
@@ -28,24 +28,26 @@ def show_step(lesson: Lesson, number: int, onward: Callable[[], None]) -> bool:
     place = place_chosen(step, key, current_session().answers.project.notebook.answers.get(key))
     chosen = None if place is None else step.options[place]
     sent = teachers_sending(lesson.key, number)
-    waiting = awaiting_reveal(lesson.key, number) if chosen or sent else False
-    shown = bool(sent and sent.revealed) or key in st.session_state.get(_SHOWN, ())
+    waiting = awaiting_reveal(lesson.key, number)
+    shown = bool(sent and sent.revealed) or key in st.session_state.get(SHOWN, ())
     runs = (bool(chosen) or shown or not step.options) and not waiting
     visit = visit_to(step, number) if step.link else None
     reading = Reading({}, {}) if not visit else visit.read() if runs else Reading()
     words, picture = st.columns([5, 9], gap="medium") if step.link else (st.container(width=720), None)
     with words, st.container(key="stage-words"):
         if step.options and step.before.strip():
-            with st.container(key="aside-lesson-opening" if runs or waiting else "lesson-opening"):
+            with st.container(key="aside-lesson-opening" if runs else "lesson-opening"):
                 st.markdown(step.before)
         with st.container(key="lesson-question"):
             if step.options:
                 st.markdown(f"**{step.question}**")
             if runs:
                 _feedback(step, chosen, reading)
-            elif not waiting:
-                _ask(lesson, number, key)
-            elif chosen and not sent:
+            elif waiting and sent:
+                pass  # the teacher sees the class's guesses in place of the options
+            elif not chosen:
+                _ask(lesson, number, key, can_skip=not waiting)
+            else:
                 st.info(_("Your guess: {guess}. Wait for your teacher.", guess=chosen.text))
             if runs:
                 _finding(step, reading, visit)
@@ -70,7 +72,7 @@ def show_step(lesson: Lesson, number: int, onward: Callable[[], None]) -> bool:
     return runs
 
 
-def _ask(lesson: Lesson, number: int, key: str) -> None:
+def _ask(lesson: Lesson, number: int, key: str, can_skip: bool) -> None:
     step = lesson.steps[number - 1]
 
     def commit(place: int) -> None:
@@ -82,9 +84,9 @@ def _ask(lesson: Lesson, number: int, key: str) -> None:
             st.button(option.text, key=f"option {key} {place}", on_click=commit, args=(place,), width="stretch")
     if step.link:
         st.container(key="aside-guess").caption(_("Choose your guess. Then the lab runs the experiment."))
-    # Only projector mode shows it: there the room guesses aloud.
-    shown = st.session_state.setdefault(_SHOWN, set())
-    st.button(_("Show the answer"), "key-next-answer", on_click=shown.add, args=(key,), type="tertiary")
+    if can_skip:  # only projector mode shows this button: there the room guesses aloud
+        shown = st.session_state.setdefault(SHOWN, set())
+        st.button(_("Show the answer"), "key-next-answer", on_click=shown.add, args=(key,), type="tertiary")
 
 
 def _feedback(step: Step, chosen: Option | None, reading: Reading) -> None:
