@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lab.experiment.spec import Spec
 from lab.i18n.templates import render_html
 from lab.i18n.text import _
 from lab.notices import shortened
@@ -15,7 +16,7 @@ def top_bar() -> None:
     session, address = current_session(), current_address()
     spec = session.workspace(session.active).spec
     name = spec.data.name
-    choices = {"data": name if name == spec.data.title else shortened(name, 24), "split": spec.split.ratio}
+    choices = {"data": name if name == spec.data.title else shortened(name, 24), "split": _shares(spec)}
     links = render_html(
         "shell/bar.html",
         pages=SITEMAP,
@@ -28,6 +29,14 @@ def top_bar() -> None:
         st.html(links)
         if st.button(_("Glossary"), type="tertiary", icon=":material/menu_book:"):
             show_glossary()
+
+
+def _shares(spec: Spec) -> str:
+    """A zip's own folders overrule the plan's shares."""
+    if not spec.split.own_folders:
+        return spec.split.ratio
+    sizes = [len(rows) for rows in spec.parts.parts.values()]
+    return "/".join(f"{100 * size / sum(sizes):.0f}" for size in sizes if size)
 
 
 def title_line() -> None:

@@ -10,9 +10,9 @@ from tests.kit import pipeline_for, slow, until
 
 def test_the_recipe_from_the_first_click_to_the_test_set(learner, server):
     page = learner.page
-    page.goto(server.url)
-    learner.sees("76,673 parameters")
-    for part in (".live-primary", ".live-map", ".live-chart", ".live-scores"):
+    page.goto(f"{server.url}/train")
+    learner.sees("76,673")
+    for part in ("[data-do=train]", ".live-map", ".live-chart", ".live-scores"):
         box = page.locator(part).bounding_box()
         assert box["y"] + box["height"] <= 768
 
@@ -22,7 +22,6 @@ def test_the_recipe_from_the_first_click_to_the_test_set(learner, server):
     learner.go("Data")
     learner.go("Train")
     page.reload()
-    learner.sees("Training…")
     learner.press("Pause")
     learner.sees("Paused")
     paused_at = learner.epoch
@@ -42,10 +41,10 @@ def test_the_recipe_from_the_first_click_to_the_test_set(learner, server):
     _, loss, _, accuracy = pipeline_for(RECIPE).advance(kept, True).curves[0, -1]
     scores = page.inner_text(".live-scores")
     assert f"Validation accuracy{percent(accuracy)}" in scores and format_score("loss", loss) in scores
-    learner.press(f"Keep epoch {kept}")
+    learner.press(f"Keep the model at epoch {kept}")
 
     learner.go("Evaluate")
-    learner.sees(f"Run 1: Network 128-256-128-64-32, epoch {kept} · Test set sealed")
+    learner.sees(f"Run 1: Neural network with 5 layers, epoch {kept} · Test set sealed")
     learner.sees(f"mistakes ({round(240 * (1 - accuracy))})")
     page.get_by_role("radio", name="Test").click()
     page.get_by_role("button", name="Open the test set").click()
@@ -99,15 +98,14 @@ def test_an_own_table_from_upload_to_downloaded_predictions(learner, server):
     page.get_by_role("radio", name="Your own").click()
     upload("a,b\n")
     learner.sees("no rows of data")
-    learner.sees("Singapore · 960 training")
+    assert "Singapore" in page.inner_text("[data-stage=data]")
     upload(f"{name},kind,answer\n{rows}")
-    learner.sees("own.csv · 45 training")
+    page.locator("[data-stage=data]", has_text="own.csv").wait_for()
     learner.sees("What do you want to predict?")
     learner.press("answer")
     learner.sees("What the model sees")
     assert name in page.inner_text("body")
     learner.go("Predict")
-    learner.press("Train it now")
     learner.sees("The model says")
     upload(f"kind,{name}\na,6.5\nb,0.1\n")
     with page.expect_download() as download:

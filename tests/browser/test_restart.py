@@ -23,7 +23,7 @@ def wait_until_saved(learner):
     """The list of projects is read from the store."""
     other = Learner(learner.page.context.new_page())
     other.page.goto(re.match("http://[^/]+", learner.page.url)[0] + "/my-work")
-    other.sees("Everything is saved")
+    other.sees("Your projects stay until")
     other.page.close()
 
 

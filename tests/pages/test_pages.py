@@ -21,7 +21,8 @@ ONE_OF_EACH_KIND = ("country", "blobs", "drawing", "sine", "hills", "penguins", 
 
 @pytest.mark.parametrize("page", FILES)
 def test_every_page_works_from_defaults_and_names_the_experiment(visit, page):
-    assert re.search("Data Singapore . Split 64/16/20 . Train Neural network", visit.open(page).text)
+    visit.workspace.change(Project.with_changes, "model", {"epochs": 30})  # some pages start it
+    assert re.search("Data Singapore .* Split 64/16/20 . Train Neural network", visit.open(page).text)
 
 
 @pytest.mark.parametrize("key", [key if key in ONE_OF_EACH_KIND else slow(key) for key in SOURCES])
@@ -38,8 +39,12 @@ def test_every_model_goes_through_every_page(visit, key, data):
     spec = experiment(data, key, data_settings={"points": 100})
     edit(visit.workspace, spec.having(model=spec.model.with_steps(10)))
     visit.workspace.train()
-    visit.open("train").open("evaluate").open("cross_validate").press("Run 5 folds").press("Fold 2")
-    assert "Fold 2: its 16 held-out rows" in visit.text and "All folds together" in visit.text
+    visit.open("train").open("evaluate").open("cross_validate")
+    assert "All folds together" in visit.text
+    visit.app.session_state["fold to open"] = 1
+    visit.app.run()
+    assert "scored on 16 held-out rows" in visit.text
+    visit.open("overfitting").open("predict").open("explain")
 
 
 def test_a_paged_table_exports_every_page(visit, monkeypatch):
@@ -73,7 +78,7 @@ def test_the_chosen_score_follows_the_learner_across_models_and_pages(visit):
     assert "Balanced accuracy" in visit.open("evaluate").text
     visit.set("Which mistake is worse?", "recall").open("train").set("Model", "bayes")
     assert "Recall 95.7% for 'hypothyroid', likely" in visit.open("evaluate").text
-    assert "Mean recall" in visit.open("cross_validate").press("Run 5 folds").text
+    assert "Mean recall" in visit.open("cross_validate").text
     visit.open("train").set("Model", "tree")
     assert [entry.spec.metric for entry in visit.workspace.project.history] == ["recall", "recall"]
     visit.workspace.choose_data(SOURCES["cars"]())

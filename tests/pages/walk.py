@@ -20,12 +20,15 @@ from lab.prepare.split import PRESETS
 from lab.project.project import Project
 from lab.reading.upload import Upload
 from lab.workspace import analyses
+from lab.workspace.folds import up_to_date
 from tests.kit import fitted, until
 from tests.live.frames import frames_in, take
+from tests.pages.threshold import histogram
 
 FILES = list(PAGES.values())
 _SLOW_DATA = ("diamonds", "fashion", "olympians", "spam", "digits", "hypothyroid")
 _QUICK_SECONDS = 0.4  # of one fit; longer ones are started and then stopped
+_MARKED_STALE = "These results are from"
 _WIDGETS = ("button_group", "radio", "selectbox", "select_slider", "slider", "toggle", "pagination")
 
 
@@ -65,6 +68,7 @@ class Walk:
             self.open_an_instrument: 4,
             self.open_a_lesson: 2,
             self.open_a_page: 18,
+            self.move_the_threshold: 3,
             self.use_a_widget: 14,
             self.press_a_button: 16,
         }
@@ -157,6 +161,10 @@ class Walk:
     def open_a_page(self):
         self.visit.app.switch_page(f"pages/{self.chance.choice([*FILES, 'evaluate', 'cross_validate'])}/page.py")
 
+    def move_the_threshold(self):
+        if histogram(self.visit):
+            self.workspace.change(Project.with_changes, "scoring", {"threshold": self.chance.choice([0.1, 0.5, 0.8])})
+
     def use_a_widget(self):
         self.visit.unfold()
         if not (widgets := [node for node in self.visit.app.main if node.type in _WIDGETS and not node.disabled]):
@@ -177,7 +185,7 @@ class Walk:
                 node.set_value([label] if isinstance(node.value, list) else label)
 
     def press_a_button(self):
-        if buttons := [button for button in self.visit.app.button if not button.disabled]:
+        if buttons := [button for button in self.visit.app.button if not button.disabled and button.label != "Glossary"]:
             self.chance.choices(buttons, [5 if button.proto.type == "primary" else 1 for button in buttons])[0].click()
 
     def _quick(self, spec):
@@ -224,16 +232,16 @@ class Walk:
         project, wanted = self.workspace.project, analyses.spec_to_refit(self.workspace)
         folds, compared = project.cross_validation, project.comparison
         is_current = {
-            r"Run \d+\b.*(Baseline|always the mean)|The model says|fresh points the model": project.current,
-            "how much folds differ": folds and folds.rescored_as(wanted, project.folds),
+            r"Run \d+: .*(Baseline|always the mean)|The model says|fresh points the model": project.current,
+            "how much folds differ": folds and up_to_date(folds, wanted, project.folds),
             "Against the leader": compared and compared[0].spec.same_rows(wanted) and compared[0].plan == project.folds,
         }
         for words, current in is_current.items():
             if re.search(words, text):
-                assert "stale" in text or current, text
+                assert re.search(_MARKED_STALE, text) or current, text
                 self.met["current results" if current else "results marked stale"] += 1
         parts = [group.value for group in self.visit.app.button_group if group.label == "Rows to judge it on"]
-        if parts == ["validation"] and "stale" not in text:
+        if parts == ["validation"] and not re.search(_MARKED_STALE, text):
             on_screen = re.search(
                 rf"{METRICS[project.spec.metric]} (\S+) (?:likely|always|for '|macro|Baseline)", text
             )[1]
