@@ -140,6 +140,12 @@ def as_years(dates: pd.Series) -> pd.Series:
     return 1970 + (dates - pd.Timestamp("1970")) / pd.Timedelta(days=DAYS_IN_A_YEAR)
 
 
+def as_dates(years: pd.Series) -> pd.Series:
+    """The way back from `as_years`, to the second."""
+    seconds = ((years.where(years.between(1, 9999)) - 1970) * DAYS_IN_A_YEAR * 86_400).round()
+    return pd.Series(seconds.to_numpy().astype("datetime64[s]"), years.index, name=years.name)
+
+
 def as_day(year: float) -> Message:
     """The way back from `as_years`, as in '5 March 2024'."""
     day = date(1970, 1, 1) + timedelta(seconds=round((year - 1970) * DAYS_IN_A_YEAR * 86_400))
