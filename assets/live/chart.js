@@ -8,7 +8,7 @@ const MARK = "#d99400";
 const [WHOLE, THREE_DIGITS] = [{}, { maximumSignificantDigits: 3 }].map((style) => new Intl.NumberFormat("en", style));
 
 export function chartArea({ width, height }) {
-  return area(55, 4, width - 72, height - 40);
+  return area(55, 8, width - 72, height - 44);
 }
 
 // The axis grows in jumps, so that early steps are not squeezed and it does not creep at every frame.
@@ -99,7 +99,8 @@ function drawPinned(ctx, box, view, { ends, curves, step }, column, x, y, paper)
     else polyline(ctx, single ? { ...style, colour: null } : style, [box.x(from), y(ends[i])], [box.x(to), y(ends[i])]);
   });
   const end = ends.findLast(Number.isFinite);
-  if (single || end === undefined) return;
+  if (end === undefined) return;
+  if (single) return write(ctx, gettext("pinned"), box.x(0.5), y(end) + 10, { halo: paper, maxWidth: 0.15 * box.width });
   const [right, height] = [
     Math.max(box.left + 50, curves ? x(step) : box.x(1)) - 3,
     y(end) + (y(end) < box.top + 20 ? 10 : -10),

@@ -80,6 +80,7 @@ export function showStatus(root, view) {
   best.hidden = !status.showBest;
   setText(best, status.showBest);
   root.classList.toggle("live-stale", status.stale);
+  root.classList.toggle("live-finished", status.finished);
 
   const speed = root.querySelector(".live-speed select");
   if (!speed.length)
@@ -110,7 +111,7 @@ const LEGEND = {
   mistake: ["◯", "", gettext("validation mistake")],
   support: ["◯", "", gettext("support vector")],
   neighbour: ["◯", "", gettext("neighbour")],
-  pinned: ["┅", "", gettext("pinned run")],
+  pinned: ["•••", "", gettext("pinned run")],
 };
 
 export function showLegend(root, { scene, picture, pin }) {

@@ -124,6 +124,7 @@ def status(state: State, step: int, frame: Frame | None) -> dict[str, Any]:
         "kept": entry and entry.kept,
         "train": {"label": train, "enabled": state.stale or not state.training},
         "pause": state.training,
+        "finished": state.finished,
         "stepper": stepwise and (not state.finished or state.can_go_further or bool(run and step < run.step)),
         "reset": state.run is not None,
         "keep": msg("Keep {model}", model=model.at_step(step)) if can_keep else "",

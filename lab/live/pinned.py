@@ -45,9 +45,11 @@ class PinnedRun:
         if not self.drawing:  # its data may not be loaded yet
             return card | {"differences": []}
         is_on_show = state.project.selected == run.number and not state.stale
-        same = msg("Now change a setting and press Train.") if is_on_show else msg("The settings are the same.")
+        same = msg("Now change a setting, and compare the two runs.") if is_on_show else msg("The settings are the same.")
+        differences = self._differences_from(state.project.spec)
         return card | {
-            "differences": self._differences_from(state.project.spec) or [same],
+            "lines": self._lines if differences else [*self._lines, same],
+            "differences": differences,
             "sharesMap": spec.data.identity == drawn.data.identity and self._projection == projection,
             "sharesSteps": spec.model.step_name == drawn.model.step_name and spec.model.steps > 1,
             "sharesLoss": spec.loss == drawn.loss,

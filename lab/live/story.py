@@ -31,8 +31,8 @@ def story(state: State, step: int) -> dict[str, Any] | None:
         return told(msg("You changed the settings. Press Train to try them."))
     if state.failure:
         return told(msg("The model could not be trained."), warns=True)
-    if state.training and spec.model.refits_at_once and not step:
-        return None
+    if state.training and not step:
+        return None if spec.model.refits_at_once else told(msg("It is getting ready to learn…"))
     narration = narrate(run, step)
     return told(narration.sentence, narration.kind in _WARNINGS)
 
