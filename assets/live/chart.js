@@ -100,7 +100,8 @@ function drawPinned(ctx, box, view, { ends, curves, step }, column, x, y, paper)
   });
   const end = ends.findLast(Number.isFinite);
   if (end === undefined) return;
-  if (single) return write(ctx, gettext("pinned"), box.x(0.5), y(end) + 10, { halo: paper, maxWidth: 0.15 * box.width });
+  if (single)
+    return write(ctx, gettext("pinned"), box.x(0.5), y(end) + 10, { halo: paper, maxWidth: 0.15 * box.width });
   const [right, height] = [
     Math.max(box.left + 50, curves ? x(step) : box.x(1)) - 3,
     y(end) + (y(end) < box.top + 20 ? 10 : -10),

@@ -22,8 +22,8 @@ function axis({ name, low, high, ticks }) {
 }
 
 function drawLines(ctx, box, scene, layers) {
-  for (const { points, colour, width, dashed } of layers) {
-    path(ctx, { colour: colour === scene.ink ? null : colour, width, dash: dashed ? [5, 4] : [] }, () => {
+  for (const { points, colour, width, dashed, dash = dashed ? [5, 4] : [] } of layers) {
+    path(ctx, { colour: colour === scene.ink ? null : colour, width, dash }, () => {
       for (let i = 0; i < points.length; i += 2) {
         ctx[Number.isNaN(points[i - 1]) ? "moveTo" : "lineTo"](box.x(points[i]), box.y(points[i + 1]));
       }
@@ -48,7 +48,7 @@ export function drawScene(canvas, theme, scene) {
   const count = layers.reduce((sum, { points }) => sum + points.length / 2, 0);
   const radius = Math.min(
     box.width / 55,
-    5,
+    count < 100 ? 6.5 : 4.5,
     Math.max(box.width < 250 ? 1 : 1.6, 0.19 * Math.sqrt((box.width * box.height) / count)),
   );
   for (const layer of layers) {
@@ -72,8 +72,8 @@ export function drawPicture(below, above, theme, scene, picture, pinned) {
   // On a pale edge, so that it shows over the points.
   const earlier = pinned ? pinned.lines.filter(({ kind }) => kind === "model") : [];
   for (const style of [
-    { colour: theme.paper, width: 3.5 },
-    { width: 1.5, dashed: true },
+    { colour: theme.paper, width: 4 },
+    { width: 2.5, dash: [2.5, 3] },
   ]) {
     drawLines(
       ctx,

@@ -45,7 +45,9 @@ class PinnedRun:
         if not self.drawing:  # its data may not be loaded yet
             return card | {"differences": []}
         is_on_show = state.project.selected == run.number and not state.stale
-        same = msg("Now change a setting, and compare the two runs.") if is_on_show else msg("The settings are the same.")
+        same = (
+            msg("Now change a setting, and compare the two runs.") if is_on_show else msg("The settings are the same.")
+        )
         differences = self._differences_from(state.project.spec)
         return card | {
             "lines": self._lines if differences else [*self._lines, same],

@@ -17,6 +17,7 @@ from lab.live.viewer import Viewer
 from lab.notices import percent
 from lab.project.locks import Locks
 from lab.project.project import Project
+from lab.reading.upload import Upload
 from lab.sharing import saved
 from lab.workspace.workspace import Workspace
 from tests.kit import edit, experiment, finish, pipeline_for, until
@@ -177,7 +178,7 @@ def test_a_pinned_run_keeps_its_own_score_beside_the_next(workspace, browser):
     assert not browser.view["pin"] and not browser.view["pinDrawing"]
 
 
-def test_a_pinned_step_is_replayed_after_saving_clearing_and_merging(workspace, pool, upload_of):
+def test_a_pinned_step_is_replayed_after_saving_clearing_and_merging(workspace, pool):
     finish(workspace, spec := experiment(layers=(4,), epochs=20, seed=4711))
     workspace.view(7)
     workspace.pin()
@@ -187,7 +188,7 @@ def test_a_pinned_step_is_replayed_after_saving_clearing_and_merging(workspace, 
     assert [entry.run.number for entry in workspace.project.history] == [1, 3]
     with closing(Workspace(pool.for_user())) as other, closing(Browser(other)) as browser:
         finish(other, experiment("xor", "tree"))
-        other.open_project(saved.load(upload_of(saved.save(workspace.project))))
+        other.open_project(saved.load(Upload("work.holdout", saved.save(workspace.project))))
         assert other.project.pinned.spec == spec and other.project.pin.number == 2
         browser.send("draw-pin")
         until(lambda: browser.view["pinDrawing"])
