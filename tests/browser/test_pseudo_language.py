@@ -5,7 +5,9 @@ import re
 import pytest
 
 from lab.data.catalog import SOURCES, load
-from lab.i18n.catalog import pseudo
+from lab.i18n.catalog import PSEUDO, pseudo
+from lab.i18n.language import using_language
+from lab.i18n.text import translated
 from lab.instruments.catalog import INSTRUMENTS
 from lab.models.catalog import MODELS
 from lab.paths import PAGES
@@ -21,7 +23,7 @@ CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
 };"""
 # Streamlit's own words are not the lab's to translate, and neither are icons' names, code and addresses.
 ALL_TEXT = """() => {
-  const skipped = `script, style, code, .icon, [translate=no], [data-testid=stIconMaterial], [role=img][translate],
+  const skipped = `script, style, code, svg title, .icon, [translate=no], [data-testid=stIconMaterial], [role=img][translate],
     [data-testid=stHeader], [data-testid=stFileUploaderDropzone], [data-testid=InputInstructions]`;
   const texts = [...drawnText, document.title];
   const walker = document.createTreeWalker(document.querySelector('[data-testid=stMain]'), NodeFilter.SHOW_TEXT);
@@ -31,6 +33,7 @@ ALL_TEXT = """() => {
   return texts;
 }"""
 TABS = "[data-testid=stButtonGroup] >> nth=0 >> [role=radio]:enabled"
+WORD = r"[^\W\d_]{3,}"
 NAMES = "Holdout Lab PNG CSV"
 PAGES_OF_A_MODEL = ("data", "split", "train", "evaluate", "cross-validate", "compare", "overfitting", "predict")
 TREE = "data.label_noise=0.2&model=tree&model.depth=20&v=2"
@@ -46,28 +49,39 @@ JOURNEYS = {
 QUICK = ("every page", "home and a network", "a table", "a lesson")
 
 
-def words_of(key):
-    dataset = load(SOURCES[key]())
-    texts = [dataset.target, *dataset.classes, *dataset.rows.features, NAMES]
-    for column in dataset.columns:
-        texts += [column.name, *map(str, column.values.unique())]
-    return set(re.findall(r"\w+", " ".join(texts)))
+class Data:
+    """What stays as it is in every language: a data set's own words, and the wording that its licence asks for."""
+
+    def __init__(self, key):
+        source = SOURCES[key]()
+        dataset = load(source)
+        texts = [source.title, dataset.target, *dataset.classes, *dataset.rows.features, NAMES]
+        for column in dataset.columns:
+            texts += [column.name, *map(str, column.values.unique())]
+        self.words = set(re.findall(WORD, " ".join(texts)))
+        with using_language(PSEUDO):
+            self.citations = re.findall(r"[A-Z][ -~]{15,}\.", translated(source.credit))
+
+    def is_in(self, word):
+        return any(known.startswith(word) or known.endswith(word) for known in self.words)  # it may be shortened
 
 
-def plain_english(page, data_words):
-    def is_missed(word):
-        return word.isascii() and not any(known.startswith(word) or known.endswith(word) for known in data_words)
+def plain_english(page, data):
+    def words(text):
+        for citation in data.citations:
+            text = text.replace(citation, "")
+        return re.findall(WORD, text)
 
-    texts = page.evaluate(ALL_TEXT)
-    return {text for text in texts if any(map(is_missed, re.findall(r"[^\W\d_]{3,}", text)))}
+    texts = (text.replace("\u2060", "") for text in page.evaluate(ALL_TEXT))
+    return {text for text in texts if any(word.isascii() and not data.is_in(word) for word in words(text))}
 
 
 @pytest.mark.parametrize("journey", [name if name in QUICK else slow(name) for name in JOURNEYS])
 def test_no_text_is_outside_the_catalog(browser, server, journey):
-    data, addresses = JOURNEYS[journey]
+    key, addresses = JOURNEYS[journey]
     with browser.new_context(locale="en-XA", viewport={"width": 1366, "height": 2400}) as context:
         context.add_init_script(RECORD_CANVAS_TEXT)
-        learner, data_words, missed = Learner(context.new_page()), words_of(data), {}
+        learner, data, missed = Learner(context.new_page()), Data(key), {}
         page = learner.page
         for address in addresses:
             page.goto(f"{server.url}/{address}")
@@ -79,9 +93,9 @@ def test_no_text_is_outside_the_catalog(browser, server, journey):
             for _ in range(page.locator("[data-testid=stExpander] details:not([open]) > summary:visible").count()):
                 page.locator("[data-testid=stExpander] details:not([open]) > summary:visible").first.click()
                 learner.settle()
-            missed |= dict.fromkeys(plain_english(page, data_words), address)
+            missed |= dict.fromkeys(plain_english(page, data), address)
             for tab in range(1, page.locator(TABS).count()):
                 page.locator(TABS).nth(tab).click()
                 learner.calm()
-                missed |= dict.fromkeys(plain_english(page, data_words), f"{address}, tab {tab}")
-    assert missed == {}
+                missed |= dict.fromkeys(plain_english(page, data), f"{address}, tab {tab}")
+    assert not missed, "\n".join(f"{where}: {text}" for text, where in missed.items())
