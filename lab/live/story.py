@@ -33,7 +33,9 @@ def story(state: State, step: int) -> dict[str, Any] | None:
         return told(msg("The model could not be trained."), warns=True)
     if state.training and not step:
         return None if spec.model.refits_at_once else told(msg("It is getting ready to learn…"))
-    narration = narrate(run, step)
+    narration = narrate(
+        run, run.step if step == run.last_usable_step else step
+    )  # the step that exploded is never shown
     return told(narration.sentence, narration.kind in _WARNINGS)
 
 

@@ -182,7 +182,7 @@ class Viewer:
         if run and run.step and self._curve_rows <= status["last"]:
             message["curves"] = {"start": self._curve_rows, "rows": run.curves[self._curve_rows : status["last"] + 1]}
             self._curve_rows = status["last"] + 1
-        if self._error and self._error_spec is self._workspace.spec:
+        if self._error and self._error_spec == self._workspace.spec:
             status["story"] = told(self._error, warns=True)
         elif not status["story"]:
             del status["story"]

@@ -4,15 +4,16 @@ import re
 def test_controls_that_load_late_show_the_settings_in_hand(learner, server):
     page, held = learner.page, []
     page.route(re.compile("/static/js/(Selectbox|ButtonGroup)"), lambda route: held.append(route))
-    page.goto(f"{server.url}/overfitting?data=moons&model=tree&instrument=complexity&v=1")
-    learner.sees("Validation is best")
+    page.goto(f"{server.url}/train?data=moons&model.activation=tanh&model.inputs=sines&v=1")
+    page.get_by_text("More settings").click()
+    learner.sees("Hidden layers")
     learner.press("Glossary")  # the page runs again before they have arrived
     learner.settle()
     for route in held:
         route.continue_()
     page.keyboard.press("Escape")
-    assert page.get_by_role("combobox", name="Model").input_value() == "Decision tree"
-    assert page.get_by_role("radio", name="Complexity").is_checked()
+    assert page.get_by_role("combobox", name="Activation").input_value() == "Tanh"
+    assert page.locator("button", has_text="Sines").get_attribute("aria-pressed") == "true"
 
 
 def test_the_live_view_connects_though_the_page_changed_while_it_loaded(learner, server):
@@ -65,7 +66,7 @@ def test_points_are_drawn_and_moved_and_the_model_follows(learner, server):
     page.get_by_role("radio", name="■ C").check()
     page.mouse.click(*spot(page, 0.9, 0.1), button="right")
     drag(page, spot(page, 0.1, 0.9), spot(page, 0.3, 0.9))
-    drag(page, spot(page, 0.2, 0.35), spot(page, 0.95, 0.95))  # an A, into the corner of the Bs
+    drag(page, spot(page, 0.214, 0.357), spot(page, 0.95, 0.95))  # an A, into the corner of the Bs
     page.get_by_role("radio", name="Ask the model").check()
     for place, answer in (((0.2, 0.9), "C"), ((0.96, 0.96), "A"), ((0.9, 0.1), "B")):
         page.mouse.click(*spot(page, *place))
@@ -86,7 +87,7 @@ def test_the_answer_follows_the_probe_while_it_is_dragged_or_moved_by_keys(learn
     page.mouse.up()
     for key in ("Shift+ArrowLeft", "Shift+ArrowDown") * 6:
         page.locator(".live-probe").press(key)
-    learner.sees("x -0.60, y -0.60")
+    learner.sees("x -0.63, y -0.63")
 
 
 def test_a_pinned_run_stands_beside_a_changed_network_also_after_a_reload(learner, server):
@@ -110,8 +111,8 @@ def test_a_pinned_run_stands_beside_a_changed_network_also_after_a_reload(learne
 
 
 def test_a_slider_stays_in_place_when_it_reaches_one_step(learner, server):
-    learner.page.goto(f"{server.url}/train?data=moons&model=tree&v=1")
-    learner.sees_picture(1, 6)
+    learner.page.goto(f"{server.url}/train?data=moons&model=tree&model.depth=3&v=1")
+    learner.sees_picture(1, 3)
     before = learner.slider("Depth").bounding_box()
     learner.slide("Depth", "Home", 1)
     learner.page.wait_for_selector('.live[data-picture$=":1"]')

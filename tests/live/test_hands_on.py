@@ -32,6 +32,7 @@ class Browser:
         self.viewer.close()
 
     def send(self, do, **fields):
+        assert self.view  # a browser has its first frame before it sends anything
         self.viewer.handle(COMMANDS.validate_python({"do": do, **fields}))
 
     @property
@@ -51,18 +52,24 @@ def browser(workspace):
         yield browser
 
 
+def shares(workspace, *points):
+    return workspace.projection(workspace.spec).shares(np.array(points)).tolist()
+
+
 def lock(workspace, *names):
     workspace.change(Project.having, locks=Locks(locked=frozenset(names)))
 
 
 def test_the_sentence_follows_the_step_on_show_and_the_marks_stay(workspace, browser):
-    finish(workspace, experiment(optimiser="sgd", learning_rate=1e6, epochs=30))
+    finish(workspace, experiment(optimiser="sgd", learning_rate=10, epochs=30, batch="all", activation="linear"))
     run = workspace.state.run
     marks = [[mark.step, mark.label] for mark in narrate(run, run.step).marks]
     assert run.diverged and marks
     assert browser.view["status"]["story"] == {"text": narrate(run, run.step).sentence, "warns": True}
     browser.send("view", step=0)
-    assert browser.story == narrate(run, 0).sentence and browser.view["status"]["marks"] == marks
+    assert (
+        run.last_usable_step and browser.story == narrate(run, 0).sentence and browser.view["status"]["marks"] == marks
+    )
 
 
 def test_each_viewer_reads_one_run_in_their_own_language(workspace, browser):
@@ -130,12 +137,13 @@ def test_a_dragged_point_moves_alone_and_is_one_run_and_one_undo(workspace, brow
     finish(workspace, spec := experiment("drawing", "neighbours", k=1))
     before = spec.data.marks
     index = spec.parts.train[0]
-    start, passed = ([(x + 1) / 2, (y + 1) / 2] for x, y, _ in (before[index], before[index - 1]))
-    for to, settled in ((passed, False), ((0.5, 0.9), False), ((0.1, 0.9), True)):
+    start, passed = shares(workspace, before[index][:2], before[index - 1][:2])
+    [end] = shares(workspace, (-0.8, 0.8))
+    for to, settled in ((passed, False), ((0.5, 0.9), False), (end, True)):
         browser.send("move", start=start, to=to, settled=settled)
     assert workspace.spec.data.marks == (*before[:index], (-0.8, 0.8, before[index][2]), *before[index + 1 :])
     np.testing.assert_array_equal(workspace.spec.parts.train, spec.parts.train)
-    browser.send("probe", at=(0.1, 0.9))
+    browser.send("probe", at=end)
     until(lambda: workspace.state.finished and (browser.view.get("picture") or {}).get("answer"))
     assert f"'{'AB'[before[index][2]]}'" in browser.view["picture"]["answer"][0]
     assert len(workspace.project.history) == 2
@@ -146,7 +154,7 @@ def test_a_dragged_point_moves_alone_and_is_one_run_and_one_undo(workspace, brow
 def test_the_eraser_still_says_why_it_stopped_after_the_stroke(workspace, browser):
     finish(workspace, spec := experiment("drawing", "neighbours", k=1))
     for x, y, _ in spec.data.marks:
-        browser.send("draw", at=[((x + 1) / 2, (y + 1) / 2)], label=None, settled=False)
+        browser.send("draw", at=shares(workspace, (x, y)), label=None, settled=False)
     browser.send("draw", at=[], label=None, settled=True)
     assert len(workspace.spec.data.marks) == 4 and "at least 4 points" in browser.story
 

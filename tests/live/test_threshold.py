@@ -29,7 +29,7 @@ class Screen:
             take(self.view, frame)
             if picture := frame.get("picture"):
                 drawn, arrays = opened(body[picture["drawn"]["offset"] :])
-                for points in (line["points"] for line in drawn["lines"] if line["name"] == "model"):
+                for points in (line["points"] for line in drawn["lines"] if line["kind"] == "model"):
                     shares = np.frombuffer(arrays, np.float32, points["length"], points["offset"]).reshape(-1, 2)
                     self.boundary = shares[np.isfinite(shares[:, 0])]
             if self.cards("value") != ["–", "–"]:

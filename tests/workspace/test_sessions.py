@@ -125,6 +125,6 @@ def test_all_runs_together_keep_to_their_memory_and_the_small_lose_nothing(monke
 def test_files_beyond_a_learners_allowance_are_refused(workspace, monkeypatch):
     monkeypatch.setattr("lab.project.project.MOST_FILE_BYTES", 100)
     before = workspace.spec
-    with pytest.raises(UserError, match="MB of files"):
+    with pytest.raises(UserError, match="larger than 0 MB"):
         workspace.change(Project.with_data, OwnTable(file=Upload("rows.csv", b"x,y\n" + b"1,2\n" * 50)))
     assert workspace.spec == before

@@ -237,7 +237,7 @@ def test_a_comparison_runs_every_model_on_the_same_folds_and_can_be_cancelled(wo
 def test_a_job_that_always_kills_its_worker_is_given_up(pool, monkeypatch):
     monkeypatch.setattr("lab.jobs.scheduler._TRIES", 1)
     fragile = type(pool)(1)
-    with pytest.raises(UserError, match="stopped its worker"):
+    with pytest.raises(UserError, match="stopped again and again"):
         fragile.call(lambda: psutil.Process().kill(), None, Event())
     fragile.close()
 
