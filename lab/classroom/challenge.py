@@ -155,7 +155,7 @@ class Challenge:
     def reread(self) -> None:
         with self._lock:
             rows = self._records.ask(
-                """SELECT submissions.id, learner, nickname, model, settings, scoring, step, validation,
+                """SELECT submissions.id, learner, nickname, model AS key, settings, scoring, step, validation,
                     CASE WHEN opened THEN test END AS test, summary, summary_message, failure, failure_message
                 FROM submissions JOIN learners ON learners.id = learner JOIN challenges ON challenges.id = challenge
                 WHERE challenge = ? ORDER BY submissions.id""",
@@ -172,9 +172,11 @@ class Challenge:
 
 @lru_cache(maxsize=20_000)  # all rows are read again after each new score
 def _submission(row: sqlite3.Row) -> Submission:
-    *first, validation, test, summary, summary_message, failure, failure_message = row
-    failure = failure and unpacked_text(failure, failure_message)
-    return Submission(*(*first, unpacked_text(summary, summary_message), validation, test, failure))
+    fields = dict(row)
+    for name in ("summary", "failure"):
+        packed = fields.pop(f"{name}_message")
+        fields[name] = fields[name] and unpacked_text(fields[name], packed)
+    return Submission(**fields)
 
 
 def _ranked(submissions: list[Submission], sign: int) -> list[LeaderboardRow]:

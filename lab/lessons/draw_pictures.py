@@ -102,7 +102,7 @@ def _days(spec: Spec) -> Image.Image:
     across = np.interp(np.arange(len(targets)), (days.min(), days.max()), (50, _CANVAS[0] - 50))
     up = np.interp(targets, (targets[days].min(), targets[days].max()), (_CANVAS[1] - 60, 60))
     for part, rows in (("training", spec.parts.train), ("validation", spec.parts.validation)):
-        draw.line([(across[row], up[row]) for row in np.sort(rows)], PARTS[part], 10, "curve")
+        draw.line(np.column_stack([across, up])[np.sort(rows)].tolist(), PARTS[part], 10, "curve")
     return image
 
 

@@ -11,6 +11,7 @@ from lab.project.notebook import Answer
 from lab.project.project import Project
 from lab.sharing.link import Link
 from tests.kit import experiment, finish, until
+from tests.pages.threshold import drag_threshold
 
 STEPS = {
     step.show: (lesson.key, number, step)
@@ -108,6 +109,14 @@ def test_the_prose_follows_a_slider_and_drops_what_is_no_longer_true(visit):
     assert f"It scores {percent(result.headline('training'))} on its training rows" in text
     assert result.spec.model.k == 25 and "remembers its rows" not in text and "Right: 100%" not in text
     assert "It scores 100.0%" in visit.press("Undo my changes").text and "Right: 100%" in visit.text
+
+
+def test_the_prose_follows_the_threshold(visit):
+    assert "and lower it" in visit.open("lessons", lesson="accuracy", step="3").press("Recall").text
+    drag_threshold(visit, 0.05)
+    scores = visit.workspace.result.scores("validation")
+    assert f"Precision is {percent(scores['precision'])}, and recall is {percent(scores['recall'])}" in visit.text
+    assert scores["recall"] > scores["precision"] and "and lower it" not in visit.text
 
 
 def test_the_prose_follows_going_back_and_training_further(in_a_network_lesson):
