@@ -1,0 +1,44 @@
+"""What a learner knows each row by: its number in their file, its identifier, or its own file's name."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lab.columns.values import as_text
+from lab.data.dataset import Dataset, Source
+from lab.data.tabular import Tabular
+from lab.i18n.text import Message, msg
+from lab.notices import shortened
+
+
+@dataclass(frozen=True, eq=False)
+class RowNames:
+    """Row for row with `Dataset.rows`."""
+
+    numbers: np.ndarray  # from 1; in a table file, as a spreadsheet counts, so the header is a row too
+    identifiers: tuple[str, ...]  # the columns that only tell rows apart
+    ids: pd.Series | None  # the files' paths, or else the first of those columns
+
+    def of(self, position: int) -> Message:
+        number = int(self.numbers[position])
+        if self.ids is None or pd.isna(name := as_text(self.ids.iloc[[position]]).iloc[0]):
+            return msg("Row {number}", number=number)
+        return msg("Row {number} ({name})", number=number, name=shortened(name, 40))
+
+
+def row_names(source: Source, dataset: Dataset) -> RowNames:
+    numbers, identifiers = np.arange(1, len(dataset.rows) + 1), ()
+    if isinstance(source, Tabular):
+        values, layout = next(each.values for each in dataset.columns if each.role == "target"), source.table().layout
+        labelled = np.flatnonzero(values != "" if values.dtype == "str" else values.notna())
+        numbers = (layout.rows[labelled] if layout else labelled) + 1
+        guesses = source.guesses()
+        found = (each for each in dataset.columns if each.role == "ignored" and each.name in guesses)
+        identifiers = tuple(each.name for each in found if guesses[each.name].left_out == "identifier")
+    ids = None
+    if dataset.paths:
+        ids = pd.Series(dataset.paths, dtype="str")
+    elif isinstance(source, Tabular) and (names := [name for name in identifiers if guesses[name].kind != "date"]):
+        ids = source.table().cells[names[0]].iloc[labelled].reset_index(drop=True)  # as written, so 007 stays 007
+    return RowNames(numbers, identifiers, ids)
