@@ -1,15 +1,15 @@
 """Every built-in data set. A new one is a `Source` subclass, listed here."""
 
-from functools import lru_cache
-
 from lab.data import tables
 from lab.data.curves import Hills, Line, Saddle, Sine, Step
-from lab.data.dataset import Dataset, Source
+from lab.data.dataset import Source, load
 from lab.data.dependent import Prices, Voices
 from lab.data.drawing import Drawing
 from lab.data.pictures import Digits, Fashion, Fruit
 from lab.data.regions import Country, Singapore
 from lab.data.shapes import Blobs, Checkerboard, Circles, Moons, Spiral, Xor
+
+__all__ = ["SOURCES", "load"]
 
 _ENTRIES: tuple[type[Source], ...] = (
     *(Singapore, Country, Moons, Circles, Xor, Blobs, Spiral, Checkerboard, Drawing),
@@ -19,8 +19,3 @@ _ENTRIES: tuple[type[Source], ...] = (
     *(Fruit, Digits, Fashion),
 )
 SOURCES = {entry.key: entry for entry in _ENTRIES}
-
-
-@lru_cache(maxsize=8)
-def load(source: Source) -> Dataset:
-    return source.load()

@@ -1,18 +1,22 @@
 """Labelled rows, and the `Source` that loads them."""
 
 from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import ClassVar, Literal
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from lab.columns.copies import copy_groups
+from lab.columns.guess import MOST_CLASSES
 from lab.columns.values import Conversion, Kind
 from lab.i18n.text import Message, joined, msg, nmsg
-from lab.notices import Fix, Notice, all_of, listed
+from lab.notices import Fix, Notice, UserError, all_of, listed
 from lab.prepare.words import BagOfWords
+from lab.pretrained.catalog import Medium
+from lab.reading.pictures import EncodedPictures
 from lab.settings import Settings, Task
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
@@ -113,6 +117,9 @@ class Dataset:
     given_units: np.ndarray | None = None  # in a challenge: each row's group, or its place in time
     originals: np.ndarray | None = None  # photos at the size that they were read at
     paths: tuple[str, ...] = ()  # if each row is a file in a zip
+    contents: Sequence[Any] | None = None  # each row's photo or text, where the features do not show it well
+    pretrained: Medium | None = None  # what the features were made of, if a pretrained model made them
+    collected: bool = False  # one by one: `copies` then holds the recordings, and each class is split by itself
     # For tables:
     columns: tuple[Column, ...] = ()
     every_column: pd.DataFrame | None = None  # row for row with `rows`
@@ -129,7 +136,30 @@ class Dataset:
 
     @property
     def texts(self) -> list[str]:
+        """The features that a model sees as bags of words."""
+        return [] if self.pretrained else self.text_columns
+
+    @property
+    def text_columns(self) -> list[str]:
         return [column.name for column in self.columns if (column.kind, column.role) == ("text", "feature")]
+
+    @property
+    def medium(self) -> Medium | None:
+        """What each row is, if it is one photo or one text."""
+        if self.picture:
+            return "photos"
+        return self.pretrained or ("sentences" if self.rows.width == 1 and self.texts else None)
+
+    @cached_property
+    def examples(self) -> Sequence[Any]:
+        """Row for row: the bytes of a JPEG or PNG, or a text. Empty without a `medium`."""
+        if self.contents is not None:
+            return self.contents
+        if self.originals is not None:
+            return EncodedPictures(self.originals)
+        if self.picture:
+            return EncodedPictures(self.rows.features.to_numpy().reshape(-1, *self.picture))
+        return self.rows.features.iloc[:, 0].tolist() if self.medium else ()
 
     @cached_property
     def class_counts(self) -> np.ndarray:
@@ -143,6 +173,20 @@ class Dataset:
         counts = self.class_counts
         rare = np.flatnonzero((counts >= 5) & (counts * len(counts) < 0.3 * counts.sum()))
         return int(rare[counts[rare].argmin()]) if len(rare) else None
+
+
+def labels_as_targets(labels: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each label's class number, and the classes."""
+    targets, names = pd.factorize(pd.Series(labels), sort=True)
+    if not 2 <= len(names) <= MOST_CLASSES:
+        text = msg(
+            "The examples need 2 to {most} classes, and these have {found}: {names}.",
+            most=MOST_CLASSES,
+            found=len(names),
+            names=listed(names),
+        )
+        raise UserError(text)
+    return targets, tuple(names)
 
 
 def class_notices(targets: np.ndarray, classes: tuple[str, ...]) -> list[Notice]:
@@ -205,3 +249,16 @@ class Source(Settings):
     def fresh(self, count: int) -> Rows | None:
         """New rows from the true rule, with the same noise. None where the rule is unknown."""
         return None
+
+    def prepared(self, report: Callable[[float], None] = lambda share: None, earlier: Sequence["Source"] = ()) -> Self:
+        """With its pretrained features computed, unless an `earlier` source has them. It reports the share done."""
+        return self
+
+    def rows_for(self, examples: Sequence[Any]) -> pd.DataFrame:
+        """The features of new photos (the bytes of picture files) or texts, for data that has a `medium`."""
+        return pd.DataFrame({load(self).texts[0]: pd.Series(examples, dtype="str")})
+
+
+@lru_cache(maxsize=8)
+def load(source: Source) -> Dataset:
+    return source.load()

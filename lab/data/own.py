@@ -1,6 +1,7 @@
 """The learner's own files."""
 
 import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, cast
 
@@ -10,14 +11,16 @@ from shapely.affinity import scale
 
 from lab.data.dataset import Box, Dataset, Shelf, Source
 from lab.data.pictures import Photos
+from lab.data.pretrained import MayBePretrained
 from lab.data.regions import Region, swap_notices
 from lab.data.tabular import Tabular
 from lab.i18n.text import msg, verbatim
 from lab.notices import Fix, Notice, UserError, listed
+from lab.pretrained.vectors import key_of
 from lab.reading.kinds import kind_of
 from lab.reading.messages import read_messages
 from lab.reading.outlines import Outline, layer_names, read_outline
-from lab.reading.pictures import SIDE, PictureSet, read_album
+from lab.reading.pictures import SIDE, PictureSet, read_album, read_photos
 from lab.reading.table import Layout, Reading, Table
 from lab.reading.tables import read_table
 from lab.reading.upload import Upload
@@ -75,7 +78,7 @@ class FromFile(Own):
         return self.file.digest
 
 
-class OwnTable(FromFile, Tabular):
+class OwnTable(MayBePretrained, FromFile, Tabular):
     key, title, question = "table", msg("Your table"), msg("Can a model predict the target from the other columns?")
 
     reading: Reading = setting(Reading(), msg("Reading"), msg("How the file is read."), place="internal")
@@ -103,15 +106,15 @@ class OwnTable(FromFile, Tabular):
             zeros_are_gaps=tuple(name for name in self.zeros_are_gaps if name in names),
         )
 
-    def load(self) -> Dataset:
+    def _plain_dataset(self) -> Dataset:
         """Rows that were taken for totals or notes come back with one click."""
-        dataset = super().load()
+        dataset = super()._plain_dataset()
         keep = Fix(msg("Keep these rows"), "data", {"reading": self.reading.changed(keep_totals=True).model_dump()})
         notices = (replace(each, fixes=(keep,)) if each.code in _KEPT_WITH_TOTALS else each for each in dataset.notices)
         return replace(dataset, notices=tuple(notices))
 
 
-class OwnMessages(FromFile, Tabular):
+class OwnMessages(MayBePretrained, FromFile, Tabular):
     key, title, question = "messages", msg("Your messages"), msg("Which folder does a message belong in?")
 
     def table(self) -> Table:
@@ -161,11 +164,18 @@ class OwnRegion(FromFile, Region):
         return replace(dataset, notices=(*notices, *dataset.notices))
 
 
-class OwnAlbum(FromFile, Photos):
+class OwnAlbum(MayBePretrained, FromFile, Photos):
     key, title, question = "album", msg("Your pictures"), msg("Which folder does a picture belong in?")
 
     def originals(self) -> PictureSet:
         return read_album(self.file)
+
+    def _examples(self, plain: Dataset, report: Callable[[float], None]) -> Sequence[Any]:
+        return read_photos(self.file, report)
+
+    def _keys(self, plain: Dataset) -> list[str]:
+        """Not from the small JPEG, whose bytes may differ on another computer."""
+        return [key_of(self.file.digest + path) for path in plain.paths]
 
 
 class Shots(Own, Photos):
@@ -186,5 +196,11 @@ OWN_SOURCES = {entry.key: entry for entry in (OwnTable, OwnMessages, OwnRegion, 
 
 
 def source_for(file: Upload) -> Source:
+    """With plain features."""
     kinds = {"table": OwnTable, "texts": OwnMessages, "region": OwnRegion, "pictures": OwnAlbum}
     return kinds[kind_of(file)](file=file)
+
+
+def with_best_features(source: Source) -> Source:
+    """For data that the learner has just brought."""
+    return source.with_best_features() if isinstance(source, MayBePretrained) else source

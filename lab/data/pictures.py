@@ -1,24 +1,23 @@
 """Pictures as rows of numbers."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import field_validator
 
-from lab.columns.guess import MOST_CLASSES
 from lab.data.credits import CC_BY, FROM_SCIKIT_LEARN, credited
-from lab.data.dataset import Dataset, Rows, Shelf, Source, class_notices, with_copies
+from lab.data.dataset import Dataset, Rows, Shelf, Source, class_notices, labels_as_targets, with_copies
 from lab.data.fruit import draw_fruit
 from lab.i18n.text import msg
-from lab.notices import UserError, listed
 from lab.paths import ASSETS
-from lab.reading.pictures import SIDE, PictureSet, read_picture
+from lab.reading.pictures import SIDE, PictureSet, as_upload, read_picture
 from lab.reading.upload import Upload
-from lab.settings import seed_setting, setting
+from lab.settings import Task, seed_setting, setting
 
 
 def pixel_rows(pixels: np.ndarray) -> pd.DataFrame:
@@ -46,21 +45,15 @@ class Pictures(Source):
     def view(self, upload: Upload) -> np.ndarray:
         """An uploaded picture, converted to the size and colours of this data."""
 
+    def rows_for(self, examples: Sequence[Any]) -> pd.DataFrame:
+        return pixel_rows(np.array([self.view(as_upload(photo)) for photo in examples]))
+
     def load(self) -> Dataset:
         album = self.album()
-        targets, names = pd.factorize(pd.Series(album.labels), sort=True)
-        if not 2 <= len(names) <= MOST_CLASSES:
-            text = msg(
-                "Pictures need 2 to {most} classes, and these have {found}: {names}.",
-                most=MOST_CLASSES,
-                found=len(names),
-                names=listed(names),
-            )
-            raise UserError(text)
-        classes, shape = tuple(names), album.pixels.shape[1:]
+        (targets, classes), shape = labels_as_targets(album.labels), album.pixels.shape[1:]
         notices = (*album.notices, *class_notices(targets, classes))
         rows = Rows(pixel_rows(album.pixels), targets)
-        dataset = Dataset(rows, "class", classes, notices=notices, positive=len(names) - 1, picture=shape)
+        dataset = Dataset(rows, "class", classes, notices=notices, positive=len(classes) - 1, picture=shape)
         return with_copies(replace(dataset, paths=album.paths), True)
 
 
@@ -106,6 +99,10 @@ class Fashion(LightOnBlack):
             return PictureSet(stored["images"][..., None], [names[label] for label in stored["labels"]])
 
 
+def _sees_pixels(source: "Photos", task: Task) -> bool:
+    return getattr(source, "features", "plain") == "plain"
+
+
 class Photos(Pictures):
     """Colour pictures, which the learner may show at a lower resolution."""
 
@@ -115,9 +112,14 @@ class Photos(Pictures):
         msg("More pixels show more detail, and give the model more numbers to learn from."),
         stops=(4, 8, 16, 32),
         place="shown",
+        when=_sees_pixels,
     )
     colour: bool = setting(
-        True, msg("Colour"), msg("In colour, each pixel is three numbers. In grey, it is one."), place="shown"
+        True,
+        msg("Colour"),
+        msg("In colour, each pixel is three numbers. In grey, it is one."),
+        place="shown",
+        when=_sees_pixels,
     )
 
     @field_validator("side", mode="before")

@@ -9,6 +9,7 @@ import numpy as np
 
 from lab.data.catalog import SOURCES
 from lab.data.challenge import CHALLENGE_SOURCES
+from lab.data.collection import Collection
 from lab.data.dataset import Dataset, Rows, Source
 from lab.data.own import OWN_SOURCES
 from lab.evaluate.formatting import METRICS
@@ -26,7 +27,7 @@ from lab.prepare.split import Split, SplitPlan
 from lab.settings import Settings, digest
 from lab.storable import FromCatalog
 
-AnySource = Annotated[Source, FromCatalog(SOURCES | OWN_SOURCES | CHALLENGE_SOURCES)]
+AnySource = Annotated[Source, FromCatalog(SOURCES | OWN_SOURCES | CHALLENGE_SOURCES | {Collection.key: Collection})]
 AnyModel = Annotated[ModelConfig, FromCatalog(MODELS)]
 Part = Literal["data", "split", "model", "scoring"]
 PARTS: tuple[Part, ...] = ("data", "split", "model", "scoring")
@@ -290,5 +291,5 @@ def changed_settings(part: str, old: Settings, new: Settings) -> list[Message]:
             _SEEDS.get(part, control.label) if name == "seed" else control.label, control.show(was), control.show(now)
         )
         for name, control in new.controls().items()
-        if (was := getattr(old, name)) != (now := getattr(new, name)) and name != "found"
+        if (was := getattr(old, name)) != (now := getattr(new, name)) and name not in ("found", "vectors")
     ]

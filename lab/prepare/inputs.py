@@ -1,7 +1,8 @@
 """Turning features into the vectors a model sees. Everything here is fitted on training rows only.
 
-A feature's dtype tells its kind: floats are amounts, uint8 pixels, ordered categories ranks, other categories
-one-hot and strings text. With text, or very many one-hot inputs, the vectors are sparse.
+A feature's dtype tells its kind: float64 is an amount, uint8 a pixel, float32 a pretrained feature, ordered
+categories ranks, other categories one-hot and strings text.
+ With text, or very many one-hot inputs, the vectors are sparse.
 """
 
 import math

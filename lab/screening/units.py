@@ -7,7 +7,7 @@ from lab.columns.values import as_text
 from lab.data.dataset import Dataset
 from lab.i18n.text import joined, msg
 from lab.notices import UserError, listed
-from lab.prepare.split import Split, SplitPlan, split_as_given, split_rows
+from lab.prepare.split import Split, SplitPlan, split_as_given, split_each_class, split_rows
 from lab.screening.names import FILE_NAME, file_names, given_parts
 from lab.screening.near_copies import joined_groups, near_copy_groups
 from lab.screening.neighbours import stretches
@@ -76,4 +76,6 @@ def split_of(dataset: Dataset, plan: SplitPlan, units: np.ndarray) -> Split:
     targets, classes = dataset.rows.targets, dataset.classes
     if plan.own_folders and (given := given_parts(dataset.paths)) is not None:
         return split_as_given(targets, classes, plan, units, given)
+    if dataset.collected and dataset.shuffle_keys is not None and plan.by != "time":
+        return split_each_class(targets, classes, plan, units, dataset.shuffle_keys)
     return split_rows(targets, classes, plan, units, dataset.shuffle_keys)

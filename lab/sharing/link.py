@@ -9,8 +9,10 @@ from urllib.parse import urlencode
 
 from lab.columns.values import as_kind
 from lab.data.catalog import SOURCES
+from lab.data.collection import Collection
 from lab.data.dataset import Source
 from lab.data.own import OWN_SOURCES, FromFile, Own
+from lab.data.pretrained import MayBePretrained
 from lab.data.tabular import Tabular
 from lab.evaluate.scoring import Scoring
 from lab.experiment.spec import PARTS, Spec
@@ -162,11 +164,12 @@ def _bare(source: Source) -> Source:
     """The learner's data before any choice was made about it."""
     if not isinstance(source, Own):
         return source
-    return read_settings("data", source, {})
+    bare = read_settings("data", source, {})
+    return bare.plain if isinstance(bare, MayBePretrained) else bare
 
 
 def _data_fields(source: Source) -> dict[str, str]:
-    if source.key not in SOURCES and source.key not in OWN_SOURCES:
+    if source.key not in SOURCES and not isinstance(source, Own):
         return {"data": source.key}
     fields = fields_of("data", source)
     if isinstance(source, Tabular) and source.orders:  # as places in the alphabet, since the levels are data
@@ -185,7 +188,7 @@ def _levels(source: Tabular, name: str) -> list[str]:
 def _read_data(query: Mapping[str, str], available: Iterable[Source]) -> Source:
     key, fields = query.get("data", "singapore"), dict(query)
     alike = [source for source in available if source.key == key]
-    if "file" in query or key in OWN_SOURCES:
+    if "file" in query or key in (*OWN_SOURCES, Collection.key):
         source = next((each for each in alike if file_id(each) == query.get("file.id")), None)
         if source is None:
             raise NeedsFile(

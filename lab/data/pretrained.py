@@ -1,0 +1,148 @@
+"""Own photos and sentences, as pixels and words or as the features that a pretrained model gives them."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Annotated, Any, Literal, Self, cast
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, PlainSerializer
+
+from lab.data.dataset import Dataset, Rows, Source, load
+from lab.i18n.text import Message, msg, nmsg
+from lab.notices import Fix, UserError
+from lab.pretrained import NotInstalled, status
+from lab.pretrained.catalog import PRETRAINED, Medium
+from lab.pretrained.vectors import compute, key_of, packed, unpacked
+from lab.settings import setting
+
+Features = Literal["plain", "pretrained"]
+PLAIN_NAMES: dict[Medium, Message] = {"photos": msg("Pixels"), "sentences": msg("Words")}
+MOST_ROWS = 20_000
+_MOST_ROWS_BY_DEFAULT = {"photos": 10_000, "sentences": 3000}  # more take over a minute on a laptop
+_USE_PLAIN = {
+    "photos": Fix(msg("Use pixels"), "data", {"features": "plain"}),
+    "sentences": Fix(msg("Use words"), "data", {"features": "plain"}),
+}
+
+
+def _dump_blob(content: bytes, info: Any) -> object:
+    return "" if not content else zlib.crc32(content) if info.context is None else info.context.put(content)
+
+
+def _load_blob(value: Any, info: Any) -> Any:
+    return value if info.context is None else info.context[value] if value else b""
+
+
+Blob = Annotated[bytes, BeforeValidator(_load_blob), PlainSerializer(_dump_blob)]
+
+
+@cache
+def _names(kind: Medium) -> pd.Index:
+    return pd.Index([f"feature {number + 1}" for number in range(PRETRAINED[kind].width)])
+
+
+def feature_rows(kind: Medium, vectors: np.ndarray) -> pd.DataFrame:
+    """The encoder knows pretrained features by their being float32."""
+    return pd.DataFrame(vectors.astype(np.float32), columns=_names(kind), copy=False)
+
+
+def new_feature_rows(kind: Medium, examples: Sequence[Any]) -> pd.DataFrame:
+    return feature_rows(kind, compute(kind, list(examples)))
+
+
+class MayBePretrained(Source):
+    """The vectors are part of the source, so they are stored and saved with it, and no other learner can reach them.
+
+    List this before the source's other bases: their `load` gives the plain features.
+    """
+
+    features: Features = setting(
+        "plain",
+        msg("Features"),
+        msg("A pretrained model has already learned from millions of examples. It describes what yours show or mean."),
+        names={"plain": msg("Pixels or words"), "pretrained": msg("Pretrained")},
+        place="internal",
+    )
+    vectors: Blob = setting(
+        b"", msg("Pretrained features"), msg("What the pretrained model gave for each example."), place="internal"
+    )
+
+    def _plain_dataset(self) -> Dataset:
+        return super().load()  # type: ignore[safe-super]
+
+    def _examples(self, plain: Dataset, report: Callable[[float], None]) -> Sequence[Any]:
+        """What the pretrained model is given."""
+        return plain.examples
+
+    def _keys(self, plain: Dataset) -> list[str]:
+        return [key_of(example) for example in plain.examples]
+
+    @property
+    def plain(self) -> Self:
+        """The same rows as pixels or words."""
+        return self if (self.features, self.vectors) == ("plain", b"") else self.changed(features="plain", vectors=b"")
+
+    def with_best_features(self) -> Self:
+        """Pretrained, if the model is installed now. The choice then stays, whatever is installed later."""
+        if not any(status(kind).installed for kind in PRETRAINED):
+            return self
+        try:
+            plain = load(self.plain)
+        except UserError:  # the learner is asked to mend it
+            return self
+        if (kind := plain.medium) and status(kind).installed and len(plain.rows) <= _MOST_ROWS_BY_DEFAULT[kind]:
+            return self.changed(features="pretrained")
+        return self
+
+    def prepared(self, report: Callable[[float], None] = lambda share: None, earlier: Sequence[Source] = ()) -> Self:
+        if self.features == "plain" or not (kind := (plain := load(self.plain)).medium):
+            return self
+        tables = [
+            each.vectors for each in earlier if isinstance(each, MayBePretrained) and each.identity == self.identity
+        ]
+        table = packed(kind, self._vectors(plain, report, tables))
+        return self if table == self.vectors else self.changed(vectors=table)
+
+    def _vectors(
+        self, plain: Dataset, report: Callable[[float], None] = lambda share: None, tables: Sequence[bytes] = ()
+    ) -> dict[str, np.ndarray]:
+        """Only those that no table holds are computed."""
+        kind, keys, known = cast(Medium, plain.medium), self._keys(plain), dict[str, np.ndarray]()
+        if len(keys) > MOST_ROWS:
+            text = nmsg(
+                "This has {count:,} row, and the limit for pretrained features is {most:,}.",
+                "This has {count:,} rows, and the limit for pretrained features is {most:,}.",
+                len(keys),
+                most=MOST_ROWS,
+            )
+            raise UserError(text, _USE_PLAIN[kind])
+        for table in dict.fromkeys([self.vectors, *tables]):
+            known = unpacked(kind, table) | known
+            if all(key in known for key in keys):
+                break
+        if new := {key: at for at, key in enumerate(keys) if key not in known}:
+            if not status(kind).installed:
+                raise NotInstalled(kind, _USE_PLAIN[kind])
+            examples = self._examples(plain, lambda share: report(share / 2))
+            start = 0 if examples is plain.examples else 0.5
+            vectors = compute(kind, [examples[at] for at in new.values()], lambda s: report(start + (1 - start) * s))
+            known |= dict(zip(new, vectors, strict=True))
+        return {key: known[key] for key in keys}
+
+    def load(self) -> Dataset:
+        if self is self.plain:
+            return self._plain_dataset()
+        plain = load(self.plain)
+        if self.features == "plain" or not (kind := plain.medium):
+            return plain
+        vectors = self._vectors(plain)
+        features = feature_rows(kind, np.array([vectors[key] for key in self._keys(plain)]))
+        examples = self._examples(plain, lambda share: None)
+        return replace(plain, rows=Rows(features, plain.rows.targets), picture=(), contents=examples, pretrained=kind)
+
+    def rows_for(self, examples: Sequence[Any]) -> pd.DataFrame:
+        kind = load(self).pretrained
+        return new_feature_rows(kind, examples) if kind else super().rows_for(examples)
