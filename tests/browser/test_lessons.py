@@ -12,7 +12,7 @@ def test_a_lesson_survives_a_reload_and_its_answers_reach_the_saved_file_and_the
     page.reload()
     learner.sees("You said: About 80%")
     learner.sees_picture(1, 1)
-    learner.go("Share")
+    page.goto(f"{server.url}/share")  # the bar leads there through Predict, which would train a model
     page.get_by_role("radio", name="Save or open").click()
     with page.expect_download() as saved:
         learner.press("Save to a file")
