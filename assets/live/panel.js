@@ -86,7 +86,7 @@ export function showStatus(root, view) {
   if (!speed.length)
     speed.append(...Object.entries(status.speeds).map(([value, text]) => element("option", { value, text })));
   if (speed.value !== status.speed && focused !== speed) speed.value = status.speed;
-  speed.disabled = !status.stepwise;
+  speed.parentElement.hidden = button("step").hidden = !status.stepwise;
 
   const chart = root.querySelector(".live-chart");
   chart.ariaValueMax = status.last;

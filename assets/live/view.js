@@ -87,9 +87,6 @@ function mount(root, { project, layout: arrangement }) {
     if (news.scene || "network" in news) {
       figure.hidden = !network;
       figure.classList.toggle("live-blocks", !network?.full);
-      figure.title = network?.full
-        ? gettext("Each square shows what one neuron responds to. Orange is positive, and blue is negative.")
-        : "";
       if (network) showLayers(figure, look, network, link.send);
     }
     if (network && (news.scene || news.network || (network.full && news.picture === view.insides))) {

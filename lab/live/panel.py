@@ -117,7 +117,7 @@ def status(state: State, step: int, frame: Frame | None) -> dict[str, Any]:
         "page": page_state(state),
         **shown,
         # Translators: follows a step, as in "Epoch 12 of 200".
-        "of": msg("of {steps:,}", steps=model.steps) if model.steps > 1 else "",
+        "of": msg("of {steps}", steps=model.steps) if model.steps > 1 else "",
         "note": note(state, step, frame.step if frame else None, run is not None),
         "run": run and run.number,
         "stale": bool(run and state.stale),
@@ -128,7 +128,7 @@ def status(state: State, step: int, frame: Frame | None) -> dict[str, Any]:
         "stepper": stepwise and (not state.finished or state.can_go_further or bool(run and step < run.step)),
         "reset": state.run is not None,
         "keep": msg("Keep {model}", model=model.at_step(step)) if can_keep else "",
-        "showBest": "" if best is None else msg("Show best: {step:,}", step=best),
+        "showBest": "" if best is None else msg("Show best: {step}", step=best),
         "pinnable": bool(step and not is_pinned and not state.failure),
         "pins": project.only_controls is None,
         "speed": project.speed,

@@ -6,7 +6,7 @@ def test_controls_that_load_late_show_the_settings_in_hand(learner, server):
     page.route(re.compile("/static/js/(Selectbox|ButtonGroup)"), lambda route: held.append(route))
     page.goto(f"{server.url}/train?data=moons&model.activation=tanh&model.inputs=sines&v=1")
     page.get_by_text("More settings").click()
-    learner.sees("Hidden layers")
+    learner.sees("Batch size")
     learner.press("Glossary")  # the page runs again before they have arrived
     learner.settle()
     for route in held:
