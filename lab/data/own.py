@@ -170,6 +170,10 @@ class OwnAlbum(MayBePretrained, FromFile, Photos):
     def originals(self) -> PictureSet:
         return read_album(self.file)
 
+    @property
+    def _bits(self) -> int | None:
+        return self.originals().bits
+
     def _examples(self, plain: Dataset, report: Callable[[float], None]) -> Sequence[Any]:
         return read_photos(self.file, report)
 

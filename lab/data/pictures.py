@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import product
 from typing import Any, ClassVar, Literal
 
@@ -15,20 +16,22 @@ from lab.data.dataset import Dataset, Rows, Shelf, Source, class_notices, labels
 from lab.data.fruit import draw_fruit
 from lab.i18n.text import msg
 from lab.paths import ASSETS
-from lab.reading.pictures import SIDE, PictureSet, as_upload, read_picture
+from lab.reading.pictures import SIDE, PictureSet, as_upload, read_picture, read_pictures
 from lab.reading.upload import Upload
 from lab.settings import Task, seed_setting, setting
 
 
-def pixel_rows(pixels: np.ndarray) -> pd.DataFrame:
-    """From (pictures, height, width, channels)."""
-    _, height, width, channels = pixels.shape
+@cache
+def _pixel_names(height: int, width: int, channels: int) -> pd.Index:
     places = product(
         range(1, height + 1), range(1, width + 1), ("pixel",) if channels == 1 else ("red", "green", "blue")
     )
-    return pd.DataFrame(
-        pixels.reshape(len(pixels), -1), columns=[f"{what} {row},{column}" for row, column, what in places]
-    )
+    return pd.Index([f"{what} {row},{column}" for row, column, what in places])
+
+
+def pixel_rows(pixels: np.ndarray) -> pd.DataFrame:
+    """From (pictures, height, width, channels)."""
+    return pd.DataFrame(pixels.reshape(len(pixels), -1), columns=_pixel_names(*pixels.shape[1:]))
 
 
 def _grey(pixels: np.ndarray) -> np.ndarray:
@@ -137,7 +140,15 @@ class Photos(Pictures):
         return replace(originals := self.originals(), pixels=self._downsample(originals.pixels))
 
     def view(self, upload: Upload) -> np.ndarray:
-        return self._downsample(read_picture(upload, bits=self.originals().bits)[None])[0]
+        return self._downsample(read_picture(upload, bits=self._bits)[None])[0]
+
+    def rows_for(self, examples: Sequence[Any]) -> pd.DataFrame:
+        return pixel_rows(self._downsample(np.array(read_pictures(list(examples), self._bits))))
+
+    @property
+    def _bits(self) -> int | None:
+        """As in `PictureSet`."""
+        return None
 
     def _downsample(self, pixels: np.ndarray) -> np.ndarray:
         block = SIDE // self.side

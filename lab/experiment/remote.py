@@ -82,9 +82,13 @@ class RemoteModel:
             self.checkpoint(step, stop)
 
         def compute() -> bytes:  # cached as a pickle, so that no user's page can change another's copy
-            return b"".join(pickled_parts(self._send(self.checkpoint(step, stop), stop, action)))
+            return b"".join(pickled_parts(self.run(step, action, stop)))
 
         return pickle.loads(self.executor.cache.once(key, compute, stop))
+
+    def run(self, step: int, action: Action, stop: Event) -> Any:
+        """As `ask`, but nothing is cached."""
+        return self._send(self.checkpoint(step, stop), stop, action)
 
     def _shared_chunk(
         self, start: Checkpoint, request: ChunkRequest, limit: float, stop: Event, sizer: ChunkSizer

@@ -179,8 +179,9 @@ class Spec:
         return self if self.metric == metric else self.having(scoring=self.scoring.changed(score=metric))
 
     def groups(self, part: str) -> np.ndarray | None:
-        """Each row's group, if the split is by group."""
-        return self.split_data.units[self.parts.parts[part]] if self.split.by == "group" else None
+        """Each row's group or recording, if the rows have such."""
+        groups = self.split_data.groups
+        return None if groups is None else groups[self.parts.parts[part]]
 
     @property
     def scored_part(self) -> str:

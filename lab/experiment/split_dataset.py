@@ -24,6 +24,7 @@ class SplitDataset:
     dataset: Dataset  # without the columns that give the target away
     split: Split
     units: np.ndarray  # rows with the same number stay together; by time, lower numbers are earlier
+    groups: np.ndarray | None = None  # the units, if they are groups or recordings, which count once in an interval
 
     @cached_property
     def rows(self) -> dict[str, Rows]:
@@ -36,11 +37,12 @@ def split_dataset(data: Source, plan: SplitPlan) -> SplitDataset:
     units = units_of(dataset, plan)
     split = split_of(dataset, plan, units)
     dataset = replace(dataset, open_rows=split.outside_test)
-    if dataset.columns:
+    if dataset.columns and not dataset.pretrained:
         dataset = _without_leaks(_without_group_column(dataset, plan), plan.give_aways)
         split = replace(split, notices=(*split.notices, *_unknown_categories(dataset.rows.features, split)))
     notices = (*finding_notices(dataset, plan), *dataset.notices, *_target_notices(dataset))
-    return SplitDataset(replace(dataset, notices=notices), split, units)
+    are_groups = plan.by == "group" or (dataset.collected and plan.by == "random" and units.max() + 1 < len(units))
+    return SplitDataset(replace(dataset, notices=notices), split, units, units if are_groups else None)
 
 
 def _set_aside(dataset: Dataset, names: list[str], reason: Message) -> Dataset:

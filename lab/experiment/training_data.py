@@ -50,7 +50,7 @@ def _training_data(data: Source, split: SplitPlan, plan: FoldPlan | None) -> Tra
     split_data = split_dataset(data, split)
     dataset, positions = split_data.dataset, split_data.split.outside_test
     rows, classes = dataset.known, dataset.classes
-    groups = split_data.units[positions] if split.by == "group" else None
+    groups = None if split_data.groups is None else split_data.groups[positions]
     if plan is None:
         fold = Fold(np.searchsorted(positions, split_data.split.validation), len(rows), np.array([], int))
         return TrainingData(digest(data, split), rows, classes, dataset.bag, [fold], is_hold_out=True, groups=groups)

@@ -34,7 +34,8 @@ class NotInstalled(UserError):
     def __init__(self, kind: Medium, *fixes: Fix) -> None:
         text = (
             msg(
-                "This needs the pretrained model for photos, and this computer does not have it. Get it on the Data page."
+                "This needs the pretrained model for photos, and this computer does not have it. "
+                "Get it on the Data page."
             )
             if kind == "photos"
             else msg(
