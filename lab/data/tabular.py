@@ -12,6 +12,7 @@ import pandas as pd
 
 from lab.caches import weak_key_cache
 from lab.columns.guess import MOST_CLASSES, Guess, guess_answers, guess_kind
+from lab.columns.recipes import Recipe, made_from, needed_for
 from lab.columns.spelling import is_no_answer
 from lab.columns.targets import guess_task, guessed_targets
 from lab.columns.values import UNTICKED, Kind, are_costly, as_kind, sample_of
@@ -26,8 +27,9 @@ from lab.data.columns import (
     spelling_notices,
 )
 from lab.data.dataset import Column, Dataset, Rows, Shelf, Source, class_notices, with_copies
+from lab.data.new_columns import Recipes, obstacle, read_new_columns, recipe_guesses, without_named
 from lab.i18n.text import Message, joined, msg, nmsg
-from lab.notices import Notice, UserError, listed, numbered_apart
+from lab.notices import Fix, Notice, UserError, listed, numbered_apart
 from lab.prepare.words import BagOfWords, Counting
 from lab.reading.isolation import on_a_worker
 from lab.reading.table import Table
@@ -149,6 +151,9 @@ class Tabular(Source):
     trusted: tuple[str, ...] = setting(
         (), msg("Brought back"), msg("Columns that stay although they seem to give the target away."), place="internal"
     )
+    new_columns: Recipes = setting(
+        (), msg("New columns"), msg("Columns that are worked out from other columns."), place="internal"
+    )
     placeholders_are_gaps: bool = setting(
         True,
         msg("Read codes for 'no answer' as missing"),
@@ -197,6 +202,16 @@ class Tabular(Source):
 
     def guesses(self) -> dict[str, Guess]:
         """The lab's guesses, overruled by the learner's choices. The file's own columns come first."""
+        guesses = self._file_guesses()
+        return guesses | self._new_guesses(guesses)[0]
+
+    def _new_guesses(self, others: dict[str, Guess]) -> tuple[dict[str, Guess], list[Notice]]:
+        """A new column can be left out, but its kind follows from its recipe."""
+        guesses, notices = recipe_guesses(self.new_columns, others)
+        left_out = {_matched(name, guesses) for name, kind in self.kinds if kind == "ignored"}
+        return {n: replace(g, left_out="chosen") if n in left_out else g for n, g in guesses.items()}, notices
+
+    def _file_guesses(self) -> dict[str, Guess]:
         table = self.table()
         guesses = _guesses(table)
         if not self.placeholders_are_gaps:
@@ -204,7 +219,7 @@ class Tabular(Source):
             guesses = {name: categories if guess.has_way_out else guess for name, guess in guesses.items()}
         guesses = _overruled(guesses, self.kinds)
         guesses |= _overruled(_answer_columns(table, guesses), self.kinds)
-        for name, _ in self.kinds:
+        for name, _ in without_named(self.kinds, [recipe.name for recipe in self.new_columns]):
             if not _matched(name.rpartition(": ")[0], guesses):  # an answer of what is no longer a list may stay
                 _column(name, guesses)
         orders = {_column(name, guesses): order for name, order in self.orders}
@@ -220,14 +235,47 @@ class Tabular(Source):
     def with_order(self, name: str, order: tuple[str, ...]) -> Self:
         return self.changed(orders=tuple((dict(self.orders) | {name: order}).items()))
 
+    def with_new_column(self, recipe: Recipe) -> Self:
+        if reason := obstacle(recipe, self.guesses()):
+            raise UserError(reason)
+        return self.changed(new_columns=(*self.new_columns, recipe))
+
+    def without_new_column(self, name: str) -> Self:
+        """Also without the columns made from it."""
+        names = {name, *made_from([name], self.new_columns)}
+        if target := _matched(self.target, names - set(self._file_guesses())):
+            text = msg("{column} is the target. Choose another target first.", column=listed([target]))
+            raise UserError(text)
+        return self._without_new_columns(names)
+
+    def for_checks(self) -> Self:
+        """With only the new columns that the target needs, so that adding one does not change the split."""
+        target = _matched(self.target, [recipe.name for recipe in self.new_columns]) or ""
+        needed = {target, *needed_for([target], self.new_columns)}
+        unneeded = {recipe.name for recipe in self.new_columns} - needed
+        return self._without_new_columns(unneeded) if unneeded else self
+
+    def _without_new_columns(self, names: set[str]) -> Self:
+        gone = names - set(self._file_guesses())  # the file may have come to have a column of that name
+        return self.changed(
+            new_columns=tuple(recipe for recipe in self.new_columns if recipe.name not in names),
+            kinds=without_named(self.kinds, gone),
+            trusted=tuple(name for name in self.trusted if name not in gone),
+        )
+
     def load(self) -> Dataset:
-        table, guesses = self.table(), self.guesses()
+        table, guesses = self.table(), self._file_guesses()
+        new, waiting = self._new_guesses(guesses)
         if table.cells.shape[1] < 2:
             text = msg("Only one column was found. A table needs a feature and a target.")
             raise UserError(joined([text, _CHECK_SEPARATOR]))
-        given = _column(self.target, guesses) if self.target else table.target
+        if not _matched(self.target, guesses | new) and _matched(self.target, [r.name for r in self.new_columns]):
+            text = msg("The target {column} could no longer be made.", column=listed([self.target]))
+            raise UserError(joined([text, msg("Choose another target first.")]))
+        given = _column(self.target, guesses | new) if self.target else table.target
         read = read_columns(table, guesses, self.spellings_apart)
-        heeded = {name: each for name, each in read.items() if name == given or not each.guess.left_out}
+        needed = {given, *needed_for(new, self.new_columns)}
+        heeded = {name: each for name, each in read.items() if name in needed or not each.guess.left_out}
         amounts = {name: each for name, each in heeded.items() if each.guess.kind == "quantitative"}
         notices = [
             *table.notices,
@@ -238,7 +286,9 @@ class Tabular(Source):
             *mark_placeholders(amounts, self.placeholders_are_gaps, self.codes_are_gaps),
             *scale_notices(amounts),
             *mark_zeros(amounts, self.zeros_are_gaps, self.zeros_are_checked),
+            *waiting,
         ]
+        read |= read_new_columns(new, read)  # only now are the codes for 'no answer' gaps
         if given:
             return self._dataset(table, read, given, notices, guessed=False)
         refusal = None
@@ -260,7 +310,14 @@ class Tabular(Source):
         values = read[target].values
         labelled = (values != "" if values.dtype == "str" else values.notna()).to_numpy()
         targets, classes = self._targets(values[labelled], table.assumed.decimal or ".")
-        columns = tuple(_as_column(name, each, target, guessed) for name, each in read.items())
+        recipes = [recipe for each in read.values() if (recipe := each.conversion.recipe)]
+        from_target = made_from([target], recipes)
+        columns = tuple(_as_column(name, each, target, guessed, from_target) for name, each in read.items())
+        notices = [
+            *notices,
+            *(notice for recipe in recipes if recipe.name not in from_target for notice in read[recipe.name].notices),
+            *map(_from_target_notice, from_target),
+        ]
         if not (used := [column.name for column in columns if column.role == "feature"]):
             raise UserError(
                 msg(
@@ -298,7 +355,11 @@ class Tabular(Source):
             bag=BagOfWords(self.words, self.counting),
             trusted=self.trusted,
         )
-        return with_copies(dataset, self.copies_together)
+        if not (originals := [name for name in used if not read[name].conversion.recipe]) or originals == used:
+            return with_copies(dataset, self.copies_together)
+        # New columns would change which rows count as copies, and so the split.
+        plain = replace(dataset, rows=Rows(every[originals], targets))
+        return replace(with_copies(plain, self.copies_together), rows=dataset.rows)
 
     def _targets(self, values: pd.Series, decimal: str) -> tuple[np.ndarray, tuple[str, ...]]:
         name, distinct = listed([values.name]), values.nunique()
@@ -350,7 +411,13 @@ def _unsplit_row(table: Table) -> Message | None:
     return None
 
 
-def _as_column(name: str, read: ReadColumn, target: str, guessed: bool) -> Column:
+def _from_target_notice(name: str) -> Notice:
+    text = msg("{column} is made from the target, so it cannot be a feature.", column=listed([name]))
+    fix = Fix(msg("Predict {column} instead", column=listed([name])), "data", {"target": name, "task": None})
+    return Notice("made-from-target", "warning", text, (fix,))
+
+
+def _as_column(name: str, read: ReadColumn, target: str, guessed: bool, from_target: Collection[str]) -> Column:
     guess, left_out = read.guess, bool(read.guess.left_out)
     column = Column(
         name, guess.kind, "feature", guess.reason, read.values, read.conversion, left_out, read.order_is_open
@@ -359,6 +426,8 @@ def _as_column(name: str, read: ReadColumn, target: str, guessed: bool) -> Colum
         return replace(column, role="target", guessed_target=guessed)
     if guess.source == target:
         return replace(column, role="ignored", reason=msg("It is part of the target."))
+    if name in from_target:
+        return replace(column, role="ignored", reason=msg("It is made from the target."))
     return replace(column, role="ignored") if left_out or guess.kind == "list" else column
 
 

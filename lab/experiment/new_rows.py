@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from lab.columns.recipes import Recipe
 from lab.columns.spelling import plain
 from lab.columns.values import Conversion, convert_columns
 from lab.data.dataset import Dataset, Source
+from lab.data.new_columns import feature_recipes, gap_notices
 from lab.data.own import OwnTable
 from lab.experiment.result import Result
 from lab.i18n.text import msg, nmsg
@@ -101,10 +103,25 @@ def _readings(upload: Upload, reading: Reading, dataset: Dataset) -> Iterator[Re
         yield from by_names(separator)
 
 
-def _conversions(dataset: Dataset) -> dict[str, Conversion]:
-    """For each feature. Generated data has amounts only."""
+def _recipes(dataset: Dataset, table: Table | None) -> list[Recipe]:
+    """Of the new columns to work out. One that the table has without its sources is taken as it is."""
+    needed, recipes, every = set(dataset.rows.features), [], feature_recipes(dataset)
+    given = set(_names_in(table, [column.name for column in dataset.columns])) if table and every else set()
+    for recipe in reversed(every.values()):
+        if recipe.name in needed and (recipe.name not in given or given.issuperset(recipe.sources)):
+            recipes.insert(0, recipe)
+            needed.update(recipe.sources)
+    return recipes
+
+
+def _conversions(dataset: Dataset, table: Table | None = None) -> dict[str, Conversion]:
+    """For each column that the features need from the table. Generated data has amounts only."""
     columns, conversions = {column.name: column for column in dataset.columns}, {}
-    for name, dtype in dataset.rows.features.dtypes.items():
+    recipes = _recipes(dataset, table)
+    dtypes = dict(dataset.rows.features.dtypes) | {name: float for recipe in recipes for name in recipe.sources}
+    for recipe in recipes:
+        del dtypes[recipe.name]
+    for name, dtype in dtypes.items():
         column = columns.get(name)
         conversion = (column.conversion or Conversion(column.kind)) if column else Conversion("quantitative")
         conversions[name] = replace(conversion, levels=tuple(dtype.categories)) if dtype == "category" else conversion
@@ -124,7 +141,7 @@ def _names_in(table: Table, names: list[str]) -> dict[str, str]:
 
 def _feature_cells(table: Table, dataset: Dataset) -> dict[str, pd.Series]:
     """Under the training file's names. A list's answers may come as the list, or each in a column of its own."""
-    sources = {name: conversion.source or name for name, conversion in _conversions(dataset).items()}
+    sources = {name: conversion.source or name for name, conversion in _conversions(dataset, table).items()}
     found = _names_in(table, [*sources, *sources.values()])
     if absent := dict.fromkeys(source for name, source in sources.items() if name not in found and source not in found):
         names = {"missing": listed(absent), "present": listed(table.cells, 8)}
@@ -142,7 +159,7 @@ def _feature_cells(table: Table, dataset: Dataset) -> dict[str, pd.Series]:
 
 def features_from(table: Table, dataset: Dataset) -> tuple[pd.DataFrame, list[Notice]]:
     """Columns are matched by name, in any order and letter case, and read as the training rows' were."""
-    conversions, columns, notices = _conversions(dataset), {}, list(table.notices)
+    conversions, columns, notices = _conversions(dataset, table), {}, list(table.notices)
     if (decimal := table.assumed.decimal) and decimal != _decimal(dataset):
         conversions = {n: replace(c, numbers=replace(c.numbers, decimal=decimal)) for n, c in conversions.items()}
     for name, (values, remarks) in convert_columns(_feature_cells(table, dataset), conversions).items():
@@ -159,7 +176,10 @@ def features_from(table: Table, dataset: Dataset) -> tuple[pd.DataFrame, list[No
                 )
                 notices.append(Notice("unseen-category", "warning", text))
         columns[name] = values
-    features = pd.DataFrame(columns, copy=False)
+    for recipe in _recipes(dataset, table):
+        columns[recipe.name] = recipe.values(columns)
+        notices += gap_notices(recipe, columns)
+    features = pd.DataFrame({name: columns[name] for name in dataset.rows.features}, copy=False)
     filled = table.cells.notna().any(axis=1)
     if gaps := int((features.isna().any(axis=1) & filled).sum()):
         text = nmsg(
