@@ -97,7 +97,7 @@ class Recipe:
         if self.operation == "bands":
             return np.where(cells.isna(), -1, np.searchsorted(self.edges, cells, "right"))
         dates = as_dates(cells).dt
-        return dates.month - 1 if self.operation == "month" else dates.weekday
+        return dates.month - 1 if self.operation == "month" else dates.day_of_week
 
     def _amounts(self, first: pd.Series, second: pd.Series) -> pd.Series:
         match self.operation:

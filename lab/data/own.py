@@ -95,7 +95,7 @@ class OwnTable(MayBePretrained, FromFile, Tabular):
         reading = Reading().changed(**options) if "sheet" in options else self.reading.changed(**options)
         reread = self.changed(reading=reading)
         try:
-            names = set(OwnTable(file=self.file, reading=reading).guesses())
+            names = set(OwnTable(file=self.file, reading=reading, new_columns=self.new_columns).guesses())
         except UserError:  # kept for when the reading is mended
             return reread
         return reread.changed(

@@ -11,6 +11,7 @@ from lab.caches import weak_value_cache
 from lab.columns.leaks import find_leaks, leak_sample
 from lab.data.catalog import load
 from lab.data.dataset import Dataset, Rows, Source
+from lab.experiment.new_column_leaks import Leaks, with_new_columns
 from lab.i18n.text import Message, joined, msg, nmsg
 from lab.notices import Fix, Notice, listed, percent
 from lab.prepare.inputs import MOST_LEVELS, is_nominal
@@ -66,9 +67,10 @@ def _without_leaks(dataset: Dataset, give_aways: tuple[str, ...]) -> Dataset:
     known, features = dataset.known, dataset.rows.features
     known = known.take(leak_sample(len(known)))
     single = find_leaks(known.features, known.targets, bool(dataset.classes))
-    leaks: dict[tuple[str, ...], str] = {(name,): how for name, how in single.items()}
+    leaks: Leaks = {(name,): how for name, how in single.items()}
     if together := tuple(name for name in give_aways if name in features and (name,) not in leaks):
         leaks[together] = msg("The target can be calculated from them.")
+    leaks = with_new_columns(leaks, dataset)
     suspects = [name for names in leaks for name in names if name not in dataset.trusted]
     aside = suspects if len(suspects) < features.shape[1] else []  # with nothing else, it is what is being studied
     notices = [_leak_notice(names, how, aside, dataset) for names, how in leaks.items()]

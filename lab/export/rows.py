@@ -9,6 +9,7 @@ import pandas as pd
 from lab.columns.writing import inert
 from lab.data.dataset import Rows
 from lab.experiment.spec import Spec
+from lab.export.new_columns import source_columns
 
 PART = "part"
 PART_NAMES = {"training": "train", "validation": "validation", "test": "test"}  # as in the command line's scores
@@ -37,7 +38,8 @@ class RowFiles:
     def __init__(self, spec: Spec) -> None:
         self._spec, dataset = spec, spec.dataset
         features = dataset.rows.features
-        self.columns = spellings(features.columns, [PART])
+        self._sources = source_columns(dataset)
+        self.columns = spellings([*features.columns, *self._sources], [PART])
         self.target = spellings([dataset.target], [PART, *self.columns.values()])[dataset.target]
         self.classes = list(spellings(dataset.classes).values())
         self.levels = {
@@ -48,7 +50,10 @@ class RowFiles:
         parts = np.full(len(self._spec.dataset.rows), "unused", object)
         for part, positions in self._spec.parts.parts.items():
             parts[positions] = PART_NAMES[part]
-        return self.written(self._spec.dataset.rows, parts)
+        rows, every = self._spec.dataset.rows, self._spec.dataset.every_column
+        if self._sources and every is not None:
+            rows = Rows(rows.features.join(every[self._sources]), rows.targets)
+        return self.written(rows, parts)
 
     def written(self, rows: Rows, parts: np.ndarray | str) -> bytes:
         columns = {PART: parts, self.target: np.array(self.classes)[rows.targets] if self.classes else rows.targets}

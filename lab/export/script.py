@@ -12,6 +12,7 @@ import numpy as np
 
 from lab.data.generated import FRESH_POINTS
 from lab.experiment.spec import Spec
+from lab.export.new_columns import script_recipes
 from lab.export.rows import PART_NAMES, RowFiles
 from lab.export.source import source_from
 from lab.prepare.inputs import common_levels, is_nominal
@@ -109,6 +110,7 @@ class Program:
         with_inputs = {feature for feature, _ in self.spec.encoder.origins}
         return {
             "pixels": bool(dataset.picture),
+            "new_columns": script_recipes(dataset, names, levels),
             "numbers": [names[name] for name in numbers],
             "gaps": bool(features[numbers].isna().any(axis=None)),
             "dates": any((column.kind, column.role) == ("date", "feature") for column in dataset.columns),
