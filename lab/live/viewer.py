@@ -174,8 +174,9 @@ class Viewer:
         if self._is_new("pinned", entry and (project.pin, entry.spec, project.view)):
             if self._pinned:
                 self._pinned.close()
-            self._pinned = entry and project.pin and PinnedRun(self._workspace, entry, project.pin.step, self._wake)
-        return self._pinned and self._pinned.beside(state, drawn, projection)
+            pin = project.pin
+            self._pinned = PinnedRun(self._workspace, entry, pin.step, self._wake) if entry and pin else None
+        return self._pinned.beside(state, drawn, projection) if self._pinned else None
 
     def _packed(self, message: dict[str, Any], run: Run | None, status: dict[str, Any]) -> bytes | None:
         """With the curves' new rows, and what is new in the status."""

@@ -93,10 +93,10 @@ class Project:
     @property
     def pinned(self) -> HistoryEntry | None:
         """The pinned run. Its step is the pin's."""
-        pin = self.pin
-        return pin and next(
-            (e for e in self.history if e.run.number == pin.number and 0 < pin.step <= e.run.last_usable_step), None
-        )
+        if not (pin := self.pin):
+            return None
+        entry = next((each for each in self.history if each.run.number == pin.number), None)
+        return entry if entry and 0 < pin.step <= entry.run.last_usable_step else None
 
     @property
     def trained(self) -> list[HistoryEntry]:
