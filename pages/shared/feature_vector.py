@@ -1,12 +1,16 @@
 """One row beside its feature vector."""
 
+from html import escape
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from lab.evaluate.formatting import number
 from lab.experiment.spec import Spec
 from lab.experiment.vector import feature_vector
-from lab.figures.pictures import pixel_numbers
+from lab.figures.features import number_tiles, photo_url
+from lab.figures.pictures import picture_url, pixel_numbers
 from lab.i18n.text import _, ngettext, translated
 from lab.notices import short_names, shortened
 from pages.shared.chart import chart
@@ -21,8 +25,45 @@ def what_the_model_sees(spec: Spec) -> None:
     row = training.features.iloc[[place - 1]]
     if spec.dataset.picture:
         show_pixels(row.to_numpy().reshape(spec.dataset.picture))
+    elif spec.dataset.pretrained:
+        _show_pretrained(row, spec.dataset.examples[spec.parts.train[place - 1]])
     else:
         show_vector(spec, row)
+
+
+def _show_pretrained(row: pd.DataFrame, example: bytes | str | None = None) -> None:
+    values = row.to_numpy()[0]
+    st.caption(
+        ngettext(
+            "A pretrained model turns this example into {count:,} number (the feature vector).",
+            "A pretrained model turns this example into {count:,} numbers (the feature vector).",
+            len(values),
+        )
+    )
+    st.html(f'<div class="studio-seen">{example_beside(example, numbers_picture(values))}</div>')
+    why(
+        _("Each small square is one number. Blue is low, and orange is high."),
+        _("The first numbers are {numbers}.", numbers=", ".join(number(float(value)) for value in values[:6])),
+        _("One number alone means little. But examples that are alike get lists that are alike."),
+    )
+
+
+def numbers_picture(values: np.ndarray, shape: tuple[int, ...] = ()) -> str:
+    """HTML. With a `shape`, the numbers are pixels."""
+    address = picture_url(values.reshape(shape)) if shape else number_tiles(values)
+    count = escape(ngettext("{count:,} number", "{count:,} numbers", len(values)))
+    return f'<img class="numbers" src="{address}" alt="{count}" title="{count}">'
+
+
+def example_beside(example: bytes | str | None, features: str) -> str:
+    """HTML: the photo or the text, an arrow, and the HTML of its features."""
+    if example is None:
+        return f"<div>{features}</div>"
+    if isinstance(example, str):
+        kind, given = "sentences", f'<q dir="auto">{escape(shortened(example, 70))}</q>'
+    else:
+        kind, given = "photos", f'<img src="{photo_url(example)}" alt="{escape(_("One of the photos"))}">'
+    return f'<div class="{kind}">{given}<span aria-hidden="true">→</span>{features}</div>'
 
 
 def show_pixels(pixels: np.ndarray) -> None:
@@ -41,6 +82,9 @@ def show_pixels(pixels: np.ndarray) -> None:
 
 
 def show_vector(spec: Spec, row: pd.DataFrame) -> None:
+    if spec.dataset.pretrained:
+        _show_pretrained(row)
+        return
     entries = feature_vector(spec.encoder, row, spec.model.input_plan.scale)
     labels = short_names(entry.feature for entry in entries)
 
