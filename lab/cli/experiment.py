@@ -45,7 +45,7 @@ class Request:
 
 def read_source(arguments: Namespace) -> tuple[Source, Project | None]:
     overrides, (source, project) = _Overrides(arguments), _read_data(arguments.data)
-    source = _adjusted(source, arguments, overrides)
+    source = _adjusted(source, arguments, overrides).prepared()
     overrides.check_all_used()
     return source, project
 
@@ -61,7 +61,7 @@ def read_experiment(arguments: Namespace, executor: Executor) -> Request:
             )
         )
     overrides, (source, given), folds = _Overrides(arguments), _read_data(arguments.data), None
-    project, source = given or Project(), _adjusted(source, arguments, overrides)
+    project, source = given or Project(), _adjusted(source, arguments, overrides).prepared()
     split = _split(source, given, arguments.split, overrides, executor)
     same_model = given and key in ("", given.spec.model.key)
     model = project.spec.model if same_model else starting_model(source, key or "network")

@@ -71,6 +71,10 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--out", metavar="FILE", help=_("a .csv or .xlsx file to write (default: CSV on standard output)")
     )
+    models = verbs.add_parser("pretrained", help=_("list or install the pretrained models"))
+    way = models.add_mutually_exclusive_group()
+    way.add_argument("--download", choices=("photos", "sentences", "all"), help=_("get it from huggingface.co"))
+    way.add_argument("--from", dest="folder", metavar="FOLDER", help=_("install the models that are in this folder"))
     check = verbs.add_parser("check-lessons", help=_("read a folder of lessons and test their claims"))
     check.add_argument("folder", nargs="?", metavar="FOLDER", help=_("default: the lab's own lessons"))
     check.add_argument("--seeds", type=int, default=3, metavar="N", help=_("how many seeds to try (default: 3)"))
@@ -101,6 +105,10 @@ def main(words: Sequence[str] | None = None) -> None:
             from lab.cli.lessons import check_lessons
 
             print(json.dumps(check_lessons(arguments)))
+        elif arguments.verb == "pretrained":
+            from lab.cli.pretrained import pretrained
+
+            print(json.dumps(pretrained(arguments)))
         elif arguments.verb == "predict":
             with importing():
                 from lab.cli.predict import predict

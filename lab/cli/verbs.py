@@ -34,6 +34,7 @@ from lab.jobs.progress import Progress
 from lab.models.network.settings import count_parameters
 from lab.notices import Notice, UserError
 from lab.prepare.split import SplitPlan
+from lab.pretrained.catalog import PRETRAINED
 from lab.screening.wording import wording
 from lab.workspace.pool import POOL
 
@@ -76,10 +77,15 @@ def inspect(arguments: Namespace) -> dict[str, Any]:
             | ({"reason": c.reason} if c.reason else {})
             for c in columns
         ],
+        **_features(dataset),
         **({"assumed": source.table().assumed.model_dump(exclude_none=True)} if isinstance(source, OwnTable) else {}),
         **({"runs": len(project.trained)} if project else {}),
         "notices": _listed(dataset.notices),
     }
+
+
+def _features(dataset: Dataset) -> dict[str, str]:
+    return {"pretrained": PRETRAINED[dataset.pretrained].repository} if dataset.pretrained else {}
 
 
 def _plain_columns(dataset: Dataset) -> tuple[Column, ...]:
@@ -162,6 +168,7 @@ def _scores(result: Result, open_test: bool) -> dict[str, Any]:
     return {
         "rows": {"train": len(parts.train), "validation": len(parts.validation), "test": len(parts.test)},
         "split": {"by": spec.split.by, "how": wording(spec.dataset, spec.split).how},
+        **_features(spec.dataset),
         "score": spec.metric,
         "parameters": count_parameters(sizes) if sizes else None,
         "steps": result.step,

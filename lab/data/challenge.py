@@ -1,9 +1,12 @@
 """The rows of a class challenge, packed as an Arrow file."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from pydantic import TypeAdapter
 
 from lab.columns.values import Conversion
@@ -12,6 +15,7 @@ from lab.data.dataset import Column, Dataset, Rows, Source, with_copies
 from lab.data.generated import Pattern
 from lab.data.own import File
 from lab.data.pictures import Fruit, Pictures
+from lab.data.pretrained import new_feature_rows
 from lab.i18n.text import from_json, msg, to_json
 from lab.prepare.inputs import is_nominal
 from lab.prepare.words import BagOfWords
@@ -19,7 +23,7 @@ from lab.reading.pictures import PictureSet
 from lab.reading.upload import Upload
 from lab.settings import setting
 
-_TARGETS, _UNITS = "\0targets", "\0units"  # no column can be called these
+_TARGETS, _UNITS, _PHOTOS = "\0targets", "\0units", "\0photos"  # no column can be called these
 
 
 class ChallengeRows(Source):
@@ -42,6 +46,10 @@ class ChallengeRows(Source):
 
     def load(self) -> Dataset:
         return unpacked(self.pack.data)
+
+    def rows_for(self, examples: Sequence[Any]) -> pd.DataFrame:
+        kind = load(self).pretrained
+        return new_feature_rows(kind, examples) if kind else super().rows_for(examples)
 
 
 class ChallengePictures(ChallengeRows, Pictures):
@@ -67,6 +75,10 @@ def packed(dataset: Dataset, positions: np.ndarray, units: np.ndarray | None = N
     columns = [column for column in dataset.columns if column.role != "ignored"]
     every = dataset.rows.features if dataset.every_column is None else dataset.every_column[[c.name for c in columns]]
     cells = every.iloc[positions].reset_index(drop=True)
+    if dataset.pretrained == "sentences":
+        cells = cells.join(dataset.rows.features.iloc[positions].reset_index(drop=True))
+    if dataset.pretrained == "photos":
+        cells = cells.assign(**{_PHOTOS: [dataset.examples[row] for row in positions]})
     # A category's very name could come from a test row.
     cells = cells.assign(**{str(n): c.cat.remove_unused_categories() for n, c in cells.items() if is_nominal(c.dtype)})
     if units is not None:
@@ -75,6 +87,7 @@ def packed(dataset: Dataset, positions: np.ndarray, units: np.ndarray | None = N
         "features": list(dataset.rows.features),
         "columns": [(column.name, column.kind, column.role, to_json(column.reason)) for column in columns],
         "conversions": {each.name: _stored(each) for each in columns if each.conversion},
+        "pretrained": dataset.pretrained,
         "bag": vars(dataset.bag),
         **{name: getattr(dataset, name) for name in ("target", "classes", "box", "aspect", "positive", "picture")},
     }
@@ -102,6 +115,8 @@ def unpacked(pack: bytes) -> Dataset:
     card, cells = json.loads(table.schema.metadata[b"card"]), table.to_pandas()
     targets = cells.pop(_TARGETS).to_numpy(copy=True)
     units = cells.pop(_UNITS).to_numpy(copy=True) if _UNITS in cells else None
+    kind, texts = card.get("pretrained"), [name for name, _, role, _ in card["columns"] if role == "feature"]
+    contents = cells.pop(_PHOTOS) if kind == "photos" else cells[texts[0]] if kind else None
     conversions = TypeAdapter(dict[str, Conversion]).validate_python(card.get("conversions", {}))
     dataset = Dataset(
         Rows(cells[card["features"]], targets),
@@ -112,12 +127,14 @@ def unpacked(pack: bytes) -> Dataset:
         positive=card["positive"],
         picture=tuple(card["picture"]),
         given_units=units,
+        pretrained=kind,
+        contents=None if contents is None else contents.tolist(),
         columns=tuple(
             Column(name, kind, role, from_json(reason), cells[name], conversions.get(name))
             for name, kind, role, reason in card["columns"]
         ),
-        every_column=cells if card["columns"] else None,
+        every_column=cells[[name for name, *_ in card["columns"]]] if card["columns"] else None,
         bag=BagOfWords(**card["bag"]),
         trusted=tuple(card["features"]),  # the teacher has settled which columns give the target away
     )
-    return with_copies(dataset, together=True) if dataset.columns or dataset.picture else dataset
+    return with_copies(dataset, together=True) if dataset.columns or dataset.medium else dataset

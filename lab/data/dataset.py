@@ -150,6 +150,14 @@ class Dataset:
             return "photos"
         return self.pretrained or ("sentences" if self.rows.width == 1 and self.texts else None)
 
+    @property
+    def in_words(self) -> "Dataset":
+        """With the texts themselves in place of their pretrained features. Any other data stays as it is."""
+        if self.pretrained != "sentences" or self.every_column is None:
+            return self
+        rows = Rows(self.every_column[self.text_columns], self.rows.targets)
+        return replace(self, rows=rows, pretrained=None, contents=None)
+
     @cached_property
     def examples(self) -> Sequence[Any]:
         """Row for row: the bytes of a JPEG or PNG, or a text. Empty without a `medium`."""

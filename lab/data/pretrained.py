@@ -50,7 +50,19 @@ def feature_rows(kind: Medium, vectors: np.ndarray) -> pd.DataFrame:
 
 
 def new_feature_rows(kind: Medium, examples: Sequence[Any]) -> pd.DataFrame:
+    _check_count(len(examples))
     return feature_rows(kind, compute(kind, list(examples)))
+
+
+def _check_count(rows: int, *fixes: Fix) -> None:
+    if rows > MOST_ROWS:
+        text = nmsg(
+            "This has {count:,} row, and the limit for pretrained features is {most:,}.",
+            "This has {count:,} rows, and the limit for pretrained features is {most:,}.",
+            rows,
+            most=MOST_ROWS,
+        )
+        raise UserError(text, *fixes)
 
 
 class MayBePretrained(Source):
@@ -111,14 +123,7 @@ class MayBePretrained(Source):
     ) -> dict[str, np.ndarray]:
         """Only those that no table holds are computed."""
         kind, keys, known = cast(Medium, plain.medium), self._keys(plain), dict[str, np.ndarray]()
-        if len(keys) > MOST_ROWS:
-            text = nmsg(
-                "This has {count:,} row, and the limit for pretrained features is {most:,}.",
-                "This has {count:,} rows, and the limit for pretrained features is {most:,}.",
-                len(keys),
-                most=MOST_ROWS,
-            )
-            raise UserError(text, _USE_PLAIN[kind])
+        _check_count(len(keys), _USE_PLAIN[kind])
         for table in dict.fromkeys([self.vectors, *tables]):
             known = unpacked(kind, table) | known
             if all(key in known for key in keys):

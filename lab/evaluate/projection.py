@@ -97,16 +97,17 @@ class Projection:
 
 @dataclass(frozen=True, kw_only=True)
 class PcaProjection(Projection):
-    """For pictures: the first two principal components. `held` is the mean picture."""
+    """For pixels and pretrained features: the first two principal components. `held` is the mean row."""
 
-    components: np.ndarray = field(compare=False)  # (2, pixels)
+    components: np.ndarray = field(compare=False)  # (2, features)
+    are_pixels: bool = True
 
     def place(self, rows: Rows) -> np.ndarray:
         return (rows.features.to_numpy(np.float32) - self.held.to_numpy()) @ self.components.T
 
     def features_at(self, points: np.ndarray) -> pd.DataFrame:
-        pixels = self.held.to_numpy() + points.astype(np.float32) @ self.components
-        return pd.DataFrame(pixels.clip(0, 255), columns=self.held.columns)
+        values = self.held.to_numpy() + points.astype(np.float32) @ self.components
+        return pd.DataFrame(values.clip(0, 255) if self.are_pixels else values, columns=self.held.columns)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -23,7 +23,7 @@ class View:
 
 
 def drawable_features(dataset: Dataset) -> list[str]:
-    dtypes = {} if dataset.picture else dataset.rows.features.dtypes
+    dtypes = {} if dataset.picture or dataset.pretrained else dataset.rows.features.dtypes
     return [str(name) for name, dtype in dtypes.items() if dtype != "str"]
 
 
@@ -32,8 +32,8 @@ def projection_of(dataset: Dataset, view: View = View()) -> Projection:
     known = dataset.known
     sample = known.take(np.arange(0, len(known), len(known) // _SAMPLE + 1))
     names, features = drawable_features(dataset), dataset.rows.features
-    if dataset.picture:
-        projection: Projection = _pca(sample)
+    if dataset.picture or dataset.pretrained:
+        projection: Projection = _pca(sample, bool(dataset.picture))
     elif not names or len(names) == 1 < features.shape[1]:
         projection = TextProjection(
             across=msg("length in characters"),
@@ -127,7 +127,7 @@ def _axis_scores(dataset: Dataset, sample: Rows, names: list[str]) -> np.ndarray
     return np.where(distinct > 1, related * cells.notna().to_numpy().mean(axis=0) + (amounts & (distinct > 10)), 0)
 
 
-def _pca(sample: Rows) -> PcaProjection:
+def _pca(sample: Rows, are_pixels: bool) -> PcaProjection:
     pixels = sample.features.to_numpy(np.float32)[:: len(sample) // 400 + 1]
     mean = pixels.mean(axis=0, keepdims=True)
     centred = pixels - mean
@@ -138,8 +138,14 @@ def _pca(sample: Rows) -> PcaProjection:
         up=msg("second pattern"),
         held=pd.DataFrame(mean, columns=sample.features.columns),
         components=components,
+        are_pixels=are_pixels,
         remark=msg(
             "Pictures are placed by the two patterns in which they differ most. The shading is a slice of the real "
             "model, which sees every pixel."
+        )
+        if are_pixels
+        else msg(
+            "Examples are placed by the two patterns in which their pretrained features differ most. The shading is "
+            "a slice of the real model, which sees all the features."
         ),
     )

@@ -10,6 +10,7 @@ import pandas as pd
 from lab.data.catalog import load
 from lab.data.dataset import Dataset, Source
 from lab.data.own import Own
+from lab.data.pretrained import MayBePretrained
 from lab.data.tabular import Tabular
 from lab.experiment.spec import Spec
 from lab.jobs.executor import Executor
@@ -28,6 +29,7 @@ def starting_split(data: Source, plan: SplitPlan, executor: Executor, stop: Even
     nothing, every = pd.Series(dtype=float), dataset.every_column
     light = replace(
         dataset,
+        contents=None,
         columns=tuple(replace(column, values=nothing, conversion=None) for column in dataset.columns),
         every_column=None if every is None else every.drop(columns=dataset.rows.features.columns),
     )
@@ -50,6 +52,8 @@ def split_after_change(before: Spec, data: Source, executor: Executor, stop: Eve
 
 
 def _checked(data: Source) -> Dataset:
+    """In pixels or words, so that both kinds of feature get the same split and can be compared."""
+    data = data.plain if isinstance(data, MayBePretrained) else data
     with suppress(UserError):  # new columns may be the only features
         return load(data.for_checks() if isinstance(data, Tabular) else data)
     return load(data)

@@ -18,6 +18,7 @@ def near_copy_groups(dataset: Dataset) -> np.ndarray:
     """A number for each row that its near-copies share."""
     if dataset.originals is not None:
         return _picture_groups(dataset.originals)
+    dataset = dataset.in_words
     return text_groups(dataset.rows.features[dataset.texts]) if dataset.texts else np.arange(len(dataset.rows))
 
 

@@ -36,7 +36,7 @@ def wording(dataset: Dataset, plan: SplitPlan) -> Wording:
     if plan.by == "time":
         return _by_time(plan)
     if plan.basis == "near-copies":
-        return _by_near_copies(bool(dataset.picture))
+        return _by_near_copies(dataset.medium == "photos")
     if plan.basis == "order":
         return Wording(
             "groups",
