@@ -20,7 +20,7 @@ _ROWS_COMPARED, _ROWS_PER_CATEGORY = 1000, 10
 
 def has_columns(dataset: Dataset) -> bool:
     """Photos and sentences have thousands of inputs, and none of them means much alone."""
-    return not (dataset.picture or len(dataset.texts) == dataset.rows.width)
+    return not dataset.medium and len(dataset.texts) < dataset.rows.width
 
 
 def column_groups(spec: Spec) -> tuple[Group, ...]:

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from lab.columns.recipes import made_from
+from lab.data.dataset import Dataset
+from lab.data.new_columns import feature_recipes
 from lab.experiment.pipeline import FittedPipeline
 from lab.experiment.result import Result
 from lab.experiment.spec import Spec
 from lab.explain.answers import AnswerScale
 from lab.explain.cost import affordable, evenly_sampled, in_jobs
-from lab.explain.mixing import checked, features_at, open_positions
+from lab.explain.mixing import checked
 from lab.explain.values import common_categories, written
-from lab.explain.varying import at_each_value
+from lab.explain.varying import VariedRows, cells_of, left_out_sources
 from lab.i18n.text import Message, msg, nmsg
 from lab.jobs.progress import Progress
 from lab.notices import UserError, listed
@@ -98,6 +101,10 @@ class Effect:
                 "Trust the picture less where there are few training rows."
             ),
         ]
+        if following := made_from([self.column], feature_recipes(self.spec.dataset).values()):
+            said.append(
+                msg("The new columns that are made from it change with it: {columns}.", columns=listed(following))
+            )
         if (left_out := self.cells.nunique(dropna=not self.is_category) - len(self.values)) > 0:
             said.append(
                 nmsg("{count:,} rarer category is not shown.", "{count:,} rarer categories are not shown.", left_out)
@@ -117,25 +124,30 @@ def grid_of(cells: pd.Series) -> list[Any]:
     return np.linspace(*((low, high) if low < high else distinct[[0, -1]]), GRID_VALUES).tolist()
 
 
+def effect_columns(dataset: Dataset) -> list[str]:
+    """Those that can be given other values."""
+    texts = set(dataset.texts)
+    return [name for name in (*dataset.rows.features, *left_out_sources(dataset)) if name not in texts]
+
+
 def _curves(
-    positions: np.ndarray, column: str, values: list[Any], scale: AnswerScale, pipeline: FittedPipeline
+    rows: VariedRows, column: str, values: list[Any], scale: AnswerScale, pipeline: FittedPipeline
 ) -> list[np.ndarray]:
-    outputs = checked(pipeline.predict(at_each_value(features_at(pipeline, positions), column, values)))
-    return list(scale(outputs).reshape(len(positions), -1))
+    return list(scale(checked(pipeline.predict(rows.at_each_value(column, values)))).reshape(-1, len(values)))
 
 
 def column_effect(result: Result, column: str, label: int | None = None, progress: Progress | None = None) -> Effect:
     spec, scale = result.spec, AnswerScale.of(result.spec, label)
-    cells = spec.dataset.rows.features[column].iloc[spec.parts.train]
+    cells = cells_of(spec.dataset, column, spec.parts.train)
     if not (values := grid_of(cells)):
         raise UserError(msg("{column} has no values in the training rows.", column=listed([column])))
     rows = affordable(result, _SECONDS, len(values), _FEWEST_ROWS, _MOST_ROWS)
     positions = evenly_sampled(spec.parts.parts[spec.scored_part], rows)
     curves = in_jobs(
         result,
-        open_positions(spec, positions).tolist(),
+        positions.tolist(),
         len(positions) * len(values),
-        lambda some: partial(_curves, np.array(some), column, values, scale),
+        lambda some: partial(_curves, VariedRows.of(spec.dataset, np.array(some)), column, values, scale),
         progress or Progress(),
     )
     return Effect(spec, scale, column, cells, values, positions, np.array(curves))
