@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.result import Result
-from lab.export.script import Program, data_names
+from lab.export.script import Program, data_names, networks_name
 from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.project.project import Project
@@ -17,7 +17,7 @@ def check_paths(arguments: Namespace) -> None:
     written = []
     if arguments.export_script is not None:
         path = checked_path("--export-script", arguments.export_script, "experiment.py")
-        written += [path, *map(path.with_name, data_names(path.stem))]
+        written += [path, *map(path.with_name, (*data_names(path.stem), networks_name(path.stem)))]
     if arguments.save is not None:
         path = checked_path("--save", arguments.save, "my-work.holdout")
         written += [path] * (path.suffix.lower() != saved.SUFFIX)  # saving over DATA keeps its work

@@ -38,7 +38,7 @@ class RowFiles:
     def __init__(self, spec: Spec) -> None:
         self._spec, dataset = spec, spec.dataset
         features = dataset.rows.features
-        self._sources = source_columns(dataset)
+        self._sources = dataset.text_columns if dataset.pretrained else source_columns(dataset)
         self.columns = spellings([*features.columns, *self._sources], [PART])
         self.target = spellings([dataset.target], [PART, *self.columns.values()])[dataset.target]
         self.classes = list(spellings(dataset.classes).values())

@@ -6,6 +6,7 @@ import re
 import zipfile
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import resources
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,14 @@ from lab.export.rows import PART_NAMES, RowFiles
 from lab.export.source import source_from
 from lab.prepare.inputs import common_levels, is_nominal
 from lab.prepare.words import PIECE
+from lab.pretrained.catalog import PRETRAINED
 
 _CELL = re.compile(r"^# %% ?(.*)\n", re.MULTILINE)
+
+
+def networks_name(stem: str) -> str:
+    """The file that holds the pretrained networks' code."""
+    return f"{stem}.pretrained.py"
 
 
 def data_names(stem: str) -> tuple[str, str]:
@@ -57,6 +64,8 @@ class Program:
         files = {rows_file: self._rows.with_parts()}
         if fresh := self.spec.data.fresh(FRESH_POINTS):
             files[truth_file] = self._rows.written(fresh, "truth")
+        if self.spec.dataset.pretrained:
+            files[networks_name(self.stem)] = (resources.files("lab.pretrained") / "networks.py").read_bytes()
         return files
 
     def zipped(self) -> bytes:
@@ -80,6 +89,7 @@ class Program:
             "script.py.jinja",
             notebook=notebook,
             rows_file=rows_file,
+            networks_file=networks_name(self.stem),
             truth_file=truth_file if spec.data.fresh(10) else None,
             parts=[part for part in parts if part != "test" or self.test_open],
             sealed="test" in parts and not self.test_open,
@@ -111,6 +121,8 @@ class Program:
         return {
             "pixels": bool(dataset.picture),
             "new_columns": script_recipes(dataset, names, levels),
+            "medium": dataset.pretrained,
+            "pretrained": dataset.pretrained and PRETRAINED[dataset.pretrained],
             "numbers": [names[name] for name in numbers],
             "gaps": bool(features[numbers].isna().any(axis=None)),
             "dates": any((column.kind, column.role) == ("date", "feature") for column in dataset.columns),

@@ -1,6 +1,6 @@
-"""The forward passes of the two pretrained networks. The exported script holds this file as it is.
+"""The forward passes of the two pretrained networks. This file is also exported, beside an experiment's script.
 
-They are written out because timm needs torchvision, and transformers would add 300 MB to each worker. Each takes one
+They are written out because timm needs torchvision, and transformers is slow to import and large. Each takes one
 example at a time, so that its features never depend on which others it came with.
 """
 
@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+torch.set_num_threads(1)  # so that a busy computer gives the same numbers
 
 
 class PhotoNetwork:

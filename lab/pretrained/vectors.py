@@ -20,11 +20,8 @@ _BATCH = 12  # a fraction of a second, so that a class's other jobs and Cancel n
 
 @lru_cache(maxsize=2)
 def _network(kind: Medium, folder: Path) -> Callable[[Any], np.ndarray]:
-    import torch  # only workers and the command line get here
+    from lab.pretrained.networks import PhotoNetwork, SentenceNetwork, as_features  # only workers may load torch
 
-    from lab.pretrained.networks import PhotoNetwork, SentenceNetwork, as_features
-
-    torch.set_num_threads(1)  # so that load changes no number
     if kind == "photos":
         photos = PhotoNetwork(folder)
         return lambda photo: as_features(photos(photo_pixels(as_upload(photo))))
