@@ -12,11 +12,11 @@ from lab.figures.scores import cell_name, confusion
 from lab.i18n.text import _, translated
 from pages.evaluate.boundary import ZoomableMap, choose_axes
 from pages.evaluate.curves import show_curves
+from pages.evaluate.mistakes import show_answers
 from pages.evaluate.summary import headline_cards, scope_of
 from pages.evaluate.threshold import has_threshold, show_threshold
 from pages.shared.chart import chart, nearest
 from pages.shared.display import Card, cards, table
-from pages.shared.examples import show_rows
 from pages.shared.messages import escaped
 from pages.shared.state import bound, change_settings, current_project, selectbox
 
@@ -28,7 +28,8 @@ def show_decisions(result: Result, part: str) -> None:
     cards([*headline_cards(result, part), *_other_cards(result, part, "accuracy", *ONE_CLASS)])
     show_class_pictures(result, part, matrix_first=True)
     choose_axes(result)
-    _ringed_rows(result, part)
+    if result.spec.dataset.columns or result.spec.dataset.medium:
+        _ringed_rows(result, part, explain=False)
 
 
 def show_class_pictures(result: Result, part: str, moving: bool = False, matrix_first: bool = False) -> None:
@@ -53,7 +54,9 @@ def show_class_pictures(result: Result, part: str, moving: bool = False, matrix_
 
 
 def show_class_details(result: Result, part: str) -> None:
-    _ringed_rows(result, part)
+    with st.container():
+        if _chosen_cell(result):
+            _ringed_rows(result, part, explain=True)
     with st.expander(_("More scores")):
         cards(_other_cards(result, part, "accuracy", "loss", *ONE_CLASS))
         _class_table(result, part)
@@ -85,14 +88,13 @@ def _ringed(result: Result, part: str) -> np.ndarray:
     return np.flatnonzero((targets == cell[0]) & (labels == cell[1]) if cell else targets != labels)
 
 
-def _ringed_rows(result: Result, part: str) -> None:
-    dataset, ringed = result.spec.dataset, _ringed(result, part)
-    with st.container():
-        if len(ringed) and (dataset.columns or dataset.picture):
-            title = _("The rows with a ring") if _chosen_cell(result) else _("The rows that it got wrong")
-            with st.expander(title, expanded=bool(dataset.picture or dataset.texts)):
-                said = [dataset.classes[label] for label in _labels(result, part)[ringed]]
-                show_rows(dataset, result.spec.rows(part).take(ringed), said)
+def _ringed_rows(result: Result, part: str, explain: bool) -> None:
+    cell, ringed = _chosen_cell(result), _ringed(result, part)
+    if len(ringed):
+        title = _("The rows with a ring") if cell else _("The rows that it got wrong")
+        with st.expander(title, bool(result.spec.dataset.medium), key="ringed rows", on_change="rerun") as fold:
+            if fold.open:
+                show_answers(result, part, ringed, cell or "mistakes", explain)
 
 
 def _other_cards(result: Result, part: str, *metrics: str) -> list[Card]:

@@ -7,16 +7,20 @@ import streamlit as st
 from lab.evaluate.formatting import METRICS, format_interval, format_score
 from lab.evaluate.scoring import ONE_CLASS
 from lab.experiment.result import Result
-from lab.i18n.text import _, joined, msg, ngettext
+from lab.i18n.text import _, joined, msg, ngettext, translated
 from lab.notices import shortened
 from pages.shared.display import Card, cards
 
 
 def show_summary(result: Result, part: str) -> None:
     with st.container(key="finding", horizontal=True, vertical_alignment="center"):
-        seen = _("It has seen these rows, so the score is too good.") if part == "training" else ""
-        st.html(f'<p class="finding">{escape(_finding(result, part))}</p>{escape(seen)}')
+        show_finding(_finding(result, part), part)
         cards(headline_cards(result, part))
+
+
+def show_finding(text: str, part: str) -> None:
+    seen = _("It has seen these rows, so the score is too good.") if part == "training" else ""
+    st.html(f'<p class="finding">{escape(translated(text))}</p>{escape(seen)}')
 
 
 def _finding(result: Result, part: str) -> str:

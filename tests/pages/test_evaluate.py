@@ -138,7 +138,7 @@ def test_a_model_in_training_answers_as_it_does_when_stopped_at_the_named_epoch(
 
 def test_the_test_set_stays_sealed_until_training_stops(visit):
     while_training(visit, "evaluate")
-    visit.app.segmented_control[0].set_value("test").run()
+    visit.app.segmented_control[1].set_value("test").run()
     assert not [each for each in visit.app.button if "Open the test set" in each.label]
     assert "First opening" in visit.press("Stop training here").press("Open the test set for this model").text
 

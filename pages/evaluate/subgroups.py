@@ -1,0 +1,127 @@
+"""Scores by subgroup: who does the model fail?"""
+
+import math
+from functools import partial
+
+import streamlit as st
+
+from lab.evaluate.gaps import FEWEST_UNITS
+from lab.evaluate.subgroups import Gap, Subgroups
+from lab.experiment.result import Result
+from lab.experiment.subgroups import MOST_COLUMNS, column_finding, subgroup_columns, subgroups_of
+from lab.figures.subgroups import Panel, panels, subgroup_bars
+from lab.i18n.text import _, ngettext
+from lab.notices import listed, short_names
+from lab.workspace.tasks import BackgroundTask
+from pages.evaluate.summary import show_finding
+from pages.shared.display import table, why
+from pages.shared.messages import escaped
+from pages.shared.state import bound, current_workspace, selectbox
+from pages.shared.tasks import follow
+
+_COLUMN = "column of the subgroups"
+
+
+def show_subgroups(result: Result, part: str, column: str = "") -> None:
+    """Without a `column`, the learner picks one. It starts at the one with the largest gap."""
+    spec, tasks = result.spec, current_workspace().tasks
+    task = tasks.get("subgroups", (result.key, part), lambda: BackgroundTask(partial(subgroups_of, result, part)))
+    with st.container():
+        follow(task, _("Comparing the groups"), again=_("Start again"))
+    if not (subgroups := task.value):
+        return
+    if not subgroups.groupings or (column and column not in subgroups.groupings):
+        st.info(_("There is nothing to compare. That needs a model with scores, and rows in two groups or more."))
+        return
+    gaps = subgroups.gaps()
+    with st.container(key="finding", horizontal=True, vertical_alignment="center"):
+        sentence = st.container(key="subgroups-finding")
+        if not (fixed := bool(column)):
+            column = _chosen_column(subgroups, gaps)
+        with sentence:
+            show_finding(column_finding(spec, subgroups, gaps, column), part)
+    drawing = tasks.get(
+        "subgroup bars", (subgroups, column), lambda: BackgroundTask(lambda _progress: panels(spec, subgroups, column))
+    )
+    with st.container():
+        follow(drawing, _("Scoring each group"), again=_("Start again"))
+    if drawing.value:
+        st.html(subgroup_bars(drawing.value, part))
+        with st.container(key="aside-subgroups", gap="xsmall"):
+            if not fixed:
+                st.markdown(escaped(_elsewhere(subgroups, gaps, column)))
+            _reasons(result, subgroups)
+            with st.expander(_("The numbers of each group"), key="subgroup numbers", on_change="rerun") as fold:
+                if fold.open:
+                    _numbers(drawing.value, column)
+
+
+def _chosen_column(subgroups: Subgroups, gaps: list[Gap]) -> str:
+    flagged = dict.fromkeys(gap.grouping.column for gap in gaps)
+    names = short_names(flagged | subgroups.groupings, 40)
+    column = chosen if (chosen := st.session_state.get(_COLUMN)) in names else next(iter(names))
+    selectbox(
+        _("Make groups by"),
+        names,
+        format_func=lambda name: _("{column} (clear gap)", column=names[name]) if name in flagged else names[name],
+        width=300,
+        **bound(f"subgroups by {[*names]} {len(flagged)}", column, partial(st.session_state.__setitem__, _COLUMN)),
+    )
+    return column
+
+
+def _elsewhere(subgroups: Subgroups, gaps: list[Gap], column: str) -> str:
+    if others := dict.fromkeys(gap.grouping.column for gap in gaps if gap.grouping.column != column):
+        return _("Other columns with a clear gap: {columns}.", columns=listed(others))
+    return _("The lab found no clear gap in any other column.") * (len(subgroups.groupings) > 1)
+
+
+def _reasons(result: Result, subgroups: Subgroups) -> None:
+    spec = result.spec
+    threshold = spec.format_threshold(spec.decision.threshold)
+    why(
+        _("Each group is compared with all other rows. It is marked 'Worse' only if luck rarely makes such a gap."),
+        ngettext(
+            "The lab made {count:,} comparison. If no gap is real, the chance of any mark is at most 1 in 20.",
+            "The lab made {count:,} comparisons, over all columns. The more it makes, the larger a gap must be "
+            "(the Bonferroni correction). If no gap is real, the chance of any mark is at most 1 in 20.",
+            subgroups.comparisons,
+        ),
+        _("It looked at only {most} columns, with categories first.", most=MOST_COLUMNS)
+        * (len(subgroup_columns(spec)) > MOST_COLUMNS),
+        _("A group without a mark may still do worse. A wide range means that you need more rows of that group."),
+        _("A group is compared only if it has {fewest} rows or more that count for that score.", fewest=FEWEST_UNITS),
+        _("Rows that belong together, such as those of one person, count as one as far as their results are alike.")
+        * (subgroups.measures[0].predictions.units is not None),
+        _("The threshold is {threshold} for every group.", threshold=threshold) * (len(spec.dataset.classes) == 2),
+        _("A feature that the model relies on nearly always shows a gap. It misses most where the class is rare.")
+        * bool(spec.dataset.classes),
+        _(
+            "A gap does not say why it is there. Some rows are harder than others. "
+            "If the groups are people, ask who is harmed by each kind of mistake."
+        ),
+    )
+
+
+def _numbers(drawn: list[Panel], column: str) -> None:
+    lines = [
+        [
+            *(panel.title, bar.name, f"{bar.rows:,}", panel.text(bar.score.value)),
+            *(map(panel.text, bar.score.interval) if bar.score.interval else ("", "")),
+            panel.text(bar.baseline) if math.isfinite(bar.baseline) else "",
+            _("yes") if bar.score.flagged else _("no") if bar.score.tested else _("not compared"),
+        ]
+        for panel in drawn
+        for bar in panel.bars
+    ]
+    header = (
+        _("Score"),
+        column,
+        _("Rows"),
+        _("Value"),
+        _("Likely from"),
+        _("Likely to"),
+        _("Baseline"),
+        _("Clearly worse"),
+    )
+    table(header, lines)
