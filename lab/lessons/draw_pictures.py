@@ -11,13 +11,14 @@ from lab.experiment.presets import starting_model
 from lab.experiment.result import fit
 from lab.experiment.spec import Spec
 from lab.figures import layers
-from lab.figures.colours import MISTAKE, NEUTRAL, PARTS
+from lab.figures.colours import MISTAKE, NEUTRAL, PARTS, class_colour
 from lab.figures.layers import Dots, Layer, Lines
 from lab.figures.raster import paint
 from lab.jobs.executor import InlineExecutor
 from lab.jobs.progress import Progress
 from lab.lessons import own_rule
 from lab.lessons.catalog import BUNDLED, read_folder
+from lab.lessons.group import group_findings
 from lab.lessons.lesson import Lesson
 from lab.lessons.pictures import PICTURES
 from lab.prepare.folds import FoldPlan
@@ -106,6 +107,21 @@ def _days(spec: Spec) -> Image.Image:
     return image
 
 
+def _missed(spec: Spec) -> Image.Image:
+    """Twenty ill people of each group, in red for the share that the model misses."""
+    draw = ImageDraw.Draw(image := Image.new("RGBA", _CANVAS))
+    found = group_findings(fit(spec, InlineExecutor(), Progress()), "home", "island")
+    for start, misses in ((70, found["others_misses"]), (660, found["group_misses"])):
+        for person in range(20):
+            left, top = start + 98 * (person % 5), 65 + 152 * (person // 5)
+            colour = MISTAKE if person >= 20 - round(20 * misses) else class_colour(0)
+            draw.ellipse((left + 14, top, left + 64, top + 50), colour)
+            draw.rounded_rectangle(
+                (left, top + 58, left + 78, top + 128), 30, colour, corners=(True, True, False, False)
+            )
+    return image
+
+
 # For each lesson: the step whose experiment is drawn, and how.
 DRAWINGS: dict[str, tuple[int, Callable[[Spec], Image.Image]]] = {
     "examples": (1, _rectangle),
@@ -120,6 +136,7 @@ DRAWINGS: dict[str, tuple[int, Callable[[Spec], Image.Image]]] = {
     "choosing": (1, lambda spec: _fitted(spec.with_model(starting_model(spec.data, "neighbours")))),
     "new-data": (2, _west),
     "new-people": (3, _days),
+    "fairness": (2, _missed),
 }
 
 

@@ -34,7 +34,7 @@ def measured(workspace: Workspace, step: Step) -> Findings | None:
             return None
     if step.show == "test" and is_changed(workspace, step):
         return None  # the test set is opened for one model only
-    return SHOWS[step.show].measure(workspace)
+    return step.measure(workspace)
 
 
 def has_other_settings(workspace: Workspace, step: Step) -> bool:

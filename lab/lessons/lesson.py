@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from lab.i18n.text import Message, msg
 from lab.instruments.instrument import Findings
 from lab.lessons.claims import all_hold
+from lab.lessons.group import group_findings
 from lab.lessons.shows import SHOWS
 from lab.notices import UserError
 from lab.sharing.link import Link
@@ -34,6 +35,14 @@ class Step:
     link: Link | None = None
     controls: frozenset[str] = frozenset()
     claims: dict[int, str] = field(default_factory=dict)  # by line
+    column: str = ""  # if it shows groups: the column that makes them,
+    group: str = ""  # and the one that its figures are about
+
+    def measure(self, workspace: Workspace) -> Findings | None:
+        findings = SHOWS[self.show].measure(workspace)
+        if self.column and findings and not findings["refused"] and (result := workspace.result):
+            return findings | group_findings(result.at(int(findings["steps"])), self.column, self.group)
+        return findings
 
     @property
     def explanation(self) -> str:
@@ -92,7 +101,7 @@ def broken_claims(workspace: Workspace, step: Step, seed: int) -> list[Message]:
 
 def awaited(workspace: Workspace, step: Step) -> Findings:
     earlier = set(workspace.tasks)
-    while (findings := SHOWS[step.show].measure(workspace)) is None:
+    while (findings := step.measure(workspace)) is None:
         folds = workspace.project.cross_validation if step.show == "folds" else None
         for failure in filter(None, [each.failure for each in (folds, *set(workspace.tasks) - earlier) if each]):
             raise UserError(failure.text)

@@ -140,6 +140,10 @@ def _set_up(step: Step, start: int, settings: list[tuple[int, str, str]]) -> Non
             ),
         )
     controls_line, controls = entries.pop("controls", (start, ""))
+    if step.show == "groups":
+        step.column, step.group = (entries.pop(name, (start, ""))[1] for name in ("column", "group"))
+        if not (step.column and step.group):
+            raise LessonError(number, msg("'groups' needs two more lines, such as 'column: sex' and 'group: female'."))
     query = {"instrument": step.show} if step.show in INSTRUMENTS else {}
     # One setting at a time, so that a mistake has a line.
     for name, (at, value) in sorted(entries.items(), key=lambda entry: entry[0] not in _CHOICES):

@@ -10,7 +10,7 @@ from lab.experiment.result import Result
 from lab.instruments.catalog import INSTRUMENTS
 from lab.instruments.instrument import Findings
 from lab.instruments.truth import against_truth
-from lab.lessons import own_rule
+from lab.lessons import group, own_rule
 from lab.models.catalog import MODELS
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, row_losses
 from lab.models.network.settings import count_parameters
@@ -172,6 +172,7 @@ SHOWS = {
     "loss": Show(("l1", "l2"), _losses),
     "train": Show(_RUN, _run, trains=True),
     "evaluate": Show(_RUN, _run, trains=True),
+    "groups": Show((*_RUN, *group.FIGURES), _run, trains=True),  # `Step.measure` adds those of its group
     "ask": Show(_RUN, _run, trains=True),
     "test": Show((*_RUN, "test"), _after_run(_test), trains=True),
     "truth": Show((*_RUN, *_TRUTHS), _after_run(_truth), trains=True),

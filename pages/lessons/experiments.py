@@ -11,6 +11,7 @@ from lab.figures.colours import PARTS
 from lab.figures.maps import Map
 from lab.i18n.text import _
 from lab.lessons import own_rule
+from lab.lessons.lesson import Step
 from lab.notices import percent
 from lab.workspace import analyses
 from lab.workspace.workspace import Workspace
@@ -18,6 +19,7 @@ from pages.compare.standings import show_standings
 from pages.cross_validate.folds import follow_folds, summary_cards
 from pages.evaluate.classification import show_decisions
 from pages.evaluate.regression import show_amounts
+from pages.evaluate.subgroups import show_subgroups
 from pages.lessons.cure import show_cure
 from pages.overfitting.instruments import show_instrument
 from pages.overfitting.truth import show_truth
@@ -123,8 +125,10 @@ _DRAWINGS: dict[str, Callable[[], object]] = {
 }
 
 
-def draw_show(name: str) -> None:
-    if name in _DRAWINGS:
-        _DRAWINGS[name]()
+def draw_show(step: Step) -> None:
+    if step.column:
+        _with_model(lambda result: show_subgroups(result, result.spec.scored_part, step.column))()
+    elif step.show in _DRAWINGS:
+        _DRAWINGS[step.show]()
     elif instrument := current_workspace().project.instrument:
         show_instrument(instrument)

@@ -64,7 +64,7 @@ def show_step(lesson: Lesson, number: int, onward: Callable[[], None]) -> bool:
         with picture, st.container(key="stage-picture"), errors_shown():
             if runs:
                 _controls(step)
-                draw_show(step.show)
+                draw_show(step)
                 if reading.findings is None and visit.read().findings is not None:  # it ended while the page was drawn
                     st.rerun()
             elif step.show != "loss":
