@@ -90,4 +90,7 @@ def starting_model(data: Source, key: str) -> ModelConfig:
 def suited_model(data: Source, key: str) -> ModelConfig:
     dataset = load(data)
     categories = any(column.kind == "nominal" and column.role == "feature" for column in dataset.columns)
-    return MODELS[key].suited_to(DataShape(len(dataset.rows), bool(dataset.texts), bool(dataset.picture), categories))
+    shape = DataShape(
+        len(dataset.rows), bool(dataset.texts), bool(dataset.picture), categories, bool(dataset.pretrained)
+    )
+    return MODELS[key].suited_to(shape)

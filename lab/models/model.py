@@ -56,6 +56,7 @@ class DataShape:
     text: bool
     pictures: bool
     categories: bool
+    pretrained: bool = False
 
 
 @dataclass(frozen=True)

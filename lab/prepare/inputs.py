@@ -48,6 +48,7 @@ class Encoder:
     def __init__(self, training: pd.DataFrame, plan: InputPlan, bag: BagOfWords) -> None:
         dtypes = dict(zip(training.columns, training.dtypes, strict=True))
         self._pixels = all(dtype == np.uint8 for dtype in dtypes.values())
+        self._pretrained = all(dtype == np.float32 for dtype in dtypes.values())
         texts = [name for name, dtype in dtypes.items() if isinstance(dtype, pd.StringDtype)]
         self._levels = {name: common_levels(training[name]) for name, dtype in dtypes.items() if is_nominal(dtype)}
         self._amounts = [name for name in dtypes if name not in self._levels and name not in texts]
@@ -98,6 +99,10 @@ class Encoder:
 
     def _fitted(self, training: pd.DataFrame, plan: InputPlan) -> tuple[np.ndarray, Scale]:
         """The medians and the scale, from a few columns at a time."""
+        if self._pretrained:  # one spread for all, as their sizes say which matter; ten photos a class then do better
+            values = training.to_numpy(float)
+            centre = values.mean(axis=0)
+            return centre, Scale(centre, float((values - centre).std()) or 1.0) if plan.scale else Scale()
         fills, scales, step = [np.zeros(0)], [], max(1, _AT_A_TIME // len(training))
         for start in range(0, len(self._amounts), step):
             values = self._raw_amounts(training, self._amounts[start : start + step])
@@ -144,7 +149,7 @@ class Encoder:
     def filled_amounts(self, features: pd.DataFrame) -> np.ndarray:
         """Amounts and ranks before scaling. A gap gets the training rows' median."""
         values = self._raw_amounts(features, self._amounts)
-        return values if self._pixels else np.where(np.isnan(values), self._fill, values)
+        return values if self._pixels or self._pretrained else np.where(np.isnan(values), self._fill, values)
 
     def _scaled_amounts(self, features: pd.DataFrame) -> np.ndarray:
         return self._scale.apply(self.filled_amounts(features))

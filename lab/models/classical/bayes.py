@@ -40,7 +40,7 @@ class Bayes(ModelConfig):
     @classmethod
     def suited_to(cls, shape: DataShape) -> Self:
         # Inputs that are nearly always 0 have almost no variance, so any one of them could rule a class out.
-        return cls(smoothing=0.1) if shape.text or shape.pictures or shape.categories else cls()
+        return cls(smoothing=0.1) if shape.text or shape.pictures or shape.categories or shape.pretrained else cls()
 
     def estimator(self, folds: Sequence[EncodedFold]) -> Estimator:
         return BayesEstimator(self, folds[0])

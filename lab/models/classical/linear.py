@@ -13,7 +13,7 @@ from lab.i18n.text import Message, msg, pmsg
 from lab.models.classical.estimator import SklearnEstimator
 from lab.models.coefficients import coefficient_bars
 from lab.models.explanations import Explanation
-from lab.models.model import EncodedFold, Estimator, ModelConfig, loss_setting
+from lab.models.model import DataShape, EncodedFold, Estimator, ModelConfig, loss_setting
 from lab.models.network.config import Network
 from lab.prepare.inputs import InputPlan
 from lab.settings import Task, setting
@@ -75,6 +75,15 @@ class Linear(ModelConfig):
         high=200_000,
         when=lambda linear, _: linear.stepwise,
     )
+
+    @classmethod
+    def suited_to(cls, shape: DataShape) -> Self:
+        """Pretrained features outnumber the examples. With few, a strong penalty would make every answer unsure."""
+        if not shape.pretrained:
+            return cls()
+        return cls(
+            strength=10.0 if shape.rows < 60 else 30.0 if shape.rows < 200 else 100.0 if shape.rows < 500 else 300.0
+        )
 
     def estimator(self, folds: Sequence[EncodedFold]) -> Estimator:
         if not self.stepwise:

@@ -53,7 +53,7 @@ class Neighbours(ModelConfig):
 
     @classmethod
     def suited_to(cls, shape: DataShape) -> Self:
-        return cls(k=5 if shape.rows >= 20 else 1, distance="cosine" if shape.text else "euclidean")
+        return cls(k=5 if shape.rows >= 20 else 1, distance="cosine" if shape.text or shape.pretrained else "euclidean")
 
     def estimator(self, folds: Sequence[EncodedFold]) -> Estimator:
         return NeighboursEstimator(self, folds[0])

@@ -41,7 +41,7 @@ class Network(NetworkSettings):
             return cls(epochs=min(200, max(10, 10 * round(2000 / shape.rows))))
         if shape.text or shape.rows > 20_000:
             return cls(epochs=10, batch=128)
-        return cls(epochs=40) if shape.pictures or shape.rows > 3000 else cls()
+        return cls(epochs=40) if shape.pictures or shape.pretrained or shape.rows > 3000 else cls()
 
     def estimator(self, folds: Sequence[EncodedFold]) -> Estimator:
         from lab.models.network.trainer import Trainer  # imports torch, which only workers may load
