@@ -83,13 +83,28 @@ async function middleSquare(picture, width, height) {
   return new Blob([Uint8Array.from(text, (letter) => letter.charCodeAt(0))], { type: "image/jpeg" });
 }
 
+// Where it can, the browser decodes a JPEG at a fraction of its size, which takes a third of the time.
+async function decodedSmall(file) {
+  if (!(window.ImageDecoder && "rotation" in VideoFrame.prototype)) return null; // older ones may ignore the rotation
+  const size = { desiredWidth: 3 * SIDE, desiredHeight: 3 * SIDE };
+  const decoder = new ImageDecoder({ data: await file.arrayBuffer(), type: file.type, ...size });
+  try {
+    const { image } = await decoder.decode();
+    if (Math.min(image.displayWidth, image.displayHeight) >= SIDE) return image;
+    image.close();
+    return null;
+  } finally {
+    decoder.close();
+  }
+}
+
 // The file itself if it is not a JPEG that the browser can read. The lab reads the rest, such as HEIC and 16-bit PNG.
 export async function shrunk(file) {
   if (file.type !== "image/jpeg") return file;
   let picture;
   try {
-    picture = await createImageBitmap(file);
-    return await middleSquare(picture, picture.width, picture.height);
+    picture = (await decodedSmall(file).catch(() => null)) ?? (await createImageBitmap(file));
+    return await middleSquare(picture, picture.displayWidth ?? picture.width, picture.displayHeight ?? picture.height);
   } catch (_) {
     return file;
   } finally {

@@ -1,12 +1,14 @@
 """The project, and every change that can be made to it. Each method returns a new one, or raises `UserError`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from lab.data.catalog import load
-from lab.data.dataset import Source
+from lab.data.collection import Collection
+from lab.data.dataset import Medium, Source
 from lab.data.drawing import Drawing
 from lab.data.own import FromFile, Own, Pixels
 from lab.evaluate.scoring import Scoring
@@ -24,11 +26,11 @@ from lab.models.model import ModelConfig
 from lab.notices import UserError
 from lab.prepare.folds import FoldPlan
 from lab.prepare.split import SplitPlan
+from lab.project.examples import SET_NAMES, ExampleSet, SetName
 from lab.project.history import HistoryEntry, Opening, Pin
 from lab.project.locks import KIND, Locks
 from lab.project.notebook import Notebook
 from lab.project.visits import Visits
-from lab.reading import limits
 from lab.screening.units import suits
 from lab.storable import FromCatalog
 
@@ -62,7 +64,14 @@ class Project:
     # What the learner made, and is not using now:
     earlier_data: tuple[AnySource, ...] = ()  # drawings and uploads, the latest last
     earlier_models: tuple[AnyModel, ...] = ()  # at most one of each kind
-    new_pictures: tuple[tuple[str, Pixels], ...] = ()  # being collected, each with its class
+    new_pictures: tuple[tuple[str, Pixels], ...] = ()  # from before there was a studio, which offers to take them in
+    # The studio's. Training copies them into the spec:
+    studio_kind: Medium = "photos"
+    photos: ExampleSet = field(default_factory=ExampleSet)
+    sentences: ExampleSet = field(default_factory=ExampleSet)
+    fooling_photos: ExampleSet = field(default_factory=ExampleSet)
+    fooling_sentences: ExampleSet = field(default_factory=ExampleSet)
+    # About the project:
     notebook: Notebook = field(default_factory=Notebook)
     visits: Visits = field(default_factory=Visits)  # only in the project that holds the lessons' answers
     name: str = ""  # empty until the learner gives it one
@@ -109,7 +118,10 @@ class Project:
 
     @property
     def file_bytes(self) -> int:
-        return _file_bytes(self.sources)
+        return _file_bytes(self.sources, self.photos, self.fooling_photos)
+
+    def examples(self, name: SetName) -> ExampleSet:
+        return getattr(self, name)
 
     def settings(self, part: str) -> Any:
         return getattr(self.spec if part in PARTS else self, part)
@@ -332,12 +344,14 @@ class Project:
     def with_notebook(self, **fields: Any) -> "Project":
         return replace(self, notebook=self.notebook.updated(**fields))
 
-    def with_picture(self, label: str, pixels: bytes) -> "Project":
-        limits.check(pictures=len(self.new_pictures) + 1)
-        return replace(self, new_pictures=(*self.new_pictures, (label, pixels)))
+    def with_examples(self, name: SetName, update: Callable[..., ExampleSet], *arguments: object) -> "Project":
+        return self.having(**{name: update(self.examples(name), *arguments)})
 
-    def without_pictures(self, label: str) -> "Project":
-        return replace(self, new_pictures=tuple(each for each in self.new_pictures if each[0] != label))
+    def with_renamed_class(self, kind: Medium, old: str, new: str) -> "Project":
+        """Also among the examples that were collected to fool the model."""
+        fooling: SetName = "fooling_photos" if kind == "photos" else "fooling_sentences"
+        renamed = self.with_examples(kind, ExampleSet.with_renamed, old, new)
+        return renamed.with_examples(fooling, ExampleSet.relabelled, old, new)
 
     # Changing the history
 
@@ -402,6 +416,7 @@ class Project:
                 project, earlier_data=_set_aside([*self.earlier_data, *other.earlier_data], other.spec.data)
             )
         project = project.with_notebook(name=other.notebook.name, notes=other.notebook.notes)
+        project = project.having(**{name: other.examples(name) for name in SET_NAMES})
         return replace(project, view=other.view, locks_to_share=other.locks_to_share, new_pictures=other.new_pictures)
 
     def cleared(self) -> "Project":
@@ -442,7 +457,7 @@ class Project:
         pin = replace(other.pin, number=numbers[other.pin.number]) if other.pin and other.pinned else self.pin
         _check_runs(len(history))
         return replace(
-            other,
+            other.having(**{name: self.examples(name).merged(other.examples(name)) for name in SET_NAMES}),
             pin=pin,
             history=tuple(history),
             selected=selected,
@@ -487,8 +502,12 @@ def _same_scale(first: Spec, second: Spec) -> bool:
     return first.model.shares_thresholds_with(second.model) and _same_question(first, second)
 
 
-def _file_bytes(sources: list[Source]) -> int:
-    return sum(len(file.data) for file in {source.file for source in sources if isinstance(source, FromFile)})
+def _file_bytes(sources: list[Source], *sets: ExampleSet) -> int:
+    """A file or a photo that several of them hold counts once."""
+    files = {source.file for source in sources if isinstance(source, FromFile)}
+    holders = {id(each.examples): each for each in (*sources, *sets) if isinstance(each, Collection | ExampleSet)}
+    photos = {example.photo for holder in holders.values() for example in holder.examples}
+    return sum(len(file.data) for file in files) + sum(map(len, photos))
 
 
 def _set_aside(sources: list[Source], in_use: Source) -> tuple[Source, ...]:

@@ -70,6 +70,10 @@ async def _save_status(request: Request) -> Response:
     return (await _loaded()).save_status(request)
 
 
+async def _examples(request: Request) -> Response:
+    return await (await _loaded()).serve_examples(request)
+
+
 async def _live_view(socket: WebSocket) -> None:
     await _service().result().serve(socket)
 
@@ -106,6 +110,8 @@ ROUTES = [
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
     Mount("/live/plotly", _Scripts(directory=PLOTLY.parent)),
     Route("/open", _open_as_owner),
+    Route("/live/examples/{name}", _examples, methods=["GET", "PUT"]),
+    Route("/live/examples/{name}/{digest}", _examples),
     Route("/live/status", _save_status),
     *(Route(f"/{address}", _page) for address in PAGES),
 ]

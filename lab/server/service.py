@@ -13,6 +13,7 @@ from lab.jobs.preload import load_libraries
 from lab.jobs.progress import Progress
 from lab.reading.isolation import set_runner
 from lab.server.class_updates import serve_class_updates
+from lab.server.examples import serve_examples
 from lab.server.live_socket import serve
 from lab.server.presence import PresenceMiddleware
 from lab.server.users import open_as_owner, save_status
@@ -20,7 +21,16 @@ from lab.workspace.autosave import AUTOSAVE
 from lab.workspace.pool import POOL, reader_on
 from lab.workspace.tasks import BackgroundTask
 
-__all__ = ["PresenceMiddleware", "open_as_owner", "save_status", "serve", "serve_class_updates", "start", "stop"]
+__all__ = [
+    "PresenceMiddleware",
+    "open_as_owner",
+    "save_status",
+    "serve",
+    "serve_class_updates",
+    "serve_examples",
+    "start",
+    "stop",
+]
 
 
 def _warm(progress: Progress) -> None:

@@ -37,7 +37,11 @@ def start_reading(
                 progress.report({TASK: 0.1})
                 if isinstance(source, Tabular):
                     source.table()
-                    progress.report({TASK: 0.5})
+                    progress.report({TASK: 0.3})
+                start = progress.fraction
+                outcome.source = source = source.prepared(
+                    lambda share: progress.report({TASK: start + (0.7 - start) * share}), workspace.project.sources
+                )
                 load(source)
                 progress.report({TASK: 0.75})
                 workspace.choose_data(source, progress.stop)

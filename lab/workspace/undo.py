@@ -14,6 +14,8 @@ _OTHER_CHOICES = (  # those outside the experiment
     (msg("the features in the picture"), attrgetter("view")),
     (msg("the locks"), attrgetter("locks", "locks_to_share")),
     (msg("your new pictures"), attrgetter("new_pictures")),
+    (msg("your photos"), attrgetter("photos", "fooling_photos")),
+    (msg("your sentences"), attrgetter("sentences", "fooling_sentences")),
 )
 
 
@@ -28,7 +30,7 @@ class UndoStack:
         if before.lesson_step != after.lesson_step:  # a lesson's step is no choice, and earlier ones do not fit it
             self.clear()
         elif _choices(before) != _choices(after) or _rescored(before, after):
-            if drag is None or drag is not self._open_drag:
+            if drag is None or drag != self._open_drag:
                 self.earlier.append(before)
             self.later.clear()
             self._open_drag = drag

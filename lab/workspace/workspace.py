@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter, is_
 from threading import Event, RLock
 from typing import Concatenate, ParamSpec, Protocol
 
@@ -34,6 +35,7 @@ from lab.workspace.undo import UndoStack
 
 P = ParamSpec("P")
 STEPS_A_SECOND: dict[Speed, float] = {"slow": 3, "medium": 30, "full": math.inf}
+_FILE_HOLDERS = attrgetter("spec.data", "earlier_data", "photos", "fooling_photos")
 _SECONDS_TO_WATCH = 4  # a quick model grow
 
 
@@ -105,9 +107,7 @@ class Workspace:
         with self._transaction():
             before = self._now
             project = update(before.project, *args, **kwargs)
-            same_files = (
-                project.spec.data is before.project.spec.data and project.earlier_data is before.project.earlier_data
-            )
+            same_files = all(map(is_, _FILE_HOLDERS(project), _FILE_HOLDERS(before.project)))
             more_bytes = 0 if same_files else project.file_bytes - before.project.file_bytes
             if more_bytes > 0 or project.runs_started > before.project.runs_started:
                 self._check_room(more_bytes)
@@ -126,10 +126,11 @@ class Workspace:
                 entries = filter(None, [project.pinned, *reversed(project.history)])
                 self.models.keep_only([new.spec, *(each.run.spec for each in entries)])
 
-    def choose_data(self, data: Source, stop: Event | None = None) -> None:
+    def choose_data(self, data: Source, stop: Event | None = None, model: str | None = None) -> None:
         """The checks run on a worker first, so that the data and its honest split arrive as one change.
 
         They wait while the target is still to be chosen. An upload that was trained on before gets that split back.
+        `model` is the key of a model to change to in the same step.
         """
         known, stop = (self.spec, *(entry.spec for entry in reversed(self.project.history))), stop or Event()
         before = next(
@@ -139,7 +140,16 @@ class Workspace:
         _ = split_dataset(data, split or self.spec.split.for_other_data())  # here, and not under the lock
         if stop.is_set():
             raise Cancelled
-        self.change(Project.with_data, data, split)
+        with self._transaction():
+            self.change(Project.with_data, data, split)
+            if model:
+                self.change(Project.with_model, model)
+
+    def change_in_batch(self, batch: str | None, update: Callable[[Project], Project]) -> None:
+        """Changes of one batch that follow each other are one step to undo."""
+        with self._transaction():
+            self._drag = batch
+            self.change(update)
 
     def open_test_set(self, result: Result) -> None:
         self.change(Project.with_opening, result.spec, result.step, result.outputs("test"))

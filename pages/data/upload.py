@@ -7,18 +7,17 @@ from functools import partial
 import streamlit as st
 
 from lab.data.dataset import Source
-from lab.data.own import Own, OwnRegion, OwnTable, Shots, source_for
+from lab.data.own import Own, OwnRegion, OwnTable, source_for, with_best_features
 from lab.i18n.text import _, msg, ngettext
 from lab.notices import Notice, UserError, shortened
-from lab.project.project import Project
-from lab.reading.cells import clean
-from lab.reading.pictures import read_picture
-from lab.reading.upload import PICTURE_SUFFIXES, Upload
+from lab.reading.upload import Upload
 from lab.sharing.link import file_id
 from lab.workspace.reading import TASK, start_reading
+from lab.workspace.studio import ZIPS, start_opening
 from pages.data.reading import sheet_choice, show_reading, show_refused
 from pages.shared.address import follow_link
-from pages.shared.messages import errors_shown, escaped, show_notices
+from pages.shared.display import next_page
+from pages.shared.messages import escaped, show_notices
 from pages.shared.state import (
     SECONDS_WITHOUT_PROGRESS,
     bound,
@@ -115,11 +114,11 @@ def _earlier_data() -> None:
 def bring_your_own() -> None:
     if _WAY not in st.session_state:  # Streamlit forgets a widget that is not drawn, so the learner has been elsewhere
         _forget_refusal()
-    names = {"file": _("A file"), "paste": _("Paste a table"), "shots": _("Pictures, class by class")}
+    names = {"file": _("A file"), "paste": _("Paste a table")}
     way = st.radio(
         _("How to bring it"), list(names), format_func=names.__getitem__, key=_WAY, label_visibility="collapsed"
     )
-    {"file": _from_file, "paste": _from_clipboard, "shots": _from_shots}[way]()
+    {"file": _from_file, "paste": _from_clipboard}[way]()
     _read_requested()
     source = st.session_state.get(_WAITING) or current_workspace().spec.data
     if isinstance(source, OwnRegion) and not is_reading():
@@ -127,6 +126,7 @@ def bring_your_own() -> None:
     elif isinstance(source, OwnTable) and not is_reading():
         sheet_choice(source, partial(_reread, source))
     _earlier_data()
+    _way_to_studio()
 
 
 def is_reading() -> bool:
@@ -154,7 +154,7 @@ def show_how_it_is_read() -> None:
 def _from_file() -> None:
     def chosen() -> None:
         if file := st.session_state["own file"]:
-            _request(lambda: source_for(Upload(file.name, file.getvalue())))
+            _request(lambda: with_best_features(source_for(Upload(file.name, file.getvalue()))))
 
     file_uploader(
         _("A table, a map or a zip of folders"),
@@ -171,51 +171,18 @@ def _from_clipboard() -> None:
     def pasted() -> None:
         text = st.session_state["pasted"]  # it arrives with the click
         name = _("Pasted table")
-        _request(lambda: OwnTable(file=Upload(name, text.encode())))
+        _request(lambda: with_best_features(OwnTable(file=Upload(name, text.encode()))))
 
     st.text_area(_("Copy cells in a spreadsheet, with the column names. Paste them here."), height=130, key="pasted")
     where_files_go()
     st.button(_("Use this table"), type="primary", on_click=pasted)
 
 
-def _from_shots() -> None:
-    # Live, since dropping a file does not take the cursor out of the box.
-    st.text_input(_("Name a class, then add its pictures"), _("class 1"), max_chars=40, key="class", live="100ms")
-
-    def add(key: str) -> None:
-        files = st.session_state[key] if isinstance(st.session_state[key], list) else [st.session_state[key]]
-        st.session_state.round = st.session_state.get("round", 0) + 1  # a new key empties the uploader
-        typed = clean(st.session_state["class"]) or _("unnamed")
-        known = {name.casefold(): name for name, _pixels in current_session().own.project.new_pictures}
-        st.session_state["new shots"] = [(known.get(typed.casefold(), typed), file) for file in files if file]
-
-    key = f"shots {st.session_state.get('round', 0)}"
-    if st.toggle(
-        _("Use the camera"),
-        help=_("The camera works only on the computer that runs the lab. On a phone, upload photos."),
-    ):
-        st.camera_input(_("Take a picture"), key=key + "camera", on_change=add, args=(key + "camera",))
-        where_files_go()
-    else:
-        file_uploader(_("Pictures"), PICTURE_SUFFIXES, accept_multiple_files=True, key=key, on_change=add, args=(key,))
-    own = current_session().own
-    for name, file in st.session_state.pop("new shots", ()):
-        with errors_shown():
-            own.change(Project.with_picture, name, read_picture(Upload(file.name, file.getvalue())).tobytes())
-    labels = [name for name, _pixels in own.project.new_pictures]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for name in dict.fromkeys(labels):
-            text, removal = (
-                escaped(
-                    ngettext("{name}: {count:,} picture", "{name}: {count:,} pictures", labels.count(name), name=name)
-                ),
-                (Project.without_pictures, name),
-            )
-            st.button(text, icon=":material/delete:", help=_("Removes this class."), on_click=own.change, args=removal)
-        use = partial(Shots, shots=own.project.new_pictures)
-        st.button(
-            _("Use these pictures"), type="primary", disabled=len(set(labels)) < 2, on_click=_request, args=(use,)
-        )
+def _way_to_studio() -> None:
+    if type(source := current_workspace().spec.data) in ZIPS and st.button(_("Open these examples in the Studio")):
+        start_opening(current_workspace(), source)
+        st.switch_page("pages/studio/page.py")
+    next_page("studio", _("Photos or sentences: use the Studio"))
 
 
 def _reread(source: OwnTable, option: str, value: object) -> None:

@@ -41,7 +41,7 @@ def project(pool):
     workspace.open_test_set(workspace.result)
     analyses.run_folds(workspace)
     workspace.tasks.find("cross_validation").wait()
-    workspace.change(Project.with_picture, "new", bytes(3072))
+    workspace.change(Project.having, new_pictures=(("new", bytes(3072)),))
     workspace.change(Project.with_notebook, notes="Naïve <b>", answers={"loss/1": Answer(question="Why?", chosen="10")})
     return workspace.project
 
@@ -88,7 +88,9 @@ def test_the_releases_file_opens_with_its_kept_epoch_threshold_and_fair_test_sco
     workspace.open_project(opened((SAMPLE.with_name("pupils.holdout")).read_bytes()))
     project, result = workspace.project, workspace.result
     assert [entry.run.step for entry in project.history] == [100, 200] and not workspace.state.stale
-    assert result.name == "Neural network with 2 layers, epoch 27, threshold 80%" and project.opening(result.spec, 27).fair
+    assert (
+        result.name == "Neural network with 2 layers, epoch 27, threshold 80%" and project.opening(result.spec, 27).fair
+    )
     assert result.scores("test") == pytest.approx(fitted(result.spec, 27).scores("test"), rel=1e-4)
     assert project.notebook.name == "Zoë <b>李</b>" and "<i>x</i>" in project.notebook.notes
 
