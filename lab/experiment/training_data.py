@@ -8,7 +8,8 @@ from lab.caches import weak_value_cache
 from lab.data.dataset import Rows, Source
 from lab.experiment.spec import Spec
 from lab.experiment.split_dataset import split_dataset
-from lab.notices import Notice
+from lab.i18n.text import msg
+from lab.notices import Notice, UserError
 from lab.prepare.folds import Fold, FoldPlan, cut_folds
 from lab.prepare.split import SplitPlan
 from lab.prepare.words import BagOfWords
@@ -54,5 +55,7 @@ def _training_data(data: Source, split: SplitPlan, plan: FoldPlan | None) -> Tra
     if plan is None:
         fold = Fold(np.searchsorted(positions, split_data.split.validation), len(rows), np.array([], int))
         return TrainingData(digest(data, split), rows, classes, dataset.bag, [fold], is_hold_out=True, groups=groups)
+    if dataset.collected and len(np.unique(split_data.units[positions])) <= len(classes):
+        raise UserError(msg("Folds need at least two recordings or examples of a class. Add another to each class."))
     folds, notices = cut_folds(rows.targets, classes, plan, split_data.units[positions], split.by == "time")
     return TrainingData(digest(data, split, plan), rows, classes, dataset.bag, folds, False, tuple(notices), groups)

@@ -140,6 +140,7 @@ def download(kind: Medium, progress: Watcher) -> None:
                     file.name,
                     revision=model.revision,
                     local_dir=staging,
+                    endpoint=os.environ.get("HF_ENDPOINT"),  # a mirror
                     token=False,
                     tqdm_class=_bar(count),
                 )

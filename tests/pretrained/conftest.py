@@ -1,2 +1,3 @@
-from tests.cli.conftest import command  # noqa: F401
+from tests.cli.conftest import command, refusal  # noqa: F401
+from tests.export.test_script import check  # noqa: F401
 from tests.pretrained.kit import installed_models  # noqa: F401
