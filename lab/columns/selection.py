@@ -94,11 +94,21 @@ def short_number(number: float) -> str:
     return f"{number:z.{_DIGITS_SHOWN}g}"
 
 
+def read_number(text: str) -> float:
+    """A comma is a decimal mark, unless it parts thousands. Raises `ValueError`."""
+    text = text.replace("−", "-")
+    number = float(text.replace(",", "" if _THOUSANDS.fullmatch(text) else "."))
+    if not np.isfinite(number):
+        raise ValueError(text)
+    return number
+
+
 def columns_of(frame: pd.DataFrame, dates: Collection[str] = ()) -> list[GridColumn]:
     return [GridColumn(str(name), cells, "date" if name in dates else "plain") for name, cells in frame.items()]
 
 
-def select(columns: Sequence[GridColumn], query: Query) -> Selection:
+def select(columns: Sequence[GridColumn], query: Query, order: np.ndarray | None = None) -> Selection:
+    """`order` lists the rows as they come before any sorting."""
     kept, unreadable = np.ones(len(columns[0].values), bool), []
     for place, text in query.filters.items():
         if place < len(columns) and text.strip():
@@ -111,7 +121,7 @@ def select(columns: Sequence[GridColumn], query: Query) -> Selection:
         for column in columns:
             found |= _holds(column, search)
         kept &= found
-    rows = np.flatnonzero(kept)
+    rows = np.flatnonzero(kept) if order is None else order[kept[order]]
     if query.sort and query.sort[0] < len(columns):
         rows = _sorted(columns[query.sort[0]], rows, descending=query.sort[1])
     return Selection(rows, tuple(unreadable))
@@ -183,10 +193,7 @@ def _span(column: GridColumn, text: str) -> tuple[float, float] | tuple[np.datet
             raise ValueError(text)
         period = np.datetime64("-".join(part.zfill(2) for part in text.split("-")))
         return period.astype("datetime64[s]"), (period + 1).astype("datetime64[s]") - 1
-    text = text.removesuffix("%").strip().replace("−", "-")
-    number = float(text.replace(",", "" if _THOUSANDS.fullmatch(text) else "."))
-    if not np.isfinite(number):
-        raise ValueError(text)
+    number = read_number(text.removesuffix("%").strip())
     if column.style == "percent":
         return (number - 0.05) / 100, (number + 0.05) / 100
     last_digit = 10.0 ** (np.floor(np.log10(abs(number))) + 1 - _DIGITS_SHOWN) if number else 0

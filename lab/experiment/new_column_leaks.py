@@ -27,9 +27,7 @@ def with_new_columns(leaks: Leaks, dataset: Dataset) -> Leaks:
     def pass_on(origins: list[str] | tuple[str, ...]) -> None:
         for name in unsuspected(made_from(set(origins) - set(dataset.trusted), recipes)):
             sources = [source for source in needed_for([name], recipes) if source in origins]
-            leaks[name,] = msg(
-                "It is made from {columns}, and so can reveal the target.", columns=listed(sources)
-            )
+            leaks[name,] = msg("It is made from {columns}, and so can reveal the target.", columns=listed(sources))
 
     target_sources = needed_for([dataset.target], recipes)
     leaks = {names: how for names, how in leaks.items() if not set(names) <= set(target_sources)}

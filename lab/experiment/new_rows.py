@@ -13,6 +13,7 @@ from lab.columns.values import Conversion, convert_columns
 from lab.data.dataset import Dataset, Source
 from lab.data.new_columns import feature_recipes, gap_notices
 from lab.data.own import OwnTable
+from lab.data.pretrained import new_feature_rows
 from lab.experiment.result import Result
 from lab.i18n.text import msg, nmsg
 from lab.notices import Notice, UserError, listed
@@ -36,7 +37,8 @@ class NewRows:
 
 def read_new_rows(upload: Upload, source: Source, dataset: Dataset, sheet: str | None = None) -> NewRows:
     """Without a `sheet`, it takes the one that has the features and the fewest targets filled in."""
-    if dataset.picture:
+    dataset = dataset.in_words
+    if dataset.medium == "photos":
         raise UserError(msg("This model looks at pictures, so it cannot predict for the rows of a table."))
     if kind_of(upload) != "table":
         raise UserError(msg("{file} is not a table.", file=upload.name))
@@ -159,6 +161,9 @@ def _feature_cells(table: Table, dataset: Dataset) -> dict[str, pd.Series]:
 
 def features_from(table: Table, dataset: Dataset) -> tuple[pd.DataFrame, list[Notice]]:
     """Columns are matched by name, in any order and letter case, and read as the training rows' were."""
+    if dataset.pretrained:
+        texts, notices = features_from(table, dataset.in_words)
+        return new_feature_rows(dataset.pretrained, texts.iloc[:, 0].tolist()), notices
     conversions, columns, notices = _conversions(dataset, table), {}, list(table.notices)
     if (decimal := table.assumed.decimal) and decimal != _decimal(dataset):
         conversions = {n: replace(c, numbers=replace(c.numbers, decimal=decimal)) for n, c in conversions.items()}

@@ -91,10 +91,11 @@ def _column(source: Tabular, column: Column, label: str, has_answers: bool) -> N
     name.html(f"{bold} {remark}<br><small>{escape(translated(column.reason))}</small>")
     shape.html(distribution_html(column))
     with kind, st.container(horizontal=True, gap="xsmall", wrap=False):
+        is_new = column.conversion and column.conversion.recipe
         shown = "ignored" if column.role == "ignored" and not has_answers else column.kind
         selectbox(
             escaped(_("Kind of {column}", column=label)),
-            [*(["nominal"] if column.made_from else get_args(Kind)), *([] if is_target else ["ignored"])],
+            [*([column.kind] if column.made_from or is_new else get_args(Kind)), *([] if is_target else ["ignored"])],
             format_func=_KINDS.__getitem__,
             label_visibility="collapsed",
             filter_mode=None,

@@ -14,8 +14,10 @@ from lab.notices import Notice, short_names
 from pages.data.columns import target_controls
 from pages.shared.chart import chart
 from pages.shared.controls import controls, folded_controls, view_controls
+from pages.shared.display import next_page
 from pages.shared.examples import picture_tiles
 from pages.shared.messages import escaped, show_notices
+from pages.shared.pretrained import choose_features
 from pages.shared.state import choose_data, current_workspace, guarded
 
 _PICTURES, _MOST_CLASSES_COUNTED, _MOST_DRAWINGS = 30, 12, 5
@@ -34,7 +36,11 @@ def show_overview(source: Source, dataset: Dataset) -> None:
         with picture:
             _picture(dataset, 440 if is_table else 500)
         with side:
+            choose_features()
             controls("data", "shown")
+            if is_table:
+                with st.container(key="aside-table"):
+                    next_page("table", _("See the charts and all the rows"))
             with st.container(key="aside-notices"):
                 _notices(dataset.notices)
             view_controls(slicing=False)
@@ -46,7 +52,7 @@ def show_overview(source: Source, dataset: Dataset) -> None:
 
 
 def _picture(dataset: Dataset, height: int) -> None:
-    if dataset.picture:
+    if dataset.medium == "photos":
         known, classes = dataset.known, dataset.classes
         each = max(1, _PICTURES // len(classes))
         firsts = np.concatenate([np.flatnonzero(known.targets == label)[:each] for label in range(len(classes))])
@@ -54,7 +60,7 @@ def _picture(dataset: Dataset, height: int) -> None:
     else:
         workspace = current_workspace()
         drawing = Map(dataset, workspace.projection(workspace.spec), height)
-        drawing.rows(dataset.rows)
+        drawing.rows(dataset.known if dataset.columns else dataset.rows)
         chart(drawing.figure, _("Each row as a point, coloured by its target"))
 
 
@@ -67,7 +73,11 @@ def _size(dataset: Dataset) -> list[str]:
         else nmsg("{count:,} row.", "{count:,} rows.", rows)
     )
     sampled = nmsg("The picture shows {count:,} random row.", "The picture shows {count:,} random rows.", MOST_POINTS)
-    return [size, sampled] if rows > MOST_POINTS and not dataset.picture else [size]
+    if dataset.medium == "photos":
+        return [size]
+    drawn = len(dataset.open_rows) if dataset.columns and dataset.open_rows is not None else rows
+    sealed = _("The test rows are not in the picture.") if drawn < rows else ""
+    return [size, sampled if drawn > MOST_POINTS else "", sealed]
 
 
 def _needs_attention(notice: Notice) -> bool:

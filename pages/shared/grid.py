@@ -25,6 +25,7 @@ def grid(
     *,
     version: Hashable = None,
     sort: tuple[int, bool] | None = None,
+    order: np.ndarray | None = None,
     thumbnail: Callable[[int], str] | None = None,
     on_open: Callable[[int], object] | None = None,
     open_label: str = "",
@@ -33,8 +34,8 @@ def grid(
 ) -> None:
     """`version` changes whenever the cells do. With it, turning a page does not sort again.
 
-    `sort` is the first order: a column's position, and whether it descends. The callbacks get a row's position.
-    `thumbnail` gives a picture's address, and `on_open` is called by a button in each row.
+    `sort` is the first order: a column's position, and whether it descends. Without it the rows come in `order`.
+    The callbacks get a row's position. `thumbnail` gives a picture's address, and `on_open` is called by a button in each row.
     """
     names = [translated(column.name) for column in columns]
     layout = zlib.crc32(repr((names, sort)).encode())  # a query about other columns is dropped
@@ -50,7 +51,7 @@ def grid(
             on_open(row)  # here and not in the callback, where it could not go to another page
             st.rerun()
         query = _query(key, layout, sort)
-        selection = _selection(columns, query, key, version)
+        selection = _selection(columns, query, order, key, version)
         page, first, pages = _page(len(selection.rows), query.page, page_rows)
         rows = selection.rows[first : first + page_rows]
         wanted = query.column_search.strip().casefold()
@@ -99,12 +100,14 @@ def _query(key: str, layout: int, sort: tuple[int, bool] | None) -> Query:
         return Query(sort=sort)
 
 
-def _selection(columns: Sequence[GridColumn], query: Query, key: str, version: Hashable) -> Selection:
+def _selection(
+    columns: Sequence[GridColumn], query: Query, order: np.ndarray | None, key: str, version: Hashable
+) -> Selection:
     asked = (version, len(columns), query.sort, query.filters, query.search)
     last_asked, selection = st.session_state.get(f"{key} selection", (None, None))
     if version is None or asked != last_asked:
         with st.spinner(_("Finding the rows")):  # it appears only after half a second
-            selection = select(columns, query)
+            selection = select(columns, query, order)
         st.session_state[f"{key} selection"] = asked, selection
     return selection
 
