@@ -17,6 +17,7 @@ function makeLine() {
 
 function mount(root) {
   const [said, about, finding] = [element("strong"), part("about", "span"), part("finding", "p")];
+  const chance = part("chance", "span");
   const reset = element("button", { type: "button", textContent: gettext("Back to the real row") });
   const [first, last, list, threshold, ghost] = [
     makeLine(),
@@ -32,7 +33,7 @@ function mount(root) {
   threshold.append(element("span", { textContent: gettext("Threshold") }));
   last.bar.before(ghost);
   const picture = part("picture", "div", part("marks", "div", threshold), first.root, list, last.root);
-  root.append(part("head", "div", said, about, reset), finding, picture);
+  root.append(part("head", "div", said, chance, about, reset), finding, picture);
 
   const lines = new Map();
   let [changes, added] = [new Map(), []];
@@ -137,6 +138,7 @@ function mount(root) {
     reset.disabled = !changes.size;
     setText(first.number, data.typical.text);
     setText(last.number, answer.text);
+    setText(chance, answer.said === answer.text ? "" : `${data.title}: ${answer.text}`);
     setText(last.name, changes.size ? gettext("With your changes") : gettext("This row's answer"));
     setText(last.control, changes.size ? gettext("Real row: {answer}", { answer: data.real.text }) : "");
     const words = { answer: answer.said };

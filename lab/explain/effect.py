@@ -1,6 +1,6 @@
 """The effect of one column: the mean answer when every row gets the same value in it (partial dependence)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -23,9 +23,10 @@ from lab.jobs.progress import Progress
 from lab.notices import UserError, listed
 
 GRID_VALUES, MOST_CATEGORIES, _TAIL = 40, 12, 0.02
-_SECONDS, _FEWEST_ROWS, _MOST_ROWS = 0.3, 50, 1000
+_SECONDS, _FEWEST_ROWS, _MOST_ROWS = 0.3, 50, 2000
 _FLAT = 0.04  # of the range of all the answers
-_MOSTLY = 0.8  # of a curve's ups and downs go one way, for it to count as rising or falling
+_SETBACK = 0.25  # of its range, by which a curve may turn back and still count as rising or falling
+_CELLS_AT_A_TIME = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +71,8 @@ class Effect:
                 lowest=self.labels[mean.argmin()],
                 **words,
             )
-        if abs(mean[-1] - mean[0]) < _MOSTLY * np.ptp(mean):
+        rising = mean if mean[-1] > mean[0] else -mean
+        if (np.maximum.accumulate(rising) - rising).max() > _SETBACK * np.ptp(mean):
             ends = {"low": show(mean.min()), "high": show(mean.max())}
             return msg("As {column} grows, {answer} goes both up and down, between {low} and {high}.", **words, **ends)
         ends = {"first": show(mean[0]), "last": show(mean[-1])}
@@ -133,7 +135,10 @@ def effect_columns(dataset: Dataset) -> list[str]:
 def _curves(
     rows: VariedRows, column: str, values: list[Any], scale: AnswerScale, pipeline: FittedPipeline
 ) -> list[np.ndarray]:
-    return list(scale(checked(pipeline.predict(rows.at_each_value(column, values)))).reshape(-1, len(values)))
+    step = max(1, _CELLS_AT_A_TIME // (rows.width * len(values)))
+    blocks = (replace(rows, table=rows.table.iloc[start : start + step]) for start in range(0, len(rows.table), step))
+    outputs = np.concatenate([pipeline.predict(block.at_each_value(column, values)) for block in blocks])
+    return list(scale(checked(outputs)).reshape(-1, len(values)))
 
 
 def column_effect(result: Result, column: str, label: int | None = None, progress: Progress | None = None) -> Effect:

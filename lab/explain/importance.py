@@ -90,6 +90,12 @@ class Importances:
                 columns=top.name,
                 **words,
             )
+        if top is not self.ranked[0]:
+            return msg(
+                "{column} clearly matters: with it shuffled, {score_name} goes from {before} to {after}.",
+                column=listed(top.columns),
+                **words,
+            )
         return msg(
             "The model relies most on {column}: with it shuffled, {score_name} goes from {before} to {after}.",
             column=listed(top.columns),

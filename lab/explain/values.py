@@ -22,10 +22,11 @@ def written(dataset: Dataset, name: str, value: Any) -> Message:
         return verbatim(shortened(value, 40))
     if any(column.name == name and column.kind == "date" for column in dataset.columns):
         return as_day(min(max(value, 2), 9998))
-    if value == round(value) and abs(value) < 1e12:  # no comma in a year
-        return verbatim(f"{value:z{',' * bool(abs(value) >= 10_000)}.0f}".replace("-", "−"))
-    short = f"{value:.5g}"
-    return verbatim(short.replace("-", "−") if float(short) == value and "e" not in short else number(value))
+    if not 1e-4 <= abs(value) < 1e12 and value:
+        return verbatim(number(value))
+    # A value with few digits keeps them all. A year gets no comma.
+    rounded = value if float(f"{value:.7g}") == value else round(value, max(0, 4 - math.floor(math.log10(abs(value)))))
+    return verbatim(f"{rounded:z{',' * bool(abs(value) >= 10_000)}.12g}".replace("-", "−"))
 
 
 def round_steps(known: np.ndarray, count: int) -> np.ndarray:

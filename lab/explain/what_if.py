@@ -105,7 +105,11 @@ class RowExplanation:
                 )
             )
         shared = msg("Columns can work together, so a change in one column can also change the push of another.")
-        return [typical, sharing, accuracy, shared]
+        units = {
+            "chance": [msg("The pushes are in percentage points.")],
+            "decision value": [msg("This model gives no chances. A higher decision value means more like that class.")],
+        }
+        return [typical, sharing, *units.get(shown.scale.kind, []), accuracy, shared]
 
 
 def values_for(spec: Spec, name: str, real: Any) -> list[Any]:

@@ -101,9 +101,10 @@ def _effect_curve(effect: Effect, single: np.ndarray, colour: str, answers: dict
         ],
         hoverinfo="text",
     )
-    # One bin for each value, centred on it.
-    width = max(np.diff(values).min(), np.ptp(values) / _BINS) if len(values) > 1 else 1
-    counts, edges = np.histogram(known, np.arange(values[0] - width / 2, values[-1] + width, width))
+    # A bin spans a whole number of the column's own steps, or whole numbers would make a false pattern.
+    step = np.diff(np.unique(known)).min() if len(values) > 1 else 1
+    width = step * max(1, np.ceil(np.ptp(values) / _BINS / step))
+    counts, edges = np.histogram(known, np.arange(values[0] - step / 2, values[-1] + width, width))
     fig.add_bar(
         x=edges[:-1] + width / 2,
         y=counts,

@@ -18,14 +18,14 @@ def explain(result: Result, moving: bool) -> None:
     if not has_columns(result.spec.dataset):
         return lead_elsewhere(result)
     views = {
-        "importance": (_("Which columns matter?"), show_importance),
-        "effect": (_("What does one do?"), show_effect),
-        "row": (_("Why this answer?"), show_row),
+        "importance": (_("All columns"), show_importance),
+        "effect": (_("One column"), show_effect),
+        "row": (_("One row: what if?"), show_row),
     }
     with st.container(key="stage-explain", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.segmented_control(
-                _("Question"),
+                _("What to explain"),
                 list(views),
                 format_func=lambda view: views[view][0],
                 required=True,

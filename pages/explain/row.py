@@ -11,13 +11,13 @@ from lab.experiment.spec import Spec
 from lab.explain.importance import NOT_CAUSES
 from lab.explain.rows import find_row, open_row
 from lab.explain.what_if import Question, RowExplanation, explain_row
-from lab.i18n.text import _
+from lab.i18n.text import _, joined
 from lab.settings import digest
 from pages.explain.common import VIEW, class_picker, worked_out
 from pages.explain.waterfall import waterfall_data
 from pages.shared.component import component
 from pages.shared.display import next_page, why
-from pages.shared.messages import errors_shown
+from pages.shared.messages import errors_shown, escaped
 from pages.shared.state import bound, guarded
 
 _LINKED, _ASKED, _TYPED, _WATERFALL = "linked row", "explained row", "typed row", "waterfall"
@@ -97,7 +97,8 @@ def show_row(result: Result, moving: bool) -> None:
             class_picker(spec.dataset.classes, label_visibility="collapsed", **choice)
     _waterfall(found, question)
     with st.container(key="aside-row"):
-        why(*found.method, NOT_CAUSES)
+        st.caption(escaped(joined([_("Change a value to ask: what if?"), NOT_CAUSES])))
+        why(*found.method)
         if spec.dataset.texts:
             next_page("predict", _("See which words of a text count"))
 
