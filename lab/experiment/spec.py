@@ -20,7 +20,7 @@ from lab.experiment.split_dataset import SplitDataset, split_dataset
 from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg
 from lab.models.catalog import MODELS
 from lab.models.losses import Loss
-from lab.models.model import ModelConfig
+from lab.models.model import ModelConfig, SweepRange
 from lab.notices import Notice, UserError, shortened
 from lab.prepare.inputs import Encoder, InputPlan
 from lab.prepare.split import Split, SplitPlan
@@ -136,6 +136,14 @@ class Spec:
     def size(self) -> tuple[int, int]:
         """Training rows and inputs."""
         return len(self.parts.train), len(self.encoder.names)
+
+    @property
+    def sweep_ranges(self) -> dict[str, SweepRange]:
+        """The model's, less a degree that would multiply hundreds of inputs with each other."""
+        ranges = self.model.sweep_ranges(self.dataset.task)
+        if self.model.key == "linear" and self.dataset.medium and len(ranges) > 1:
+            del ranges["degree"]
+        return ranges
 
     @property
     def loss(self) -> Loss | None:

@@ -189,7 +189,7 @@ def split_each_class(
     A part is cut only if two classes can be in it, as a score on one class says nothing.
     """
     sizes, firsts = np.bincount(units), np.unique(units, return_index=True)[1]
-    order = np.argsort(pd.util.hash_array(shuffle_keys[firsts] + np.uint64(plan.seed)), kind="stable")
+    order = np.argsort(pd.util.hash_array(shuffle_keys[firsts] + np.uint64(plan.seed % 2**63)), kind="stable")
     members = [order[targets[firsts[order]] == label] for label in range(len(classes))]
     part_of_unit, starts = np.full(len(sizes), 2), [0] * len(classes)
     for part, share, kept in ((0, plan.test, 2 if plan.validation else 1), (1, plan.validation, 1)):

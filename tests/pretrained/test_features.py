@@ -111,7 +111,8 @@ def test_saved_work_opens_without_the_model(name, uninstall):
 
 def test_without_the_model_data_is_plain_and_asking_for_it_offers_the_way_back(uninstall):
     uninstall()
-    assert (source := with_best_features(source_for(reviews()))).features == "plain"
+    source = with_best_features(source_for(reviews()))
+    assert source.features == "plain"
     with pytest.raises(NotInstalled) as refusal:
         source.changed(features="pretrained").prepared()
     assert refusal.value.fixes[0].changes == {"features": "plain"}
@@ -164,7 +165,7 @@ def test_the_linear_model_is_scikit_learns(kind):
     mean, spread = training.mean(axis=0), (training - training.mean(axis=0)).std()
     theirs = LogisticRegression(C=1 / spec.model.strength, tol=1e-8)
     theirs.fit((training - mean) / spread, spec.rows("training").targets)
-    assert fitted(spec).outputs("validation") == pytest.approx(
+    assert np.exp(fitted(spec).outputs("validation")) == pytest.approx(
         theirs.predict_proba((validation - mean) / spread), abs=0.01
     )
 
@@ -181,7 +182,9 @@ def test_the_script_answers_about_new_examples_as_the_lab_does(kind, check, tmp_
     check(spec := spec_of(collection(kind)))
     example, script = spec.dataset.examples[0], runpy.run_path(str(tmp_path / "experiment.py"))
     rows = script["new_rows"]([io.BytesIO(example) if kind == "photos" else example], installed_models / kind)
-    assert script["predict"](rows) == pytest.approx(fitted(spec).predict(spec.data.rows_for([example])), abs=1e-5)
+    assert script["predict"](rows) == pytest.approx(
+        np.exp(fitted(spec).predict(spec.data.rows_for([example]))), abs=1e-5
+    )
 
 
 def test_folds_and_the_verdict_work():
@@ -194,7 +197,11 @@ def test_folds_and_the_verdict_work():
     "instrument", [*(each() for each in INSTRUMENTS.values()), DistributionShift(change="shift")], ids=repr
 )
 def test_every_instrument_works(instrument):
-    analysis = measured(instrument, spec_of(collection("sentences", count=96)), folds=2)
+    spec = spec_of(collection("sentences", count=96))
+    if instrument.key == "recognition":
+        examples = [each.changed(group=f"{each.label} {at // 8}") for at, each in enumerate(spec.data.examples)]
+        spec = spec_of(spec.data.changed(examples=examples)).having(split=SplitPlan(by="group", basis="near-copies"))
+    analysis = measured(instrument, spec, folds=2)
     assert picture_of(analysis).data and "nan" not in analysis.sentence and analysis.findings
 
 
@@ -223,7 +230,7 @@ def test_near_copies_stay_together_whichever_features_are_used():
 @pytest.mark.parametrize("name", ["photos", "sentences", "table"])
 def test_a_challenge_carries_the_features_and_needs_no_model(name, uninstall):
     dealt = split_privately(source := SOURCES[name](), SplitPlan(), 1)
-    open_rows, test_rows, plan = dealt
+    open_rows, test_rows, plan = dealt.open_rows, dealt.test_rows, dealt.split
     theirs = source_of("Ours", open_rows)
     dataset, hidden = load(theirs), unpacked(test_rows)
     assert theirs.rows_for(dataset.examples[:2]).equals(dataset.rows.features.iloc[:2])
