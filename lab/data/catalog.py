@@ -9,6 +9,7 @@ from lab.data.people import Clinic
 from lab.data.pictures import Digits, Fashion, Fruit
 from lab.data.regions import Country, Singapore
 from lab.data.shapes import Blobs, Checkerboard, Circles, Moons, Spiral, Xor
+from lab.data.shortcut import Shortcut
 
 __all__ = ["SOURCES", "load"]
 
@@ -18,6 +19,6 @@ _ENTRIES: tuple[type[Source], ...] = (
     *(tables.Penguins, tables.Footballers, tables.Olympians, tables.Iris, tables.Wine, tables.BreastCancer),
     *(tables.Hypothyroid, tables.Diamonds, tables.Cars, tables.Concrete, tables.Diabetes, Voices, Prices, Clinic),
     tables.Spam,
-    *(Fruit, Digits, Fashion),
+    *(Fruit, Shortcut, Digits, Fashion),
 )
 SOURCES = {entry.key: entry for entry in _ENTRIES}

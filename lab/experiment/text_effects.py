@@ -11,7 +11,7 @@ MOST_PIECES = 300
 
 
 def effects_in_text(
-    row: pd.DataFrame, column: str, predict: Callable[[pd.DataFrame], np.ndarray]
+    row: pd.DataFrame, column: str, predict: Callable[[pd.DataFrame], np.ndarray], most: int = MOST_PIECES
 ) -> list[tuple[str, np.ndarray]]:
     """The text in pieces, each with how far the outputs would fall without it. This works for any model."""
     text = row[column].iloc[0]
@@ -19,7 +19,7 @@ def effects_in_text(
         span
         for match in PIECE.finditer(text)
         for span in ([(sign, sign + 1) for sign in range(*match.span())] if match[1] else [match.span()])
-    ][:MOST_PIECES]
+    ][:most]
 
     def without(word: str) -> str:
         """Every copy goes, since a binary bag would not miss just one."""

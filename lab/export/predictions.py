@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, time
 from functools import cached_property
@@ -13,8 +14,10 @@ import numpy as np
 import pandas as pd
 
 from lab.columns.writing import FORMULA, inert
+from lab.data.dataset import load
+from lab.data.pretrained import MOST_ROWS, MayBePretrained
 from lab.evaluate.formatting import number
-from lab.experiment.new_rows import NewRows
+from lab.experiment.new_rows import NewRows, features_from, read_new_rows
 from lab.experiment.spec import Spec
 from lab.i18n.text import msg, nmsg
 from lab.notices import Notice, UserError, numbered_apart
@@ -23,7 +26,30 @@ from lab.reading.tables import read_raw
 from lab.reading.upload import Upload
 
 _MOST_BYTES_RESTYLED = 40 * 2**20  # openpyxl needs about fifteen times a workbook's XML in memory
+_TEXTS_AT_A_TIME = 96
 _SHEET_LIMITS = 1_048_576, 16_384
+
+
+def read_features(
+    spec: Spec, upload: Upload, sheet: str | None, report: Callable[[float], None] = lambda share: None
+) -> tuple[NewRows, pd.DataFrame, list[Notice]]:
+    """A file's rows, their features and what is to be said about them. It tells `report` what share is done."""
+    source, dataset = spec.data, spec.dataset
+    if isinstance(source, MayBePretrained) and dataset.pretrained:
+        dataset = load(source.plain)  # it knows the column of the texts
+    rows = read_new_rows(upload, source, dataset, sheet)
+    features, notices = features_from(rows.table, dataset)
+    if spec.dataset.pretrained:
+        if len(features) > MOST_ROWS:
+            text = msg("With pretrained features, a file can have at most {most:,} rows. Split it.", most=MOST_ROWS)
+            raise UserError(text)
+        texts, blocks = features.iloc[:, 0].tolist(), []
+        for start in range(0, len(texts), _TEXTS_AT_A_TIME):
+            blocks.append(source.rows_for(texts[start : start + _TEXTS_AT_A_TIME]))
+            report(start / len(texts))
+        features = pd.concat(blocks, ignore_index=True)
+    report(1)
+    return rows, features, notices
 
 
 @dataclass(frozen=True, eq=False)

@@ -137,6 +137,7 @@ DRAWINGS: dict[str, tuple[int, Callable[[Spec], Image.Image]]] = {
     "new-data": (2, _west),
     "new-people": (3, _days),
     "fairness": (2, _missed),
+    "shortcuts": (1, _pictures),
 }
 
 

@@ -10,7 +10,7 @@ from lab.experiment.result import Result
 from lab.instruments.catalog import INSTRUMENTS
 from lab.instruments.instrument import Findings
 from lab.instruments.truth import against_truth
-from lab.lessons import group, own_rule
+from lab.lessons import group, own_rule, shortcut
 from lab.models.catalog import MODELS
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, row_losses
 from lab.models.network.settings import count_parameters
@@ -177,6 +177,7 @@ SHOWS = {
     "test": Show((*_RUN, "test"), _after_run(_test), trains=True),
     "truth": Show((*_RUN, *_TRUTHS), _after_run(_truth), trains=True),
     "cure": Show((*_RUN, *_REMEDIES), _after_run(_remedy), trains=True),
+    "shortcut": Show((*_RUN, *shortcut.FINDINGS), _after_run(shortcut.findings), trains=True),
     "folds": Show(("mean", "sd", "lowest", "highest"), _folds),
     "compare": Show(tuple(MODELS), _compare),
     **{key: Show(entry.findings, _instrument) for key, entry in INSTRUMENTS.items()},

@@ -11,8 +11,7 @@ from lab.live.commands import COMMANDS
 from lab.live.viewer import Viewer
 from lab.notices import UserError
 from lab.server.cookie import token_of
-from lab.server.users import active_session
-from lab.workspace.workspace import Workspace
+from lab.server.users import active_workspace
 
 _QUEUE_SECONDS = 1
 _LONGEST_COMMAND = 4000
@@ -26,7 +25,7 @@ async def serve(socket: WebSocket) -> None:
         return
     await socket.accept()
     try:
-        workspace = await run_in_threadpool(_workspace, token, socket.query_params.get("project", ""))
+        workspace = await run_in_threadpool(active_workspace, token, socket.query_params.get("project", ""))
     except UserError:  # the page says why
         await socket.close(_POLICY_VIOLATION)
         return
@@ -72,8 +71,3 @@ async def serve(socket: WebSocket) -> None:
             task.cancel()
     with suppress(RuntimeError, WebSocketDisconnect):  # the browser has usually closed it already
         await socket.close(_POLICY_VIOLATION)
-
-
-def _workspace(token: str, key: str) -> Workspace:
-    session = active_session(token)
-    return session.workspace(key if session.exists(key) else session.active)

@@ -34,7 +34,7 @@ class PresenceMiddleware:
             return await self._upload(session_for(user_for(token)), scope, receive, send)
         with present(user_for(token)) as sockets:
             # The page's own socket is let in for longer, so that the page can show why its view is not.
-            if sockets <= MOST_SOCKETS * (1 if scope["path"].endswith("/live/socket") else 2):
+            if sockets <= MOST_SOCKETS * (1 if scope["path"].endswith(("/live/socket", "/live/try")) else 2):
                 return await self._app(scope, receive, send)
         socket = WebSocket(scope, receive, send)
         await socket.accept()  # a browser tells a script nothing about a socket that was refused outright

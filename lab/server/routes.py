@@ -78,6 +78,10 @@ async def _live_view(socket: WebSocket) -> None:
     await _service().result().serve(socket)
 
 
+async def _trying(socket: WebSocket) -> None:
+    await _service().result().serve_trying(socket)
+
+
 async def _class_updates(socket: WebSocket) -> None:
     await _service().result().serve_class_updates(socket)
 
@@ -106,6 +110,7 @@ async def _page(request: Request) -> Response:
 
 ROUTES = [
     WebSocketRoute("/live/socket", _live_view),
+    WebSocketRoute("/live/try", _trying),
     WebSocketRoute("/live/class/{topic}", _class_updates),
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
     Mount("/live/plotly", _Scripts(directory=PLOTLY.parent)),

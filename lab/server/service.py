@@ -16,6 +16,7 @@ from lab.server.class_updates import serve_class_updates
 from lab.server.examples import serve_examples
 from lab.server.live_socket import serve
 from lab.server.presence import PresenceMiddleware
+from lab.server.try_socket import serve_trying
 from lab.server.users import open_as_owner, save_status
 from lab.workspace.autosave import AUTOSAVE
 from lab.workspace.pool import POOL, reader_on
@@ -28,6 +29,7 @@ __all__ = [
     "serve",
     "serve_class_updates",
     "serve_examples",
+    "serve_trying",
     "start",
     "stop",
 ]

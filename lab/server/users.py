@@ -15,6 +15,7 @@ from lab.server.cookie import cookie_for, token_of
 from lab.server.instance import owner_key, proves_ownership
 from lab.workspace.sessions import hand_over, session_for
 from lab.workspace.user import OWNER, UserSession
+from lab.workspace.workspace import Workspace
 
 GUEST = "guest-"
 
@@ -31,6 +32,12 @@ def active_session(token: str) -> UserSession:
     """With their training and models back, if they were away. It uses the store, so not on the event loop."""
     (session := session_for(user_for(token))).set_away(False)
     return session
+
+
+def active_workspace(token: str, key: str) -> Workspace:
+    """That project of theirs, or else the one that they have open."""
+    session = active_session(token)
+    return session.workspace(key if session.exists(key) else session.active)
 
 
 async def open_as_owner(request: Request) -> Response:

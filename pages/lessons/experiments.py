@@ -12,6 +12,7 @@ from lab.figures.maps import Map
 from lab.i18n.text import _
 from lab.lessons import own_rule
 from lab.lessons.lesson import Step
+from lab.lessons.shortcut import swapped_check
 from lab.notices import percent
 from lab.workspace import analyses
 from lab.workspace.workspace import Workspace
@@ -23,11 +24,12 @@ from pages.evaluate.subgroups import show_subgroups
 from pages.lessons.cure import show_cure
 from pages.overfitting.instruments import show_instrument
 from pages.overfitting.truth import show_truth
-from pages.predict.forms import ask_about_row, ask_about_spot
+from pages.predict.forms import ask_about
 from pages.shared.chart import chart
 from pages.shared.display import cards
 from pages.shared.examples import picture_tiles
 from pages.shared.feature_vector import what_the_model_sees
+from pages.shared.fooling import show_check
 from pages.shared.live_view import live_view
 from pages.shared.messages import escaped, show_notices
 from pages.shared.result import shown_result, training_rows
@@ -117,9 +119,10 @@ _DRAWINGS: dict[str, Callable[[], object]] = {
     "train": _train,
     "evaluate": _with_model(lambda result: _scores(result, result.spec.scored_part)),
     "test": _with_model(lambda result: _scores(result, "test")),
-    "ask": _with_model(lambda result: (ask_about_row if result.spec.dataset.columns else ask_about_spot)(result)),
+    "ask": _with_model(ask_about),
     "truth": _with_model(show_truth),
     "cure": _with_model(show_cure),
+    "shortcut": _with_model(lambda result: show_check(swapped_check(current_workspace(), result))),
     "folds": _folds,
     "compare": _compare,
 }

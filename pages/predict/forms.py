@@ -1,6 +1,7 @@
 """The ways to put a question to a model."""
 
 import math
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -9,23 +10,22 @@ import pandas as pd
 import streamlit as st
 
 from lab.data.dataset import Column, Rows
-from lab.data.pictures import Pictures, pixel_rows
+from lab.data.new_columns import asked_columns
 from lab.evaluate.view import typical_row
 from lab.experiment.new_rows import features_from
 from lab.experiment.result import Result
 from lab.figures.colours import INK
 from lab.figures.maps import Map
 from lab.i18n.text import _, ngettext
-from lab.notices import short_names
+from lab.notices import UserError, short_names
 from lab.reading.table import Table
-from lab.reading.upload import PICTURE_SUFFIXES, Upload
 from pages.predict.answer import coloured_words, show_answer, show_question
 from pages.shared.chart import chart
 from pages.shared.examples import picture_tiles
 from pages.shared.feature_vector import show_pixels, show_vector
 from pages.shared.messages import escaped
 from pages.shared.state import current_workspace
-from pages.shared.uploads import file_uploader
+from pages.shared.trying import try_live
 
 MOST_BOXES = 60
 _BOX_WIDTH = 170  # two fit side by side on a phone
@@ -63,12 +63,10 @@ def ask_about_spot(result: Result) -> None:
         chart(drawing.figure, _("The model's answers. Click to ask about a spot."), clicked)
 
 
-def _box(column: Column, label: str, typical: Any, example_text: str) -> Any:
+def _box(column: Column, label: str, typical: Any) -> Any:
     label, key = escaped(label), f"ask {column.name} {column.kind}"
     if column.kind == "text":
-        return " ".join(
-            st.text_area(label, example_text, max_chars=5000, key=key, placeholder=_("Type some text")).split()
-        )
+        return " ".join(st.text_area(label, max_chars=5000, key=key, placeholder=_("Type some text")).split())
     if column.kind == "date":
         day = st.date_input(
             label,
@@ -90,10 +88,12 @@ def _box(column: Column, label: str, typical: Any, example_text: str) -> Any:
 
 
 def ask_about_row(result: Result) -> None:
-    spec, dataset, training = result.spec, result.spec.dataset, result.spec.rows("training").features
-    typical, columns = typical_row(training.iloc[:5000]).iloc[0], [c for c in dataset.columns if c.role == "feature"]
+    spec, dataset = result.spec, result.spec.dataset
+    columns = asked_columns(dataset)
+    every = dataset.rows.features if dataset.every_column is None else dataset.every_column
+    typical = typical_row(every.iloc[spec.parts.train[:5000]][[column.name for column in columns]]).iloc[0]
     labels = short_names((column.name for column in columns[:MOST_BOXES]), 80)
-    only_text, example = len(columns) == len(dataset.texts), _EXAMPLE_TEXTS.get(spec.data.key, "")
+    only_text = all(column.kind == "text" for column in columns)
     with st.container(key="stage-row"):
         form, answer = st.columns([3, 2], gap="medium")
     with form:
@@ -102,7 +102,7 @@ def ask_about_row(result: Result) -> None:
         else:
             st.markdown(_("Change a value, and see what the model says. The values start as those of a typical row."))
         with st.container(horizontal=True):
-            given = {c.name: _box(c, labels[c.name], typical[c.name], example) for c in columns[:MOST_BOXES]}
+            given = {c.name: _box(c, labels[c.name], typical[c.name]) for c in columns[:MOST_BOXES]}
         if (others := len(columns) - MOST_BOXES) > 0:
             st.caption(
                 ngettext(
@@ -115,7 +115,7 @@ def ask_about_row(result: Result) -> None:
     features, _notices = features_from(Table(cells), dataset)
     typed = [name for name in dataset.texts if given.get(name)]
     with answer:
-        if only_text and not typed:
+        if only_text and not any(given.values()):
             show_question(_("Type something first."))
         else:
             show_answer(result, features)
@@ -125,22 +125,22 @@ def ask_about_row(result: Result) -> None:
         show_vector(spec, features)
 
 
-def ask_about_picture(result: Result, source: Pictures) -> None:
-    with st.container(key="stage-picture"):
-        given, answer = st.columns(2, gap="medium")
-    with given:
-        remark = _("Browsers allow the camera only on the computer that runs the lab. A phone can upload a photo.")
-        if st.toggle(_("Use the camera"), help=remark):
-            file = st.camera_input(_("Take a picture"))
-        else:
-            file = file_uploader(_("Give the model a picture"), PICTURE_SUFFIXES, kept=False)
-    if not file:
-        with answer:
-            show_question(_("Give it a picture first."))
+def ask_about_example(result: Result) -> None:
+    """For a photo or a sentence."""
+    spec = result.spec
+    with st.container(key="stage-example"):
+        given = try_live(result, _EXAMPLE_TEXTS.get(spec.data.key, ""), reports=True)
+    if not given or spec.dataset.pretrained:
         return
-    pixels = source.view(Upload(file.name, file.getvalue()))
-    features = pixel_rows(pixels[None])
-    with answer:
-        show_answer(result, features)
-        picture_tiles(result.spec.dataset, Rows(features, np.zeros(1)), [_("As the model sees it")])
-    show_pixels(pixels)
+    with st.expander(_("What the model sees")), suppress(UserError):  # the place of the answer says what is wrong
+        features = spec.data.rows_for([given])
+        if spec.dataset.picture:
+            picture_tiles(spec.dataset, Rows(features, np.zeros(1)), [_("As the model sees it")])
+            show_pixels(features.to_numpy().reshape(spec.dataset.picture))
+        else:
+            show_vector(spec, features)
+
+
+def ask_about(result: Result) -> None:
+    dataset = result.spec.dataset
+    (ask_about_example if dataset.medium else ask_about_row if dataset.columns else ask_about_spot)(result)

@@ -6,9 +6,9 @@ from functools import partial
 
 import streamlit as st
 
-from lab.experiment.new_rows import features_from, predicted, read_new_rows
+from lab.experiment.new_rows import predicted
 from lab.experiment.result import Result
-from lab.export.predictions import Predictions, Summary, file_of, summary_of
+from lab.export.predictions import Predictions, Summary, file_of, read_features, summary_of
 from lab.i18n.text import _, ngettext
 from lab.jobs.progress import Progress
 from lab.notices import UserError
@@ -32,9 +32,7 @@ _STEP = "step for the file of new rows"
 def _predict(result: Result, upload: Upload, sheet: str | None, progress: Progress) -> tuple[Predictions, Summary]:
     spec = result.spec
     with running_with(reader_on(result.remote.executor, progress.stop)):
-        rows = read_new_rows(upload, spec.data, spec.dataset, sheet)
-        progress.report({"rows": 0.4})
-        features, notices = features_from(rows.table, spec.dataset)
+        rows, features, notices = read_features(spec, upload, sheet, lambda done: progress.report({"rows": 0.6 * done}))
         predictions = Predictions.of(rows, spec, predicted(result, features))
         progress.report({"rows": 0.8})
         summary = summary_of(predictions, _ROWS_SHOWN)
