@@ -1,6 +1,5 @@
 """An answer and its reasons as HTML. The pages and the socket show the same pieces. The templates escape all text."""
 
-import base64
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from lab.evaluate.formatting import number
 from lab.experiment.spec import Spec
 from lab.figures.base import data_url
 from lab.figures.colours import NEUTRAL, class_colour
+from lab.figures.features import photo_url
 from lab.i18n.templates import render_html
 from lab.i18n.text import _, joined
 from lab.notices import listed, short_names, shortened
@@ -78,19 +78,14 @@ def words_html(classes: Sequence[str], pieces: list[tuple[str, np.ndarray]], wit
     return render_html("trying/words.html", pieces=coloured, key=key if with_key else None)
 
 
-def _photo_url(photo: bytes) -> str:
-    kind = "png" if photo.startswith(b"\x89PNG") else "jpeg"
-    return f"data:image/{kind};base64,{base64.b64encode(photo).decode()}"
-
-
 def photo_html(photo: bytes, parts: Occlusion) -> str:
     """`photo` is a small JPEG or PNG. What did not decide is darkened."""
     if not parts.found:
-        return render_html("trying/photo.html", photo=_photo_url(photo), veil="", alt=_("The photo"))
+        return render_html("trying/photo.html", photo=photo_url(photo), veil="", alt=_("The photo"))
     veil = np.zeros((*parts.heat.shape, 4), np.uint8)
     veil[..., 3] = (_DARKEST_VEIL * (1 - parts.heat.clip(0) / parts.heat.max())).round()
     alt = _("The photo. The parts that decided are bright, and the rest is dark.")
-    return render_html("trying/photo.html", photo=_photo_url(photo), veil=data_url(Image.fromarray(veil)), alt=alt)
+    return render_html("trying/photo.html", photo=photo_url(photo), veil=data_url(Image.fromarray(veil)), alt=alt)
 
 
 def _about_parts(attempt: Attempt, parts: Occlusion) -> str:
@@ -134,7 +129,7 @@ def _nearest(attempt: Attempt) -> list[tuple[str, str, str]]:
     for row in attempt.nearest():
         content, target = dataset.examples[row], dataset.rows.targets[row]
         name = short_names(dataset.classes, 25)[dataset.classes[target]] if dataset.classes else number(target)
-        content = _photo_url(content) if dataset.medium == "photos" else shortened(content, 140)
+        content = photo_url(content) if dataset.medium == "photos" else shortened(content, 140)
         shown.append((content, name, class_colour(target) if dataset.classes else NEUTRAL))
     return shown
 

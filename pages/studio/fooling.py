@@ -1,15 +1,16 @@
 """'Now try to fool it': new examples that are kept apart from training, and scored apart."""
 
 import streamlit as st
-from lab.project.examples import ExampleSet, SetName
 
 from lab.experiment.result import Result
 from lab.i18n.text import _, ngettext
+from lab.project.examples import ExampleSet, SetName, kind_of_set
 from lab.trying.check import checking
 from lab.trying.fooling import set_names, with_new_examples_added
 from pages.shared.fooling import show_check
 from pages.shared.state import current_project, current_workspace, guarded
 from pages.studio.collecting import collect_examples
+from pages.studio.training import train
 
 _ADDED = "new examples just added"
 
@@ -20,6 +21,7 @@ def _add(own: SetName, new: SetName) -> None:
     workspace.change(with_new_examples_added, own, new)
     after: ExampleSet = getattr(workspace.project, new)
     st.session_state[_ADDED] = getattr(workspace.project, own).version, after.version, before - len(after.examples)
+    train(kind_of_set(own))
 
 
 def _say_what_was_added(own: ExampleSet, new: ExampleSet) -> None:

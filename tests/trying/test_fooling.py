@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from lab.project.examples import ExampleSet
 from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
 from lab.data.collection import Collection, Example
 from lab.data.shortcut import CLASSES, Shortcut
+from lab.project.examples import ExampleSet
 from lab.project.project import Project
 from lab.reading.pictures import EncodedPictures
 from lab.trying.fooling import Estimate, Fooling, fooling_report, verdict_on, with_new_examples_added
