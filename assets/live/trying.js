@@ -31,7 +31,7 @@ function asker(project, onReply) {
     if (reason) onReply({ error: reason });
   }
 
-  const socket = keepOpen(`live/try?project=${encodeURIComponent(project)}`, received, lost);
+  const socket = keepOpen(`try?project=${encodeURIComponent(project)}`, received, lost);
   return {
     ask(question) {
       waiting = question;
