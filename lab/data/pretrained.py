@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, PlainSerializer
 
 from lab.data.dataset import Dataset, Rows, Source, load
 from lab.i18n.text import Message, msg, nmsg
-from lab.notices import Fix, UserError
+from lab.notices import Fix, Notice, UserError
 from lab.pretrained import NotInstalled, status
 from lab.pretrained.catalog import PRETRAINED, Medium
 from lab.pretrained.vectors import compute, key_of, packed, unpacked
@@ -141,8 +141,11 @@ class MayBePretrained(Source):
         if self is self.plain:
             return self._plain_dataset()
         plain = load(self.plain)
-        if self.features == "plain" or not (kind := plain.medium):
+        if self.features == "plain":
             return plain
+        if not (kind := plain.medium):
+            text = msg("Pretrained features work only when one text column is the only feature, so they are not used.")
+            return replace(plain, notices=(*plain.notices, Notice("not-pretrained", "info", text)))
         vectors = self._vectors(plain)
         features = feature_rows(kind, np.array([vectors[key] for key in self._keys(plain)]))
         examples = self._examples(plain, lambda share: None)

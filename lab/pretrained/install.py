@@ -120,8 +120,9 @@ def download(kind: Medium, progress: Watcher) -> None:
     """From Hugging Face. Raises `Cancelled` once `progress.stop` is set."""
     # The library reads these when it is imported. Its other way to transfer (Xet) cannot be cancelled.
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_XET="1", HF_HUB_VERBOSITY="error")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
 
+    constants.DOWNLOAD_CHUNK_SIZE = 2**19  # so that progress moves, and Cancel acts, on a slow connection too
     model, received = PRETRAINED[kind], 0
 
     def count(size: int) -> None:

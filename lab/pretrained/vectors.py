@@ -37,7 +37,10 @@ def _compute(job: tuple[Medium, Path, Sequence[Any]]) -> np.ndarray:
     except MemoryError:
         raise
     except Exception as error:  # a cluster's worker may not see the folder, and a disk may damage a file
-        text = msg("The pretrained model in {folder} cannot be read. Install it again.", folder=str(folder))
+        text = msg(
+            "The pretrained model in {folder} cannot be read. Delete that folder, and install the model again.",
+            folder=str(folder),
+        )
         raise UserError(text) from error
     return np.array([network(example) for example in examples])
 

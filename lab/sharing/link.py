@@ -205,7 +205,7 @@ def _read_data(query: Mapping[str, str], available: Iterable[Source]) -> Source:
     places = fields.pop("data.orders", None) if isinstance(source, Tabular) else None
     if "file" not in query or isinstance(source, Own):  # a large drawing is named with all its settings
         source = read_settings("data", source, fields)
-    return _with_orders(source, places) if places and isinstance(source, Tabular) else source
+    return (_with_orders(source, places) if places and isinstance(source, Tabular) else source).prepared()
 
 
 def _with_orders(source: Tabular, places: str) -> Tabular:

@@ -121,7 +121,8 @@ def test_without_the_model_data_is_plain_and_asking_for_it_offers_the_way_back(u
 def test_a_table_with_another_feature_keeps_its_words():
     source = with_best_features(source_for(reviews(price=np.arange(40) % 7 / 2))).changed(target="mood")
     assert source.features == "plain"
-    assert load(source.changed(features="pretrained").prepared()).texts == ["review"]
+    dataset = load(source.changed(features="pretrained").prepared())
+    assert dataset.texts == ["review"] and dataset.notices[-1].code == "not-pretrained"
 
 
 def test_adding_one_photo_computes_one_and_renaming_computes_none(computed):
@@ -199,8 +200,7 @@ def test_folds_and_the_verdict_work():
 def test_every_instrument_works(instrument):
     spec = spec_of(collection("sentences", count=96))
     if instrument.key == "recognition":
-        examples = [each.changed(group=f"{each.label} {at // 8}") for at, each in enumerate(spec.data.examples)]
-        spec = spec_of(spec.data.changed(examples=examples)).having(split=SplitPlan(by="group", basis="near-copies"))
+        spec = spec.having(split=SplitPlan(by="group", basis="near-copies"))
     analysis = measured(instrument, spec, folds=2)
     assert picture_of(analysis).data and "nan" not in analysis.sentence and analysis.findings
 
