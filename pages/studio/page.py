@@ -11,8 +11,10 @@ from pages.shared.state import bound, change, current_project, current_session, 
 from pages.shared.uploads import where_files_go
 from pages.studio.collecting import collect_examples
 from pages.studio.features import show_features
+from pages.studio.fooling import show_fooling
 from pages.studio.opening import offer_other_data, show_opening
 from pages.studio.training import show_training
+from pages.studio.trying import show_trying
 
 
 def show_page() -> None:
@@ -30,9 +32,13 @@ def show_page() -> None:
         with st.container(key="studio-model", gap="xsmall"):
             with st.container(gap="xsmall"):
                 result = show_training(kind)
+            if result:
+                show_trying(result)
         if result:
             with st.container(key="studio-features", gap="xsmall"):
                 show_features(result)
+    if result:
+        show_fooling(result)
 
 
 def _show_collecting(kind: Medium) -> None:
