@@ -1,5 +1,7 @@
 """How new columns can give the target away. Each is also checked alone, as any column is."""
 
+from collections.abc import Sequence
+
 from lab.columns.formulas import find_formula
 from lab.columns.leaks import find_leaks, leak_sample, likeliest_columns
 from lab.columns.recipes import made_from, needed_for
@@ -24,7 +26,7 @@ def with_new_columns(leaks: Leaks, dataset: Dataset) -> Leaks:
         named = {name for group in leaks for name in group}
         return tuple(name for name in names if name in features and name not in named)
 
-    def pass_on(origins: list[str] | tuple[str, ...]) -> None:
+    def pass_on(origins: Sequence[str]) -> None:
         for name in unsuspected(made_from(set(origins) - set(dataset.trusted), recipes)):
             sources = [source for source in needed_for([name], recipes) if source in origins]
             leaks[name,] = msg("It is made from {columns}, and so can reveal the target.", columns=listed(sources))

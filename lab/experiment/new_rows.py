@@ -107,7 +107,7 @@ def _readings(upload: Upload, reading: Reading, dataset: Dataset) -> Iterator[Re
 
 def _recipes(dataset: Dataset, table: Table | None) -> list[Recipe]:
     """Of the new columns to work out. One that the table has without its sources is taken as it is."""
-    needed, recipes, every = set(dataset.rows.features), [], feature_recipes(dataset)
+    needed, recipes, every = set(dataset.rows.features), list[Recipe](), feature_recipes(dataset)
     given = set(_names_in(table, [column.name for column in dataset.columns])) if table and every else set()
     for recipe in reversed(every.values()):
         if recipe.name in needed and (recipe.name not in given or given.issuperset(recipe.sources)):

@@ -102,7 +102,7 @@ def distribution_of(column: OpenColumn, height: int, beside: Breakdown | None = 
             order = [group.code for group in beside.groups]
         elif not grouping.in_order:
             order.sort(key=lambda at: (names[at] is MISSING, names[at] is OTHER, -sizes[at]))
-        places, axis = np.argsort(order), _listed_axis([_wrapped(translated(names[at])) for at in order])
+        places, axis = np.argsort(order).astype(float), _listed_axis([_wrapped(translated(names[at])) for at in order])
         height = max(height, _MARGINS + _BAR_HEIGHT * len(names))
         fig = figure(rows, axis_name(column), height, xaxis={"showgrid": True}, yaxis=axis, bargap=0.3, **layout)
     else:

@@ -1,11 +1,13 @@
 """The target, and what each column of a table is taken to be."""
 
+from dataclasses import replace
 from functools import partial
 from html import escape
 from typing import get_args
 
 import streamlit as st
 
+from lab.columns.recipes import made_from
 from lab.columns.targets import guess_task, offered_task
 from lab.columns.values import Kind
 from lab.data.dataset import Column, Dataset
@@ -65,8 +67,11 @@ def column_list(source: Tabular, dataset: Dataset) -> None:
         sorted(dataset.columns, key=lambda column: places.get(column.made_from, places[column.name])), "columns"
     )
     labels = short_names((column.name for column in columns), 120)
+    from_target, every = made_from([dataset.target], source.new_columns), dataset.every_column
     with st.container(gap="xsmall"):
         for column in columns:
+            if column.name in from_target and every is not None:  # narrow bands would tell the test rows' targets
+                column = replace(column, values=every[column.name].iloc[dataset.open_rows])
             _column(source, column, labels[column.name], column.name in lists)
 
 

@@ -35,7 +35,8 @@ def grid(
     """`version` changes whenever the cells do. With it, turning a page does not sort again.
 
     `sort` is the first order: a column's position, and whether it descends. Without it the rows come in `order`.
-    The callbacks get a row's position. `thumbnail` gives a picture's address, and `on_open` is called by a button in each row.
+    The callbacks get a row's position. `thumbnail` gives a picture's address, and `on_open` is called by a button in
+    each row.
     """
     names = [translated(column.name) for column in columns]
     layout = zlib.crc32(repr((names, sort)).encode())  # a query about other columns is dropped
