@@ -119,6 +119,14 @@ class FittedPipeline:
     def predict(self, features: pd.DataFrame, member: int = 0) -> np.ndarray:
         return self._outputs(member, self._encoded[member].encoder.encode(features))
 
+    @property
+    def encoder(self) -> Encoder:
+        """The first member's."""
+        return self._encoded[0].encoder
+
+    def predict_encoded(self, inputs: Any) -> np.ndarray:
+        return self._outputs(0, inputs)
+
     def own_outputs(self, member: int, held_out: bool) -> np.ndarray:
         """For a fold's held-out rows or its training rows."""
         fold = self._encoded[member]

@@ -9,7 +9,7 @@ from lab.data.dataset import Dataset
 from lab.experiment.spec import Spec
 from lab.experiment.split_dataset import SplitDataset
 from lab.explain.cost import evenly_sampled
-from lab.explain.mixing import Group, holds_amounts
+from lab.explain.mixing import Group
 from lab.i18n.text import Message, nmsg, verbatim
 from lab.prepare.inputs import is_nominal
 
@@ -35,7 +35,7 @@ def _column_groups(split_data: SplitDataset) -> tuple[Group, ...]:
         return tuple((place,) for place in range(dataset.rows.width))
     rows = dataset.rows.take(evenly_sampled(split_data.split.train, _ROWS_COMPARED))
     target = _basis(pd.Series(rows.targets, dtype="category" if dataset.classes else float), any_categories=True)
-    features, is_amount = rows.features, holds_amounts(rows.features)
+    features, is_amount = rows.features, np.array([dtype.kind == "f" for dtype in rows.features.dtypes])
     related = np.zeros(rows.width)
     related[is_amount] = ((target.T @ _unit_length(features.loc[:, is_amount].to_numpy(float))) ** 2).sum(axis=0)
     for place in np.flatnonzero(~is_amount):

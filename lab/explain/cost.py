@@ -27,7 +27,7 @@ def seconds_per_row(result: Result) -> float:
         "svm": 0 if getattr(spec.model, "kernel", "") == "linear" else rows * (6e-4 + 4e-5 * stored) * pair_factor,
         "neighbours": rows * (2.5e-3 + 3e-5 * stored) * pair_factor,
     }.get(spec.model.key, 0.1 + 1e-4 * count_parameters(spec.layer_sizes))
-    return 1e-6 * (microseconds + 0.1 * outputs + 0.006 * stored + 15 * len(dataset.texts))
+    return 1e-6 * (microseconds + 0.1 * outputs + 0.006 * stored + 2 * len(dataset.texts))
 
 
 def affordable(result: Result, seconds: float, predictions_each: float, fewest: int, most: int) -> int:

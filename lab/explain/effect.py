@@ -24,6 +24,7 @@ from lab.notices import UserError, listed
 
 GRID_VALUES, MOST_CATEGORIES, _TAIL = 40, 12, 0.02
 _SECONDS, _FEWEST_ROWS, _MOST_ROWS = 0.3, 50, 2000
+_ROWS_WITH_TEXT = 300  # each text is cut into words again for each value
 _FLAT = 0.04  # of the range of all the answers
 _SETBACK = 0.25  # of its range, by which a curve may turn back and still count as rising or falling
 _CELLS_AT_A_TIME = 2_000_000
@@ -146,7 +147,8 @@ def column_effect(result: Result, column: str, label: int | None = None, progres
     cells = cells_of(spec.dataset, column, spec.parts.train)
     if not (values := grid_of(cells)):
         raise UserError(msg("{column} has no values in the training rows.", column=listed([column])))
-    rows = affordable(result, _SECONDS, len(values), _FEWEST_ROWS, _MOST_ROWS)
+    most = _ROWS_WITH_TEXT if spec.dataset.texts else _MOST_ROWS
+    rows = affordable(result, _SECONDS, len(values), _FEWEST_ROWS, most)
     positions = evenly_sampled(spec.parts.parts[spec.scored_part], rows)
     curves = in_jobs(
         result,

@@ -1,6 +1,7 @@
 """Predictions for rows that are put together from two others. This runs on a worker."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,10 +26,6 @@ def features_at(pipeline: FittedPipeline, positions: np.ndarray) -> pd.DataFrame
     return pipeline.training_data.rows.take(positions).features
 
 
-def holds_amounts(table: pd.DataFrame) -> np.ndarray:
-    return np.array([dtype.kind == "f" for dtype in table.dtypes])
-
-
 def checked(outputs: np.ndarray) -> np.ndarray:
     if not np.isfinite(outputs).all():
         text = msg(
@@ -39,33 +36,41 @@ def checked(outputs: np.ndarray) -> np.ndarray:
 
 
 class Mixer:
-    """Works on arrays and builds one frame for many rows, as pandas takes long to change a frame."""
+    """Encodes the table once and mixes its vectors. Building and encoding each mixed row takes many times as long."""
 
     def __init__(self, pipeline: FittedPipeline, table: pd.DataFrame) -> None:
-        self._pipeline, self._names = pipeline, table.columns
-        is_amount = holds_amounts(table)
-        self._amount_places = np.flatnonzero(is_amount)
-        self._amounts = np.ascontiguousarray(table.iloc[:, self._amount_places].to_numpy(float).T)
-        self._others = {int(place): table.iloc[:, place].array for place in np.flatnonzero(~is_amount)}
-        self._order = np.argsort([*self._amount_places, *self._others])
-        self._amount_line = np.where(is_amount, np.cumsum(is_amount) - 1, -1)
+        self._pipeline, self._encoder, self._width = pipeline, pipeline.encoder, table.shape[1]
+        self._owners = table.columns.get_indexer([feature for feature, _part in self._encoder.origins])
+        encoded = self._encoder.encode(table)
+        self.own_outputs = checked(pipeline.predict_encoded(encoded))
+        inputs = encoded[:, : len(self._owners)]
+        self._inputs = inputs if self._encoder.sparse else np.ascontiguousarray(inputs)
+        self._row_size = max(self._width, inputs.nnz // len(table)) if self._encoder.sparse else encoded.shape[1]
 
     def outputs(self, own: np.ndarray, donors: np.ndarray, groups: Sequence[Group], taken: np.ndarray) -> np.ndarray:
         """For the table's rows `own`. Where `taken` (groups, rows) is set, that group comes from the row `donors`."""
-        step = max(_FEWEST_ROWS_AT_A_TIME, _CELLS_AT_A_TIME // len(self._names))
-        blocks = (slice(start, start + step) for start in range(0, len(own), step))
-        frames = (self._frame(own[block], donors[block], groups, taken[:, block]) for block in blocks)
-        return checked(np.concatenate([self._pipeline.predict(frame) for frame in frames]))
+        step = max(_FEWEST_ROWS_AT_A_TIME, _CELLS_AT_A_TIME // self._row_size)
+        mix = self._sparse if self._encoder.sparse else self._dense
+        inputs = [np.flatnonzero(np.isin(self._owners, group)) for group in groups]
+        found = [self.own_outputs[:0]]
+        for block in (slice(start, start + step) for start in range(0, len(own), step)):
+            mixed = mix(own[block], donors[block], inputs, taken[:, block])
+            found.append(self._pipeline.predict_encoded(self._encoder.with_products(mixed)))
+        return checked(np.concatenate(found))
 
-    def _frame(self, own: np.ndarray, donors: np.ndarray, groups: Sequence[Group], taken: np.ndarray) -> pd.DataFrame:
-        amounts, sources = self._amounts.take(own, axis=1), dict.fromkeys(self._others, own)
-        for place in np.flatnonzero(taken.any(axis=1)):
-            source, columns = np.where(taken[place], donors, own), np.array(groups[place])
-            lines = self._amount_line[columns]
-            amounts[lines[lines >= 0]] = self._amounts[lines[lines >= 0]].take(source, axis=1)
-            sources |= dict.fromkeys(columns[lines < 0].tolist(), source)
-        frame = pd.DataFrame(amounts.T, columns=self._names[self._amount_places], copy=False)
-        if not sources:
-            return frame
-        others = {self._names[place]: self._others[place].take(source) for place, source in sources.items()}
-        return pd.concat([frame, pd.DataFrame(others, copy=False)], axis=1).iloc[:, self._order]
+    def _dense(self, own: np.ndarray, donors: np.ndarray, inputs: list[np.ndarray], taken: np.ndarray) -> np.ndarray:
+        mixed = self._inputs.take(own, axis=0)
+        for group in np.flatnonzero(taken.any(axis=1)):
+            rows = np.flatnonzero(taken[group])
+            mixed[np.ix_(rows, inputs[group])] = self._inputs[np.ix_(donors[rows], inputs[group])]
+        return mixed
+
+    def _sparse(self, own: np.ndarray, donors: np.ndarray, inputs: list[np.ndarray], taken: np.ndarray) -> Any:
+        from_donor = np.zeros((self._width, len(own)), bool)
+        for group in np.flatnonzero(taken.any(axis=1)):
+            from_donor[np.unique(self._owners[inputs[group]])] |= taken[group]
+        kept, given = self._inputs[own], self._inputs[donors]
+        for part, is_donor in ((kept, False), (given, True)):
+            rows = np.repeat(np.arange(len(own)), np.diff(part.indptr))
+            part.data *= from_donor[self._owners[part.indices], rows] == is_donor
+        return kept + given

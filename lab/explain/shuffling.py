@@ -10,7 +10,7 @@ from lab.evaluate.intervals import MeanEstimate
 from lab.evaluate.scorer import Scorer
 from lab.evaluate.scoring import ERRORS
 from lab.experiment.pipeline import FittedPipeline
-from lab.explain.mixing import Group, Mixer, checked
+from lab.explain.mixing import Group, Mixer
 
 _PREDICTIONS_AT_A_TIME = 200_000
 
@@ -54,7 +54,8 @@ def shuffled_scores(
     data = pipeline.training_data
     rows, units = data.rows.take(positions), None if data.groups is None else data.groups[positions]
     features, targets, orders = rows.features, rows.targets, permutations(len(rows), repeats)
-    mixer, unshuffled = Mixer(pipeline, features), checked(pipeline.predict(features))
+    mixer = Mixer(pipeline, features)
+    unshuffled = mixer.own_outputs
     score, merits = scorer(unshuffled, targets), scorer.row_merits(unshuffled, targets)
 
     def scored(outputs: np.ndarray, places: np.ndarray) -> Shuffled:
@@ -70,7 +71,7 @@ def shuffled_scores(
         own, donors, places = zip(*(_distinct_rows(features.iloc[:, list(g)], orders) for g in some), strict=True)
         counts = [len(each) for each in own]
         taken = np.repeat(np.eye(len(some), dtype=bool), counts, axis=1)
-        new = mixer.outputs(np.concatenate(own), np.concatenate(donors), some, taken) if any(counts) else unshuffled[:0]
+        new = mixer.outputs(np.concatenate(own), np.concatenate(donors), some, taken)
         for outputs, where in zip(np.split(new, np.cumsum(counts)[:-1]), places, strict=True):
             found.append(scored(np.concatenate([unshuffled, outputs]), where))
     return found

@@ -186,6 +186,17 @@ class Encoder:
         tables = [sparse.csr_array(block, dtype=float) for block in blocks if block.shape[1]]
         return sparse.hstack(tables, format="csr") if len(tables) > 1 else tables[0]
 
+    def with_products(self, inputs: Any) -> Any:
+        """Completes vectors that hold only the `origins`."""
+        if not self._products:
+            return inputs
+        amounts = inputs[:, : len(self._amounts)]
+        if not self.sparse:
+            return np.hstack([inputs, self._products.of(amounts)])
+        from scipy import sparse
+
+        return sparse.hstack([inputs, sparse.csr_array(self._products.of(amounts.toarray()))], format="csr")
+
     def question(self, column: int, threshold: float) -> Message:
         """'Is this input at most the threshold?', in the feature's own terms."""
         feature, part = self.origins[column]

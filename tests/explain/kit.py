@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
+from lab.columns.recipes import Recipe
+from lab.data.own import OwnTable
 from lab.models.catalog import MODELS
+from lab.reading.upload import Upload
 from tests.kit import experiment, fitted, source_of
 
 QUICK = {"network": {"epochs": 5}, "forest": {"trees": 10}, "boosting": {"rounds": 10}}
@@ -30,6 +33,35 @@ def mixed_table(classes=0, rows=400, noise_columns=0):
     amounts = amounts.to_numpy() + features.grade.cat.codes.to_numpy() + 0.3 * random.normal(size=rows)
     targets = pd.qcut(amounts, classes, labels=False) if classes else amounts
     return source_of(features, targets, list("abc")[:classes])
+
+
+def own_table(frame, **settings):
+    return OwnTable(file=Upload("own.csv", frame.to_csv(index=False).encode()), **settings)
+
+
+def table_with_text():
+    random = np.random.default_rng(2)
+    words = ["good", "bad", "room", "view", "small", "clean", "noisy", "the", "was", "very"]
+    notes = pd.Series([" ".join(random.choice(words, 7)) for _row in range(300)])
+    frame = pd.DataFrame({"note": notes, "size": random.normal(size=300), "town": random.choice(["a", "b"], 300)})
+    frame["price"] = frame["size"] + 2 * notes.str.contains("good") + 0.5 * random.normal(size=300)
+    return own_table(frame, target="price", kinds=(("note", "text"),))
+
+
+def people():
+    """With ids, a date that is left out, and new columns."""
+    random = np.random.default_rng(3)
+    weight, height = random.uniform(50, 110, 300).round(), random.uniform(1.5, 2, 300).round(2)
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 900, 300), "D")
+    frame = pd.DataFrame({"id": [f"P-{n:03}" for n in range(300)], "weight": weight, "height": height, "day": days})
+    frame["town"] = random.choice(["north", "south"], 300)
+    frame["ill"] = np.where(weight / height + 8 * random.normal(size=300) > 46, "yes", "no")
+    recipes = (
+        Recipe("load", "ratio", ("weight", "height")),
+        Recipe("load band", "bands", ("load",), (40, 50)),
+        Recipe("month", "month", ("day",)),
+    )
+    return own_table(frame, target="ill", new_columns=recipes, kinds=(("day", "ignored"),))
 
 
 def quick(source, model, **settings):

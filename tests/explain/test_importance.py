@@ -12,7 +12,7 @@ from lab.explain.columns import COLUMNS_OF_A_WIDE_TABLE, likeness
 from lab.explain.importance import column_importances
 from lab.jobs.progress import Progress
 from lab.notices import Cancelled, UserError
-from tests.explain.kit import EVERY_MODEL, as_sklearn, mixed_table, quick
+from tests.explain.kit import EVERY_MODEL, as_sklearn, mixed_table, quick, table_with_text
 from tests.kit import experiment, fitted, source_of
 
 
@@ -63,6 +63,20 @@ def test_products_of_a_column_are_shuffled_with_it():
     assert_same_as_sklearn(fitted(experiment("circles", "linear", degree=2)), "accuracy")
 
 
+@pytest.mark.parametrize("data", ["iris", "penguins", "breast_cancer"])
+def test_real_tables_with_alike_columns_equal_scikit_learns(data):
+    assert assert_same_as_sklearn(fitted(experiment(data, "tree")), "accuracy").alike
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"), [("linear", {"degree": 2}), ("forest", {}), ("network", {}), ("svm", {})]
+)
+def test_a_text_beside_other_columns_is_shuffled_whole(model, settings):
+    result = quick(table_with_text(), model, **settings)
+    assert result.spec.encoder.sparse
+    assert_same_as_sklearn(result, "r2")
+
+
 def test_noise_cannot_be_told_from_zero():
     found = column_importances(quick(mixed_table(rows=1000), "linear"))
     assert {each.name for each in found.ranked if not each.clear} == {"noise"}
@@ -106,7 +120,7 @@ def test_twin_columns_are_named_and_shuffled_together():
     random = np.random.default_rng(0)
     size, other = random.normal(size=(2, 800))
     features = pd.DataFrame({"cm": size, "other": other, "inches": size / 2.54 + 0.01 * random.normal(size=800)})
-    found = column_importances(quick(source_of(features, 2 * size + other), "forest"))
+    found = assert_same_as_sklearn(quick(source_of(features, 2 * size + other), "forest"), "r2")
     [twins] = found.alike
     assert twins.columns == ("cm", "inches")
     assert twins.mean > sum(each.mean for each in found.ranked if each.name != "other")
