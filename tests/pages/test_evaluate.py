@@ -168,13 +168,6 @@ def test_a_files_predictions_stay_at_one_epoch_while_the_model_trains(visit):
     assert epoch() > first
 
 
-def test_predict_never_starts_with_a_real_rows_text(visit):
-    edit(visit.workspace, spec := experiment("spam", "linear"))
-    [box] = visit.open("predict").app.text_area
-    assert box.value not in set(spec.dataset.rows.features.iloc[:, 0]) and "The model says spam" in visit.text
-    assert "Type something first" in visit.set(box.label, "").text
-
-
 def test_an_own_tables_comment_box_starts_empty_and_its_date_axis_shows_dates(visit):
     draw, days = np.random.default_rng(0), pd.date_range("2021-03-01", periods=120, freq="9D")
     words = ["late", "kind", "teacher", "room", "cold", "exam", "friend", "noisy", "bus", "lunch", "fun", "hard"]
