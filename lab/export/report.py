@@ -14,15 +14,19 @@ from lab.evaluate.projection import Projection
 from lab.evaluate.view import projection_of
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.result import Result
+from lab.explain.importance import NOT_CAUSES
+from lab.export.findings import group_section, quick_importances
 from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.fold_turns import fold_name
 from lab.figures.maps import Map
 from lab.figures.progress import fold_curves, fold_dots
 from lab.figures.scores import confusion, predicted_against_actual
+from lab.figures.why import importance_chart
 from lab.i18n.templates import render_html
 from lab.i18n.text import _, mid_sentence
 from lab.notices import Notice
 from lab.paths import PLOTLY
+from lab.pretrained import status
 from lab.project.notebook import Notebook
 from lab.project.project import Project
 from lab.screening.wording import wording
@@ -55,6 +59,11 @@ class Report:
             opening=project.opening(spec, self.result.step),
             openings=project.times_opened(spec),
             class_counts=np.bincount(spec.dataset.known.targets) if spec.dataset.classes else [],
+            groups=group_section(self.result, self.part),
+            importances=quick_importances(self.result),
+            importance_chart=importance_chart,
+            not_causes=NOT_CAUSES,
+            pretrained=status(spec.dataset.pretrained).name if spec.dataset.pretrained else "",
             drawn=_for_print,
             plotly=gzip.decompress(PLOTLY.read_bytes()).decode(),
         )

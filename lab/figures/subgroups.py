@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class Bar:
     rows: int
     score: GroupScore
     baseline: float  # NaN unless the measure is a score
+    largest_gap: bool  # the one that the sentence above the picture is about
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,19 @@ class Panel:
     def text(self, value: float) -> str:
         return format_measure(self.key, value)
 
-    @property
+    @cached_property
     def ends(self) -> tuple[float, float]:
         if self.key not in ("mae", "rmse", "bias", "r2"):
             return 0, 1
-        values = [each for bar in self.bars for each in (bar.score.value, bar.baseline, *(bar.score.interval or ()))]
+        values = [each for bar in self.bars for each in (bar.score.value, *(bar.score.interval or ()))]
         values = [each for each in (*values, self.overall, 0) if math.isfinite(each)]
         if self.key == "r2":
             return max(-1, min(values)), 1
         reach = max(map(abs, values)) or 1
         return -reach if self.key == "bias" else 0, reach
+
+    def holds(self, value: float) -> bool:
+        return self.ends[0] <= value <= self.ends[1]
 
     def place(self, value: float) -> float:
         """In percent of the panel's width."""
@@ -60,9 +65,15 @@ class Panel:
 def panels(spec: Spec, subgroups: Subgroups, column: str) -> list[Panel]:
     grouping, found = subgroups.groupings[column], []
     groups = [grouping.codes == group for group in range(len(grouping.names))]
+    largest = next(((gap.measure, gap.group) for gap in subgroups.gaps() if gap.grouping is grouping), None)
     for place, measure in enumerate(subgroups.measures):
-        scores = zip(grouping.names, groups, subgroups.scores(column, place), strict=True)
-        bars = [Bar(name, int(rows.sum()), score, _baseline(spec, measure, rows)) for name, rows, score in scores]
+        bars = [
+            Bar(
+                *(grouping.names[group], int(rows.sum()), score, _baseline(spec, measure, rows)),
+                largest_gap=(measure, group) == largest,
+            )
+            for group, (rows, score) in enumerate(zip(groups, subgroups.scores(column, place), strict=True))
+        ]
         overall = measure.value(np.ones(len(grouping.codes), bool))
         found.append(Panel(measure.key, *_words(spec, measure.key), overall, bars))
     return found
@@ -84,7 +95,7 @@ def _words(spec: Spec, key: str) -> tuple[Message, Message]:
     if key == "bias":
         return msg("Too low or too high (bias)"), msg("Predicted minus actual, on average. Near 0 is better.")
     if key == "r2":
-        return METRICS[key], msg("It is low in any group whose targets are alike, so it gets no flags.")
+        return METRICS[key], msg("It is low in any group whose targets are alike, so the lab does not judge by it.")
     if key in ("mae", "rmse"):
         return METRICS[key], msg("The usual size of a miss. Lower is better.")
     if key in METRICS:

@@ -15,12 +15,13 @@ from pages.shared.messages import escaped
 from pages.shared.state import current_workspace
 
 SHARP_NODES, QUICK_NODES = 160_000, 15_000
+_TALL = 450  # on the Evaluate page, the verdict's headline still fits under this on a laptop
 
 
 class ZoomableMap(Map):
     """Zooming asks the model again inside the smaller box, so the boundary stays sharp at any depth."""
 
-    def __init__(self, result: Result, moving: bool = False) -> None:
+    def __init__(self, result: Result, moving: bool = False, tall: bool = False) -> None:
         """A model that is still training gets a coarser picture, which takes less from its run."""
         self._whole = current_workspace().projection(result.spec)
         self._key = f"zoom {self._whole}"
@@ -28,7 +29,7 @@ class ZoomableMap(Map):
         with nullcontext() if moving else st.spinner(_("Drawing the boundary…")):
             nodes = QUICK_NODES if moving else SHARP_NODES
             self.model_surface: DecisionSurface | None = result.surface(projection, nodes)
-        super().__init__(result.spec.dataset, projection, 360)
+        super().__init__(result.spec.dataset, projection, _TALL if tall else 360)
         self.surface(self.model_surface)
 
     def show(self, alt: str, rows: int) -> None:

@@ -13,7 +13,7 @@ from lab.i18n.text import _, translated
 from pages.evaluate.boundary import ZoomableMap, choose_axes
 from pages.evaluate.curves import show_curves
 from pages.evaluate.mistakes import show_answers
-from pages.evaluate.summary import headline_cards, scope_of
+from pages.evaluate.summary import headline_cards, picture_columns, scope_of
 from pages.evaluate.threshold import has_threshold, show_threshold
 from pages.shared.chart import chart, nearest
 from pages.shared.display import Card, cards, table
@@ -26,18 +26,18 @@ Cell = tuple[int, int]  # actual class, predicted class
 def show_decisions(result: Result, part: str) -> None:
     """For a lesson, whose text speaks of more scores and of the confusion matrix."""
     cards([*headline_cards(result, part), *_other_cards(result, part, "accuracy", *ONE_CLASS)])
-    show_class_pictures(result, part, matrix_first=True)
+    show_class_pictures(result, part, in_lesson=True)
     choose_axes(result)
     if result.spec.dataset.columns or result.spec.dataset.medium:
         _ringed_rows(result, part, explain=False)
 
 
-def show_class_pictures(result: Result, part: str, moving: bool = False, matrix_first: bool = False) -> None:
-    left, right = st.columns([6, 5], gap="medium")
+def show_class_pictures(result: Result, part: str, moving: bool = False, in_lesson: bool = False) -> None:
+    left, right = picture_columns(result, part, summary=not in_lesson)
     with right:
         if has_threshold(result, part):
             names = _("Threshold"), _("Confusion matrix")
-            threshold, matrix = st.tabs(names, default=names[matrix_first])
+            threshold, matrix = st.tabs(names, default=names[in_lesson])
             with threshold:
                 show_threshold(result, part)
             with matrix:
@@ -46,7 +46,7 @@ def show_class_pictures(result: Result, part: str, moving: bool = False, matrix_
             _matrix(result, part)
     with left:
         rows, classes, cell = result.spec.rows(part), result.spec.dataset.classes, _chosen_cell(result)
-        drawing = ZoomableMap(result, moving)
+        drawing = ZoomableMap(result, moving, tall=not in_lesson)
         drawing.rows(rows, _labels(result, part))
         name = cell_name(classes[cell[0]], classes[cell[1]]) if cell else _("mistakes")
         drawing.ring(rows, _ringed(result, part), name, INK if cell and cell[0] == cell[1] else MISTAKE)

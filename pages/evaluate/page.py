@@ -14,7 +14,6 @@ from pages.evaluate.mistakes import show_mistakes
 from pages.evaluate.regression import show_amount_details, show_amount_pictures
 from pages.evaluate.sealed import offer_test, show_fairness
 from pages.evaluate.subgroups import show_subgroups
-from pages.evaluate.summary import show_summary
 from pages.evaluate.threshold import has_threshold
 from pages.shared.display import heading
 from pages.shared.messages import escaped
@@ -83,7 +82,6 @@ def evaluate(result: Result, moving: bool) -> None:
         if view == "groups":
             show_subgroups(result, part)
         else:
-            show_summary(result, part)
             (show_class_pictures if spec.dataset.classes else show_amount_pictures)(result, part, moving)
     if view == "groups":
         return score_picker(spec, 400)

@@ -8,6 +8,7 @@ from lab.experiment.result import Result
 from lab.figures.scores import predicted_against_actual
 from lab.i18n.text import _, joined
 from pages.evaluate.boundary import ZoomableMap, choose_axes
+from pages.evaluate.summary import picture_columns
 from pages.shared.chart import chart
 from pages.shared.display import cards
 
@@ -15,15 +16,15 @@ from pages.shared.display import cards
 def show_amounts(result: Result, part: str) -> None:
     """For a lesson, whose text may speak of every score."""
     _scores(result, part)
-    show_amount_pictures(result, part)
+    show_amount_pictures(result, part, in_lesson=True)
     choose_axes(result)
 
 
-def show_amount_pictures(result: Result, part: str, moving: bool = False) -> None:
+def show_amount_pictures(result: Result, part: str, moving: bool = False, in_lesson: bool = False) -> None:
     rows, outputs = result.spec.rows(part), result.outputs(part)
-    left, right = st.columns([6, 5], gap="medium")
+    left, right = picture_columns(result, part, summary=not in_lesson)
     with left:
-        drawing = ZoomableMap(result, moving)
+        drawing = ZoomableMap(result, moving, tall=not in_lesson)
         if (surface := drawing.model_surface) and not surface.projection.remark:
             drawing.misses(rows, outputs, surface)
         drawing.rows(rows, part=part)

@@ -34,8 +34,8 @@ def show_subgroups(result: Result, part: str, column: str = "") -> None:
         st.info(_("There is nothing to compare. That needs a model with scores, and rows in two groups or more."))
         return
     gaps = subgroups.gaps()
-    with st.container(key="finding", horizontal=True, vertical_alignment="center"):
-        sentence = st.container(key="subgroups-finding")
+    with st.container(key="subgroups-top", horizontal=True, vertical_alignment="center"):
+        sentence = st.container(key="finding")
         if not (fixed := bool(column)):
             column = _chosen_column(subgroups, gaps)
         with sentence:

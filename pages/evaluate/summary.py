@@ -3,6 +3,7 @@
 from html import escape
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from lab.evaluate.formatting import METRICS, format_interval, format_score
 from lab.evaluate.scoring import ONE_CLASS
@@ -12,10 +13,15 @@ from lab.notices import shortened
 from pages.shared.display import Card, cards
 
 
-def show_summary(result: Result, part: str) -> None:
-    with st.container(key="finding", horizontal=True, vertical_alignment="center"):
-        show_finding(_finding(result, part), part)
-        cards(headline_cards(result, part))
+def picture_columns(result: Result, part: str, summary: bool) -> tuple[DeltaGenerator, DeltaGenerator]:
+    """For the map and the chart beside it. The summary is a sentence above the one and two cards above the other."""
+    left, right = (column.container(gap="xsmall") for column in st.columns([6, 5], gap="medium"))
+    if summary:
+        with left, st.container(key="finding"):
+            show_finding(_finding(result, part), part)
+        with right, st.container(key="headline-cards"):
+            cards(headline_cards(result, part))
+    return left, right
 
 
 def show_finding(text: str, part: str) -> None:
