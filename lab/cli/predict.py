@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lab.cli.inputs import read_file
 from lab.cli.outputs import checked_path, write_file
-from lab.experiment.new_rows import features_from, predicted, read_new_rows
+from lab.experiment.new_rows import predicted
 from lab.experiment.result import fit
-from lab.export.predictions import Predictions, file_of
+from lab.export.predictions import Predictions, file_of, read_features
 from lab.i18n.terminal import say
 from lab.i18n.text import msg
 from lab.jobs.executor import InlineExecutor
@@ -29,8 +29,7 @@ def predict(arguments: Namespace) -> None:
             msg("{file!r} shows no trained model. Train one, and save the work again.", file=arguments.work)
         )
     spec = entry.spec
-    rows = read_new_rows(_file(arguments.rows, limits.MOST_BYTES), spec.data, spec.dataset, arguments.sheet)
-    features, notices = features_from(rows.table, spec.dataset)
+    rows, features, notices = read_features(spec, _file(arguments.rows, limits.MOST_BYTES), arguments.sheet)
     load_libraries(spec.model.libraries)
     result = fit(spec, InlineExecutor(), Progress(), entry.step, record=False)
     predictions = Predictions.of(rows, spec, predicted(result, features))

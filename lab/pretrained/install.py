@@ -120,10 +120,11 @@ def download(kind: Medium, progress: Watcher) -> None:
     """From Hugging Face. Raises `Cancelled` once `progress.stop` is set."""
     # The library reads these when it is imported. Its other way to transfer (Xet) cannot be cancelled.
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_XET="1", HF_HUB_VERBOSITY="error")
-    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     constants.DOWNLOAD_CHUNK_SIZE = 2**19  # so that progress moves, and Cancel acts, on a slow connection too
     model, received = PRETRAINED[kind], 0
+    place: dict[str, Any] = {"revision": model.revision, "endpoint": os.environ.get("HF_ENDPOINT")}  # a mirror, if any
 
     def count(size: int) -> None:
         nonlocal received
@@ -136,14 +137,10 @@ def download(kind: Medium, progress: Watcher) -> None:
         for file in model.files:
             count(0)
             try:
+                # Without a connection this fails at once, where the download would keep trying for half a minute.
+                get_hf_file_metadata(hf_hub_url(model.repository, file.name, **place), token=False)
                 hf_hub_download(
-                    model.repository,
-                    file.name,
-                    revision=model.revision,
-                    local_dir=staging,
-                    endpoint=os.environ.get("HF_ENDPOINT"),  # a mirror
-                    token=False,
-                    tqdm_class=_bar(count),
+                    model.repository, file.name, local_dir=staging, token=False, tqdm_class=_bar(count), **place
                 )
             except Exception as error:  # the library's own, those of its HTTP client, and the system's
                 if isinstance(error, Cancelled) or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
