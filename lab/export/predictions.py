@@ -14,8 +14,7 @@ import numpy as np
 import pandas as pd
 
 from lab.columns.writing import FORMULA, inert
-from lab.data.dataset import load
-from lab.data.pretrained import MOST_ROWS, MayBePretrained
+from lab.data.pretrained import MOST_ROWS
 from lab.evaluate.formatting import number
 from lab.experiment.new_rows import NewRows, features_from, read_new_rows
 from lab.experiment.spec import Spec
@@ -34,9 +33,7 @@ def read_features(
     spec: Spec, upload: Upload, sheet: str | None, report: Callable[[float], None] = lambda share: None
 ) -> tuple[NewRows, pd.DataFrame, list[Notice]]:
     """A file's rows, their features and what is to be said about them. It tells `report` what share is done."""
-    source, dataset = spec.data, spec.dataset
-    if isinstance(source, MayBePretrained) and dataset.pretrained:
-        dataset = load(source.plain)  # it knows the column of the texts
+    source, dataset = spec.data, spec.dataset.in_words
     rows = read_new_rows(upload, source, dataset, sheet)
     features, notices = features_from(rows.table, dataset)
     if spec.dataset.pretrained:
