@@ -1,4 +1,4 @@
-"""The report's parts on subgroups and important columns. What would keep the reader waiting is left out."""
+"""The report's parts on subgroups, important columns and new examples. What would keep the reader waiting is left out."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from lab.figures.subgroups import panels, subgroup_bars
 from lab.i18n.text import Message, msg, nmsg
 from lab.jobs.progress import Progress
 from lab.notices import UserError, listed
+from lab.project.project import Project
+from lab.trying.fooling import Fooling, fooling_report
 
 _MOST_CELLS, _MOST_SECONDS, _MOST_GAPS = 1_000_000, 1.5, 5
 
@@ -51,5 +53,13 @@ def quick_importances(result: Result) -> Importances | Message | None:
         return msg("This model is too slow to work that out here. The Explain page shows it.")
     try:
         return column_importances(result)
+    except UserError as error:
+        return error.notice.text
+
+
+def new_examples_check(project: Project, result: Result) -> Fooling | Message | None:
+    """Or the reason why it is missing. None if the learner has not tried to fool the model."""
+    try:
+        return fooling_report(project, result)
     except UserError as error:
         return error.notice.text

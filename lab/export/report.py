@@ -15,7 +15,7 @@ from lab.evaluate.view import projection_of
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.result import Result
 from lab.explain.importance import NOT_CAUSES
-from lab.export.findings import group_section, quick_importances
+from lab.export.findings import group_section, new_examples_check, quick_importances
 from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.fold_turns import fold_name
 from lab.figures.maps import Map
@@ -61,6 +61,7 @@ class Report:
             class_counts=np.bincount(spec.dataset.known.targets) if spec.dataset.classes else [],
             groups=group_section(self.result, self.part),
             importances=quick_importances(self.result),
+            fooling=new_examples_check(project, self.result),
             importance_chart=importance_chart,
             not_causes=NOT_CAUSES,
             pretrained=status(spec.dataset.pretrained).name if spec.dataset.pretrained else "",

@@ -1,6 +1,5 @@
 """Every mistake, in a table to sort and filter."""
 
-import base64
 from collections.abc import Hashable
 
 import numpy as np
@@ -8,6 +7,7 @@ import streamlit as st
 
 from lab.experiment.mistakes import answer_table, mistakes
 from lab.experiment.result import Result
+from lab.figures.features import photo_url
 from lab.i18n.text import _, ngettext
 from pages.evaluate.summary import show_finding
 from pages.shared.grid import grid
@@ -35,11 +35,6 @@ def show_mistakes(result: Result, part: str) -> None:
             st.caption(_("Do the worst rows have something in common? Check their labels too, as those can be wrong."))
 
 
-def _photo_url(photo: bytes) -> str:
-    kind = "png" if photo.startswith(b"\x89PNG") else "jpeg"
-    return f"data:image/{kind};base64,{base64.b64encode(photo).decode()}"
-
-
 def show_answers(result: Result, part: str, places: np.ndarray, name: Hashable, explain: bool = True) -> None:
     """`name` stands for the choice of rows. Test rows cannot be explained, as that would spend them."""
     dataset, positions = result.spec.dataset, result.spec.parts.parts[part][places]
@@ -54,7 +49,7 @@ def show_answers(result: Result, part: str, places: np.ndarray, name: Hashable, 
         _("The model's answers for these rows"),
         version=(result.key, part, name),
         sort=(worst, True),
-        thumbnail=(lambda row: _photo_url(dataset.examples[positions[row]])) if dataset.medium == "photos" else None,
+        thumbnail=(lambda row: photo_url(dataset.examples[positions[row]])) if dataset.medium == "photos" else None,
         on_open=open_row if explain and part != "test" else None,
         open_label=_("Why?"),
         page_rows=10,

@@ -29,8 +29,6 @@ def chosen_view(result: Result) -> str:
     """The choice outlives the widget, so that the way back from Explain leads to the mistakes."""
     names = {"scores": _("Scores"), "mistakes": _("Mistakes"), "groups": _("Who does it fail?")}
     views = [view for view in names if view != "groups" or has_subgroups(result.spec)]
-    if (asked := st.query_params.get("show")) in views:
-        st.session_state[_VIEW] = asked
     view = kept if (kept := st.session_state.get(_VIEW)) in views else views[0]
     st.segmented_control(
         _("What to look at"),
@@ -95,5 +93,7 @@ def evaluate(result: Result, moving: bool) -> None:
     return (show_class_details if spec.dataset.classes else show_amount_details)(result, part)
 
 
+if "show" in st.query_params:  # read at once, as the address is rewritten before there may be a model
+    st.session_state[_VIEW] = st.query_params["show"]
 heading()
 follow_model(evaluate)
