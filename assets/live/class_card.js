@@ -15,6 +15,11 @@ export function classCard({ kind, fixed, name: setName, longestName }, set, { on
   const title = fixed ? element("strong") : nameBox();
   const count = element("span", { className: "studio-count" });
   const removal = !fixed && button("×", () => send({ do: "remove_class" }), { className: "studio-close" });
+  const invitation =
+    kind === "photos"
+      ? gettext("Show one thing to the camera, or add photos of it.")
+      : gettext("Write sentences of one kind here, such as happy ones or sad ones.");
+  const empty = !fixed && element("p", { className: "studio-empty" }, invitation);
   const hint = element("p", { className: "studio-hint" });
   const messages = element("div", { className: "studio-messages", role: "status" });
   const cameraButton = button(gettext("Camera"), openRecorder);
@@ -27,6 +32,7 @@ export function classCard({ kind, fixed, name: setName, longestName }, set, { on
     adding,
     messages,
     examples.root,
+    empty,
     hint,
   );
   let told = [];

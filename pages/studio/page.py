@@ -34,6 +34,9 @@ def show_page() -> None:
                 result = show_training(kind)
             if result:
                 show_trying(result)
+            else:
+                st.header(_("3. Try it"))
+                st.caption(_("After training, the model answers your new examples here."))
         if result:
             with st.container(key="studio-features", gap="xsmall"):
                 show_features(result)
