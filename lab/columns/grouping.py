@@ -12,7 +12,7 @@ from lab.i18n.text import msg, verbatim
 from lab.notices import short_names
 
 MISSING, OTHER = msg("missing"), msg("something else")
-_MOST_CATEGORIES, _MOST_IN_ORDER, _MOST_VALUES = 12, 24, 12
+MOST_GROUPS, _MOST_VALUES = 25, 12
 _MOST_BANDS, _ROWS_FOR_A_BAND, _ROWS_FOR_EDGES = 8, 25, 50_000
 
 
@@ -23,11 +23,14 @@ class Grouping:
     in_order: bool
 
 
-def grouping_of(values: pd.Series, is_date: bool = False, in_order: bool = False) -> Grouping:
-    """For categories or floats. No group is empty, and the rows without a value come last."""
+def grouping_of(values: pd.Series, is_date: bool = False, in_order: bool = False, most: int = MOST_GROUPS) -> Grouping:
+    """For categories or floats. No group is empty, and the rows without a value come last.
+
+    Of more than `most` categories in no order, the rarest are put together.
+    """
     if values.dtype == "category":
         in_order = in_order or values.cat.ordered
-        codes, names = _categories(values, _MOST_IN_ORDER if in_order else _MOST_CATEGORIES)
+        codes, names = _categories(values, MOST_GROUPS if in_order else most)
     else:
         codes, names = _date_bands(values) if is_date else _number_bands(values.to_numpy())
         in_order = True

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import fdtrc, stdtrit
 
 from lab.columns.grouping import MISSING, OTHER, Grouping
 from lab.evaluate.intervals import mean_error, share_interval, wilson_interval
 
 _FEWEST_ROWS = 5  # for a group to be named in the finding
+_MOST_CHANCE = 0.01  # stricter than 5%, since a learner looks at many columns
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,16 @@ class Breakdown:
     groups: tuple[Group, ...]
     overall: float
     label: int | None  # the class whose share this is
+    p_value: float  # of an analysis of variance across the groups
 
     @property
     def contrast(self) -> tuple[Group, Group] | None:
-        """The surest high group and the surest low one, if their intervals lie apart."""
-        groups = [group for group in self.groups if group.rows >= _FEWEST_ROWS and not np.isnan(group.low)]
-        if not groups:
+        """The two groups that differ most, of those whose intervals lie apart. None if it could all be chance."""
+        groups = [group for group in self.groups if group.rows >= _FEWEST_ROWS and group.name is not OTHER]
+        pairs = [(above, below) for above in groups for below in groups if above.low > below.high]
+        if not pairs or self.p_value > _MOST_CHANCE:
             return None
-        above, below = max(groups, key=lambda group: group.low), min(groups, key=lambda group: group.high)
-        return (above, below) if above.low > below.high else None
+        return max(pairs, key=lambda pair: (pair[0].mean - pair[1].mean, abs(pair[0].code - pair[1].code)))
 
 
 def breakdown(grouping: Grouping, targets: np.ndarray, label: int | None, units: np.ndarray | None = None) -> Breakdown:
@@ -47,7 +49,16 @@ def breakdown(grouping: Grouping, targets: np.ndarray, label: int | None, units:
         groups.append(Group(code, name, len(own), float(own.mean()), *interval))
     if not grouping.in_order:
         groups.sort(key=lambda group: (group.name is MISSING, group.name is OTHER, -group.mean))
-    return Breakdown(tuple(groups), float(values.mean()), label)
+    return Breakdown(tuple(groups), float(values.mean()), label, _p_value(groups, values))
+
+
+def _p_value(groups: list[Group], values: np.ndarray) -> float:
+    freedom, overall = (len(groups) - 1, len(values) - len(groups)), values.mean()
+    between = sum(group.rows * (group.mean - overall) ** 2 for group in groups)
+    within = ((values - overall) ** 2).sum() - between
+    if not (all(freedom) and between):
+        return 1
+    return float(fdtrc(*freedom, between / freedom[0] / (within / freedom[1]))) if within > 0 else 0
 
 
 def _share_interval(values: np.ndarray, units: np.ndarray | None) -> tuple[float, float]:

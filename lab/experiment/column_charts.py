@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lab.columns.grouping import Grouping, grouping_of
+from lab.columns.grouping import MOST_GROUPS, Grouping, grouping_of
 from lab.columns.leaks import leak_sample, likeliest_columns
 from lab.data.dataset import Column
 from lab.evaluate.breakdown import Breakdown, breakdown, strengths
@@ -50,14 +50,13 @@ class OpenColumn:
         name = self.column.name if isinstance(self.column.name, Message) else shortened(self.column.name, 40)
         return msg("the length of {column}", column=name) if self.column.kind == "text" else name
 
-    @property
-    def grouping(self) -> Grouping:
+    def grouping(self, most: int = MOST_GROUPS) -> Grouping:
         is_new = bool(self.column.conversion and self.column.conversion.recipe)  # bands and months have an order
-        return grouping_of(self.values, self.column.kind == "date", is_new)
+        return grouping_of(self.values, self.column.kind == "date", is_new, most)
 
     def by_target(self, label: int | None = None) -> Breakdown:
         """Unless a class is given, it is the positive one of two, or the one that the column tells most about."""
-        grouping = self.grouping
+        grouping = self.grouping()
         if self.classes and label is None:
             is_binary = len(self.classes) == 2
             label = self.positive if is_binary else int(strengths(grouping, self.targets, len(self.classes)).argmax())
@@ -78,7 +77,7 @@ def ranked(spec: Spec, columns: list[Column], progress: Progress) -> list[Column
         progress.report({"columns": done / len(likely)})
         part = OpenColumn.of(spec, column, rows)
         weights = np.bincount(part.targets, minlength=classes) if classes else None
-        merits[column.name] = np.average(strengths(part.grouping, part.targets, classes), weights=weights)
+        merits[column.name] = np.average(strengths(part.grouping(), part.targets, classes), weights=weights)
     features.sort(key=lambda column: -merits.get(column.name, -np.inf))
     return [*features, *(column for column in columns if column.role == "ignored")]
 

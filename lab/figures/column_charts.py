@@ -15,6 +15,7 @@ from lab.i18n.text import _, ngettext, translated
 from lab.notices import short_names, shortened
 
 _MOST_BARS, _BAR_HEIGHT, _MARGINS = 30, 18, 110
+_MOST_ALONE = 8  # categories in a small chart
 
 
 def _listed_axis(labels: list[str]) -> dict[str, object]:
@@ -95,7 +96,7 @@ def distribution_of(column: OpenColumn, height: int, beside: Breakdown | None = 
     present, rows = column.values.notna().to_numpy(), _("Number of rows")
     layout = {"barmode": "stack", "showlegend": stacks > 1 and not is_target, "legend": {"traceorder": "normal"}}
     if is_listed := column.values.dtype == "category" or not present.any():
-        grouping = column.grouping
+        grouping = column.grouping() if beside or is_target else column.grouping(_MOST_ALONE)
         codes, names, sizes = grouping.codes, grouping.names, np.bincount(grouping.codes)
         order = list(range(len(names)))
         if beside:

@@ -53,7 +53,7 @@ def show_charts(spec: Spec, overview: Overview, choices: DeltaGenerator) -> None
         with by_target:
             show_target_by(column, found, _HEIGHT)
         with spread, st.container(gap=None):
-            _distribution(column, _HEIGHT, found)
+            show_distribution(column, _HEIGHT, found)
         with st.container(key="aside-reasons", gap="xsmall"):
             _reasons(spec, column, found)
     _every_column(spec, overview)
@@ -74,6 +74,7 @@ def _reasons(spec: Spec, column: OpenColumn, found: Breakdown) -> None:
         _("The test rows are not among them.") if len(spec.parts.test) else "",
         _("With fewer rows, a line is longer. If two lines overlap much, the difference may be only luck."),
         _("Rows of one group are alike, so the lines count groups and not rows.") * (column.units is not None),
+        _("If you look at many columns, a few will show a link only by luck.") if found.contrast else "",
         _("A link is not always a cause. Another column may be behind both.") if found.contrast else "",
     )
     with st.expander(_("The numbers in this chart"), key="table numbers", on_change="rerun"):
@@ -87,7 +88,7 @@ def _reasons(spec: Spec, column: OpenColumn, found: Breakdown) -> None:
             table([*header, _("Interval from"), _("Interval to")], lines)
 
 
-def _distribution(column: OpenColumn, height: int, beside: Breakdown | None = None) -> None:
+def show_distribution(column: OpenColumn, height: int, beside: Breakdown | None = None) -> None:
     chart(distribution_of(column, height, beside), _("How the values of {column} are spread", column=column.name))
     gaps, rows = int(column.values.isna().sum()), len(column.values)
     st.caption(
@@ -110,13 +111,13 @@ def _every_column(spec: Spec, overview: Overview) -> None:
         for column in columns:
             with st.container(gap=None):
                 st.html(f"<b>{escape(labels[translated(column.name)])}</b>")
-                _distribution(OpenColumn.of(spec, column), _SMALL_HEIGHT)
+                show_distribution(OpenColumn.of(spec, column), _SMALL_HEIGHT)
 
 
 def show_classes(spec: Spec, overview: Overview) -> None:
     """For photos, which have no column but their class."""
     counts, classes = spec.dataset.class_counts, spec.dataset.classes
-    if counts.max() <= 1.5 * counts.min():
+    if counts.max() <= 1.25 * counts.min():
         st.header(_("The classes are about the same size."))
     else:
         ends = {"largest": listed([classes[counts.argmax()]]), "smallest": listed([classes[counts.argmin()]])}

@@ -27,7 +27,7 @@ from lab.i18n.text import _, joined, msg, translated
 from lab.notices import UserError, listed, short_names, shortened
 from pages.shared.messages import escaped, show_notices
 from pages.shared.state import choose_data, current_project, guarded
-from pages.table.charts import COLUMN, show_target_by
+from pages.table.charts import COLUMN, show_distribution, show_target_by
 from pages.table.overview import Overview
 
 _MENU: dict[Operation, str] = {
@@ -154,20 +154,24 @@ def _twin(recipe: Recipe, source: Tabular) -> Recipe | None:
 
 
 def _preview(spec: Spec, source: Tabular, recipe: Recipe, columns: dict[str, Column]) -> None:
-    rows = open_rows(spec)
     values = recipe.values({name: columns[name].values for name in recipe.sources})
     conversion = Conversion("nominal" if recipe.levels else "quantitative", recipe=recipe)
     column = OpenColumn.of(
         spec, Column(recipe.name, conversion.kind, "feature", recipe.description, values, conversion)
     )
     found = column.by_target()
+    if not _twin(recipe, source):
+        _warn(spec, source, column, recipe, columns)
     st.header(escaped(finding(column, found)))
     show_target_by(column, found, 400)
-    if _twin(recipe, source):
-        return
+    with st.container(key="aside-spread", gap=None):
+        show_distribution(column, 260, found)
+
+
+def _warn(spec: Spec, source: Tabular, column: OpenColumn, recipe: Recipe, columns: dict[str, Column]) -> None:
     if recipe.name in made_from([spec.dataset.target], [*source.new_columns, recipe]):
         st.warning(_("This column is made from the target. You can predict it, but it cannot be a feature."))
-    known = {name: columns[name].values.iloc[rows] for name in recipe.sources}
+    known = {name: columns[name].values.iloc[open_rows(spec)] for name in recipe.sources}
     show_notices(gap_notices(recipe, known | {recipe.name: column.values}))
 
 

@@ -8,6 +8,7 @@ from lab.data.tabular import Tabular
 from lab.experiment.spec import Spec
 from lab.i18n.text import _
 from lab.workspace.tasks import BackgroundTask
+from pages.data.upload import is_reading
 from pages.shared.display import heading
 from pages.shared.state import current_workspace
 from pages.shared.tasks import follow
@@ -31,7 +32,7 @@ def _overview(spec: Spec) -> Overview | None:
 def show_page() -> None:
     workspace = current_workspace()
     spec = workspace.spec
-    if not (overview := _overview(spec)):
+    if is_reading() or not (overview := _overview(spec)):  # a second change would undo one that is under way
         return
     if spec.dataset.medium == "photos":
         with st.container(key="stage"):

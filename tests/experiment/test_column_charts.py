@@ -40,6 +40,7 @@ def test_shares_and_their_intervals_come_from_the_rows_outside_the_test_set():
 def test_means_and_their_intervals():
     spec = experiment("diamonds")
     found, prices = column_of(spec, "cut").by_target(), open_frame(spec).groupby("cut").price
+    assert found.p_value == pytest.approx(stats.f_oneway(*(own for _cut, own in prices)).pvalue)
     assert [group.name for group in found.groups] == ["Fair", "Good", "Very Good", "Premium", "Ideal"]
     for group, (_cut, own) in zip(found.groups, prices, strict=True):
         interval = stats.ttest_1samp(own, 0).confidence_interval()
@@ -60,7 +61,7 @@ def test_chance_is_seldom_called_a_finding():
     tries = (
         breakdown(grouping_of(pd.Series(random.normal(size=400))), random.integers(2, size=400), 1) for _ in range(200)
     )
-    assert np.mean([bool(found.contrast) for found in tries]) < 0.15
+    assert np.mean([bool(found.contrast) for found in tries]) < 0.03
 
 
 def test_strength_is_the_adjusted_r2_of_an_analysis_of_variance():
@@ -89,7 +90,7 @@ def test_a_bands_name_says_which_rows_it_holds():
 
 def test_rare_categories_are_put_together_and_many_zeros_stand_alone():
     grouping = grouping_of(pd.Series(["common"] * 9 + [f"rare {n}" for n in range(30)], dtype="category"))
-    assert len(grouping.names) == 12 and grouping.names[-1] is OTHER and np.bincount(grouping.codes)[-1] == 20
+    assert len(grouping.names) == 25 and grouping.names[-1] is OTHER and np.bincount(grouping.codes)[-1] == 7
     assert round_edges(np.array([0] * 900 + list(range(3, 103)), float), 4) == [2]
 
 
