@@ -10,6 +10,7 @@ const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 export function recorder({ record, onFiles, onClose }) {
   const video = element("video", { "aria-label": gettext("The camera's picture") });
   const hold = button(gettext("Hold to record"), null, { className: "studio-button studio-hold", disabled: true });
+  hold.dataset.key = "space"; // or Space would also press Train in projector mode
   const flip = button(gettext("Other camera"), () => camera.flip().catch(close), { hidden: true });
   const closing = button(gettext("Close camera"), close);
   const advice = element("small", {}, gettext("Move the thing a little while you hold the button, or Space."));
@@ -48,7 +49,7 @@ export function recorder({ record, onFiles, onClose }) {
   hold.onpointerdown = (event) => event.button === 0 && start();
   hold.oncontextmenu = (event) => event.preventDefault(); // a long touch would open the menu
   hold.onclick = (event) => {
-    if (event.detail || event.pointerType || recording) return;
+    if (!event.isTrusted || event.detail || event.pointerType || recording) return;
     start(); // Enter, or a screen reader, takes one photo
     stop();
   };

@@ -89,7 +89,7 @@ class ExampleSet:
         for example in examples:
             label, kind = example.label, "photos" if example.photo else "sentences"
             if (label, example.digest) in known:
-                copies += 1
+                copies += not example.group  # a slow camera repeats frames
             elif label not in classes and len(classes) >= MOST_CLASSES:
                 reasons[msg("The studio holds at most {most} classes.", most=MOST_CLASSES)] = None
             elif len(self.examples) + len(fitting) >= MOST_IN_ALL[kind]:

@@ -44,9 +44,11 @@ def is_collection_of(data: Source, kind: Medium) -> bool:
 
 def collection_of(project: Project, kind: Medium, features: Features | None = None) -> Collection:
     """The examples as they are now, with the settings that they last had. The first ones get pretrained features."""
-    examples, installed = project.examples(kind).examples, status(kind).installed
+    examples = project.examples(kind).examples
     last = next((each for each in project.sources if isinstance(each, Collection) and each.kind == kind), None)
-    features = (features or (last.features if last else "pretrained")) if installed else "plain"
+    kept = {each.digest for each in last.examples} if last and last.vectors else set()  # as a saved file brings them
+    is_possible = status(kind).installed or kept.issuperset(each.digest for each in examples)
+    features = (features or (last.features if last else "pretrained")) if is_possible else "plain"
     if last:
         return last.plain.changed(examples=examples, features=features)
     return Collection(kind=kind, examples=examples, features=features)

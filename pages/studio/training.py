@@ -69,6 +69,12 @@ def show_training(kind: Medium) -> Result | None:
         st.markdown(_("**Your examples have changed.** The model below does not know that yet."))
     if result:
         _show_score(result)
+        if not (result.spec.dataset.pretrained or status(kind).installed):
+            st.caption(
+                _("It learned from pixels, because the pretrained model is not on this computer.")
+                if kind == "photos"
+                else _("It learned from words, because the pretrained model is not on this computer.")
+            )
     elif not (is_preparing or is_training):
         if is_ready:
             st.markdown(_("The lab hides some of your examples from the model, and checks it on those."))
@@ -88,11 +94,9 @@ def _studio_result(workspace: Workspace, kind: Medium, is_busy: bool) -> Result 
 def _show_score(result: Result) -> None:
     spec, targets = result.spec, result.spec.rows("validation").targets
     show_notices(notice for notice in result.run.notices if notice.level != "info")
-    show_notices(notice for notice in spec.parts.notices if notice.code == "unseen-class")
+    show_notices(notice for notice in spec.parts.notices if notice.code in ("unseen-class", "one-recording"))
     if not len(targets):
-        st.warning(
-            _("There is no score yet, because no example is left to check the model. Add more, and train again.")
-        )
+        st.markdown(_("**There is no score yet.** No example is kept back to check the model. You can still try it."))
         return
     right, metric = int(np.sum(spec.decision.labels(result.outputs("validation")) == targets)), spec.metric
     finding = ngettext(
@@ -103,16 +107,19 @@ def _show_score(result: Result) -> None:
         score=score_in_prose(metric, result.headline("validation")),
     )
     baseline, interval = result.baseline("validation")[metric], result.interval("validation")
-    more = [_("A guess ({rule}) gets {score}.", rule=spec.baseline_name, score=format_score(metric, baseline))]
+    more = []
     if interval:
         low, high = (format_score(metric, end) for end in interval)
-        more.append(_("On more examples like these, expect {low} to {high}.", low=low, high=high))
-        if baseline is not None and low != high and interval[0] <= baseline <= interval[1]:
-            more.append(_("So it may be no better than the guess. More examples will tell."))
+        more.append(_("On new examples like these, it likely gets {low} to {high}.", low=low, high=high))
+    more.append(_("A guess ({rule}) gets {score}.", rule=spec.baseline_name, score=format_score(metric, baseline)))
+    # One long recording can fill the validation rows, and make another guess far better than the baseline.
+    counts = np.bincount(targets)
+    if metric == "accuracy" and baseline is not None and (share := counts.max() / len(targets)) > baseline + 0.1:
+        name, baseline = listed([spec.dataset.classes[counts.argmax()]]), share
+        more.append(_("But always saying {name} gets {score}.", name=name, score=format_score(metric, share)))
+    if interval and baseline is not None and interval[0] <= baseline <= interval[1]:
+        more.append(_("So the model may be no better than guessing. More examples will tell."))
     st.html(f'<p class="studio-score"><strong>{escape(finding)}</strong>{escape(joined(more))}</p>')
-    if unchecked := [name for label, name in enumerate(spec.dataset.classes) if label not in targets]:
-        text = _("The score says nothing about {classes} yet. Add more examples there.", classes=listed(unchecked))
-        st.html(f'<p class="studio-score">{escape(text)}</p>')
     why(
         _(
             "The model learned from {training:,} of your examples (the training rows), and was checked on "

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from lab.data.own import Shots, source_for
+from lab.pretrained.install import FOLDER_VARIABLE
 from lab.project.examples import ExampleSet, example_of
 from lab.project.project import Project
 from lab.reading.upload import Upload
@@ -59,6 +60,27 @@ def test_the_other_features_are_scored_beside_the_project_and_one_click_uses_the
     collect(visit, kind, examples(44)[40:])
     assert "Your examples have changed" in visit.text
     assert visit.press("Train again").workspace.spec.data.features == "plain"
+
+
+def test_a_long_recording_does_not_flatter_the_model(visit):
+    photos = iter(photo_examples())
+    sizes = {"a": (12, 12), "b": (2,) * 8}
+    examples = [
+        example_of(label, next(photos).photo, f"{label}{take}")
+        for label, takes in sizes.items()
+        for take, size in enumerate(takes)
+        for _ in range(size)
+    ]
+    assert "always saying 'a' gets 85.7%" in collect(visit, "photos", examples).press("Train").text  # 12 of 14
+
+
+def test_kept_features_are_used_without_the_model_until_an_example_is_new(visit, installed_models, monkeypatch):  # noqa: F811
+    workspace = collect(visit, "photos", photo_examples()).press("Train").workspace
+    monkeypatch.delenv(FOLDER_VARIABLE)
+    workspace.change(Project.with_renamed_class, "photos", workspace.project.photos.classes[0], "other")
+    assert visit.settle().press("Train again").workspace.result.spec.dataset.pretrained
+    collect(visit, "photos", photo_examples(44)[40:]).press("Train again")
+    assert not workspace.result.spec.dataset.pretrained and "It learned from pixels" in visit.text
 
 
 def test_one_recording_a_class_trains_but_has_no_score(visit):
