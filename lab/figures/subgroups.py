@@ -93,7 +93,7 @@ def _baseline(spec: Spec, measure: Measure, rows: np.ndarray) -> float:
 
 def _words(spec: Spec, key: str) -> tuple[Message, Message]:
     if key == "bias":
-        return msg("Too low or too high (bias)"), msg("Predicted minus actual, on average. Near 0 is better.")
+        return msg("Too low or too high (mean error)"), msg("Predicted minus actual, on average. Near 0 is better.")
     if key == "r2":
         return METRICS[key], msg("It is low in any group whose targets are alike, so the lab does not judge by it.")
     if key in ("mae", "rmse"):

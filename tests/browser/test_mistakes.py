@@ -1,3 +1,5 @@
+import csv
+
 from playwright.sync_api import expect
 
 
@@ -10,10 +12,10 @@ def test_a_mistake_leads_to_its_explanation_and_back(learner, server):
     learner.calm()
     with page.expect_download() as download:
         page.get_by_role("button", name="rows as CSV").click()
-    header, *lines = download.value.path().read_text(encoding="utf-8-sig").splitlines()
-    assert header.startswith("Row,Actual,Predicted,Confidence,blood_test")
+    header, *lines = csv.reader(download.value.path().read_text(encoding="utf-8-sig").splitlines())
+    assert header[:5] == ["Row", "Actual", "Predicted", "Confidence", "blood_test"]
     learner.sees(f"The model gets {len(lines)} rows of 1,600 wrong")
-    number = lines[0].partition(",")[0]
+    number = lines[0][0]
     expect(first).to_contain_text(number)
     first.get_by_role("button").click()
     page.get_by_role("heading", name="Explain", exact=True).wait_for()
