@@ -9,7 +9,8 @@ import numpy as np
 from lab.data.collection import Example
 from lab.experiment.result import Result
 from lab.jobs.progress import Progress
-from lab.trying.fooling import Fooling
+from lab.pretrained import status
+from lab.trying.fooling import Fooling, Vectors
 from lab.trying.occlusion import Occlusion
 from lab.trying.reasons import Attempt, charged_to
 from lab.workspace.tasks import BackgroundTask
@@ -23,12 +24,14 @@ MOST_SHOWN = 6
 class Check:
     """It fills in while its task runs. The scores come first."""
 
+    vectors: Vectors
     fooling: Fooling | None = None
     decided: dict[int, Decided] = field(default_factory=dict)  # for the first examples that it got wrong
 
     def run(self, result: Result, examples: Callable[[], Sequence[Example]], progress: Progress) -> "Check":
         with charged_to(result, progress.stop):
-            self.fooling = fooling = Fooling.of(result, examples(), progress.stop)
+            self.fooling = fooling = Fooling.of(result, examples(), progress.stop, self.vectors)
+            self.vectors = {e.digest: self.vectors[e.digest] for e in fooling.examples if e.digest in self.vectors}
             for done, place in enumerate(shown := fooling.fooled[:MOST_SHOWN], 1):
                 progress.report({"examples": done / (len(shown) + 1)})
                 attempt = Attempt.of(result, fooling.examples[place].content, progress.stop)
@@ -40,7 +43,11 @@ class Check:
 def checking(
     workspace: Workspace, result: Result, name: Hashable, examples: Callable[[], Sequence[Example]]
 ) -> BackgroundTask[Check]:
-    """`name` stands for the examples."""
-    check = Check()
+    """`name` stands for the examples. Their pretrained features are kept from one check to the next."""
+    earlier = [task.value.vectors for task in workspace.tasks if isinstance(task.value, Check)]
+    check = Check(dict(earlier[-1]) if earlier else {})
+    can_run = (
+        not (kind := result.spec.dataset.pretrained) or status(kind).installed
+    )  # so that it starts anew once it can
     start = partial(BackgroundTask, partial(check.run, result, examples), check)
-    return workspace.tasks.get("fooling", (result.key, name), start)
+    return workspace.tasks.get("fooling", (result.key, name, can_run), start)

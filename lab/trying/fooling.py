@@ -12,16 +12,19 @@ import numpy as np
 import pandas as pd
 
 from lab.data.collection import Collection, Example
+from lab.data.pretrained import feature_rows
 from lab.evaluate.formatting import PART_NAMES, format_interval
 from lab.evaluate.intervals import wilson_interval
 from lab.evaluate.scorer import Scorer
 from lab.experiment.result import Result
+from lab.experiment.spec import Spec
 from lab.i18n.text import Message, joined, msg, nmsg
 from lab.notices import listed, percent
 from lab.project.examples import ExampleSet, SetName
 from lab.project.project import Project
 
 Verdict = Literal["few-classes", "unlearned", "shortcut", "partly", "held", "worse", "failed", "unclear"]
+Vectors = dict[str, np.ndarray]  # by the examples' digests
 _SMALL_FALL = 0.1
 _FEWEST_DRAWS = 4  # with fewer, even all of them wrong happens by chance one time in eight
 
@@ -72,6 +75,14 @@ class Estimate:
         return self.score - other.score > math.hypot(self.score - self.low, other.high - other.score)
 
 
+def _features(spec: Spec, examples: Sequence[Example], vectors: Vectors) -> pd.DataFrame:
+    if not (kind := spec.dataset.pretrained):
+        return spec.data.rows_for([each.content for each in examples])
+    new = {each.digest: each.content for each in examples if each.digest not in vectors}
+    vectors.update(zip(new, spec.data.rows_for(list(new.values())).to_numpy(), strict=True))
+    return feature_rows(kind, np.array([vectors[each.digest] for each in examples]))
+
+
 def _validation(result: Result) -> Estimate | None:
     """With the interval that the other pages give."""
     spec, rows = result.spec, result.spec.rows("validation")
@@ -111,13 +122,16 @@ class Fooling:
     left_out: int = 0  # new examples that cannot be a fair check
 
     @classmethod
-    def of(cls, result: Result, given: Sequence[Example], stop: Event | None = None) -> "Fooling":
+    def of(
+        cls, result: Result, given: Sequence[Example], stop: Event | None = None, vectors: Vectors | None = None
+    ) -> "Fooling":
+        """Pretrained features are taken from `vectors` where it has them, and the others are added to it."""
         spec = result.spec
         seen = {spec.dataset.examples[row] for row in spec.parts.outside_test} if spec.dataset.collected else set()
         examples = [each for each in given if each.label in spec.dataset.classes and each.content not in seen]
         said = np.zeros(0, int)
         if examples:
-            predict = methodcaller("predict", spec.data.rows_for([each.content for each in examples]))
+            predict = methodcaller("predict", _features(spec, examples, {} if vectors is None else vectors))
             said = spec.decision.labels(result.remote.ask(result.step, predict, stop))
         return cls(result, examples, said, _validation(result), len(given) - len(examples))
 

@@ -34,6 +34,11 @@ def test_the_bars_follow_the_camera_until_the_tab_is_hidden_and_a_paused_frame_i
     learner.press("Pause and see why")
     page.locator(".tried-veil").wait_for()
     assert page.locator(".tried-nearest img").count() == 5 and page.locator(".trying video").is_hidden()
+    learner.press("Use the camera")
+    page.locator(".trying video").wait_for()
+    track = page.evaluate_handle("document.querySelector('.trying video').srcObject.getVideoTracks()[0]")
+    learner.go("Share")
+    page.wait_for_function("track => track.readyState === 'ended'", arg=track)
 
 
 def test_a_file_that_is_no_picture_is_refused_and_the_next_one_is_answered(learner, server):

@@ -15,9 +15,10 @@ def launch_with_camera(chromium):
 def open_trained(learner, server, data, folder):
     """Ends on Predict, with a linear model of that data."""
     (file := folder / "work.holdout").write_bytes(saved.save(Project().with_spec(experiment(data, "linear"))))
-    learner.page.goto(f"{server.url}/share")
+    learner.page.goto(f"{server.url}/my-work")
+    learner.page.get_by_text("Open a saved file").click()
     learner.page.locator("input[type=file]").first.set_input_files(file)
-    learner.sees("Opened, with")
+    learner.sees(data.name)
     learner.settle()
     learner.page.goto(f"{server.url}/predict")
     learner.page.locator(".trying .answer").wait_for()

@@ -13,7 +13,7 @@ from lab.project.project import Project
 from lab.reading.pictures import EncodedPictures
 from lab.trying.fooling import Estimate, Fooling, fooling_report, verdict_on, with_new_examples_added
 from tests.kit import experiment, fitted
-from tests.pretrained.kit import collection
+from tests.pretrained.kit import collection, installed_models  # noqa: F401
 
 
 def examples_of(pictures, frames=1):
@@ -98,6 +98,17 @@ def test_examples_that_the_model_has_had_or_whose_class_it_lacks_are_left_out():
         fooling_report(project, fitted(experiment(Collection(examples=examples_of(Shortcut().swapped(20))), "tree")))
         is None
     )
+
+
+@pytest.mark.usefixtures("installed_models")
+def test_pretrained_features_of_new_examples_are_computed_once(monkeypatch):
+    result, vectors, asked = fitted(experiment(collection("sentences"), "linear")), {}, []
+    rows_for = Collection.rows_for
+    monkeypatch.setattr(Collection, "rows_for", lambda self, texts: asked.extend(texts) or rows_for(self, texts))
+    new = [Example(label="good", text="A delightful trip"), Example(label="bad", text="A dreadful trip")]
+    for count in (1, 2, 2):
+        fooling = Fooling.of(result, new[:count], vectors=vectors)
+    assert asked == [each.text for each in new] and fooling.new.score == 1
 
 
 def test_adding_moves_the_new_examples_and_loses_none_that_do_not_fit(monkeypatch):
