@@ -239,15 +239,15 @@ def set_names(result: Result) -> tuple[SetName, SetName] | None:
 
 def fooling_report(project: Project, result: Result) -> Fooling | None:
     """None without new examples."""
-    if not (names := set_names(result)) or not (new := getattr(project, names[1])).examples:
+    if not (names := set_names(result)) or not (new := project.examples(names[1])).examples:
         return None
     return Fooling.of(result, new.examples)
 
 
 def with_new_examples_added(project: Project, own: SetName, new: SetName) -> Project:
     """They become ordinary examples. Those that there is no room for stay where they are."""
-    waiting: ExampleSet = getattr(project, new)
+    waiting = project.examples(new)
     project = project.with_examples(own, ExampleSet.with_added, waiting.examples)
-    moved = {(each.label, each.digest) for each in getattr(project, own).examples}
+    moved = {(each.label, each.digest) for each in project.examples(own).examples}
     left = tuple(each for each in waiting.examples if (each.label, each.digest) not in moved)
     return project.with_examples(new, lambda _old: ExampleSet(waiting.classes, left))

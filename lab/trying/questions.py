@@ -34,14 +34,16 @@ def _result(workspace: Workspace, question: Question) -> Result:
     return workspace.models.result(entry).at(question.step)
 
 
-def _content(result: Result, question: Question) -> bytes | str:
-    medium, rows = result.spec.dataset.medium, result.spec.parts.validation
-    if medium == "photos" and question.validation_row is not None and len(rows):
-        return result.spec.dataset.examples[rows[question.validation_row % len(rows)]]
+def _example(result: Result, question: Question) -> tuple[bytes | str, str]:
+    """With its class, if that is known."""
+    dataset, rows = result.spec.dataset, result.spec.parts.validation
+    if (medium := dataset.medium) == "photos" and question.validation_row is not None and len(rows):
+        row = rows[question.validation_row % len(rows)]
+        return dataset.examples[row], dataset.classes[dataset.rows.targets[row]]
     if medium == "photos" and question.photo:
-        return question.photo
+        return question.photo, ""
     if medium == "sentences" and (text := " ".join(question.text.split())):
-        return text
+        return text, ""
     raise UserError(msg("This model cannot answer that. It learned from another kind of data."))
 
 
@@ -49,9 +51,10 @@ def reply_to(workspace: Workspace, question: Question, stop: Event) -> dict[str,
     """Pieces of HTML, or an `error` as plain text."""
     try:
         with charged_to(result := _result(workspace, question), stop):
-            attempt = Attempt.of(result, _content(result, question), stop)
+            content, actual = _example(result, question)
+            attempt = Attempt.of(result, content, stop)
             reply = {"answer": answer_html(result.spec, attempt.outputs, live=True)}
-            return reply | explained(attempt)._asdict() if question.explain else reply
+            return reply | explained(attempt, actual)._asdict() if question.explain else reply
     except Cancelled:
         return {"error": ""}
     except Exception as error:

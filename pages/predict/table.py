@@ -11,7 +11,7 @@ from lab.experiment.result import Result
 from lab.export.predictions import Predictions, Summary, file_of, read_features, summary_of
 from lab.i18n.text import _, ngettext
 from lab.jobs.progress import Progress
-from lab.notices import UserError
+from lab.notices import UserError, listed
 from lab.reading.isolation import running_with
 from lab.reading.kinds import kind_of
 from lab.reading.tables import sheet_names
@@ -56,7 +56,13 @@ def _held_still(result: Result, upload: Upload) -> Result:
 
 
 def ask_about_table(result: Result, moving: bool) -> None:
-    file = file_uploader(_("Upload a table of new rows. Its columns need the same names as the features."), kept=False)
+    label, dataset = (
+        _("Upload a table of new rows. Its columns need the same names as the features."),
+        result.spec.dataset,
+    )
+    if dataset.medium == "sentences":
+        label = _("Upload a table of new texts, in a column called {column}.", column=listed(dataset.in_words.texts))
+    file = file_uploader(escaped(label), kept=False)
     if not (file and moving):
         st.session_state.pop(_STEP, None)
     if not file:

@@ -17,10 +17,10 @@ _ADDED = "new examples just added"
 
 def _add(own: SetName, new: SetName) -> None:
     workspace = current_workspace()
-    before = len(getattr(workspace.project, new).examples)
+    before = len(workspace.project.examples(new).examples)
     workspace.change(with_new_examples_added, own, new)
-    after: ExampleSet = getattr(workspace.project, new)
-    st.session_state[_ADDED] = getattr(workspace.project, own).version, after.version, before - len(after.examples)
+    after = workspace.project.examples(new)
+    st.session_state[_ADDED] = workspace.project.examples(own).version, after.version, before - len(after.examples)
     train(kind_of_set(own))
 
 
@@ -42,8 +42,14 @@ def _say_what_was_added(own: ExampleSet, new: ExampleSet) -> None:
 
 
 def show_fooling(result: Result) -> None:
-    if not (names := set_names(result)):
-        return
+    if names := set_names(result):
+        with st.container(key="stage-fooling"):
+            _show(result, *names)
+
+
+def _show(result: Result, own_name: SetName, new_name: SetName) -> None:
+    own, new = (current_project().examples(name) for name in (own_name, new_name))
+    known = result.spec.dataset.classes
     st.header(_("4. Now try to fool it"))
     st.markdown(
         _("Show it the same things in another place or another light. Make several short recordings of each class.")
@@ -51,13 +57,12 @@ def show_fooling(result: Result) -> None:
         else _("Write new sentences for each class, about another topic or in other words.")
     )
     st.caption(_("These new examples are kept apart. The model does not learn from them."))
-    collect_examples(names[1], classes=result.spec.dataset.classes)
-    own, new = (getattr(current_project(), name) for name in names)
+    collect_examples(new_name, classes=tuple(dict.fromkeys(name for name in (*own.classes, *known) if name in known)))
     with st.container():
         _say_what_was_added(own, new)
     if not new.examples:
         return
     show_check(checking(current_workspace(), result, new.version, lambda: new.examples))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(_("Add them to the training examples"), on_click=guarded, args=(_add, *names))
+        st.button(_("Add them to the training examples"), on_click=guarded, args=(_add, own_name, new_name))
         st.caption(_("The model can then learn from them, so they are no longer a fair check."), width="content")

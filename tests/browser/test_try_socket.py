@@ -71,6 +71,7 @@ def test_what_cannot_be_answered_is_explained_and_the_socket_goes_on(ada):
         assert "no longer there" in ask(socket, run=9)["error"]
         assert "no longer there" in ask(socket, step=99)["error"]
         assert set(ask(socket, explain=True)) == {"answer", "decided", "details"}
+        assert "The right answer is" in ask(socket, b"", validation_row=1000, explain=True)["details"]
 
 
 def test_of_many_questions_sent_at_once_the_latest_wins(ada):
