@@ -48,7 +48,7 @@ class WebKit:
 
     def press(self, selector, text):
         script = """const found = [...document.querySelectorAll(arguments[0])]
-            .find((each) => each.textContent === arguments[1] && !each.disabled);
+            .find((each) => each.textContent.trim() === arguments[1] && !each.disabled);
             found?.click();
             return Boolean(found)"""
         until(lambda: self.run(script, selector, text))
@@ -85,13 +85,13 @@ def test_webkit_draws_every_chart_and_the_live_view(server, webkit):
         webkit.press("button", "Pause")
 
     webkit.ask("/window/rect", width=1500, height=1100)
-    webkit.ask("/url", url=server.url)
+    webkit.ask("/url", url=f"{server.url}/train")
     train()
     webkit.ask("/url", url=f"{server.url}/evaluate")  # a new page, in which the charts are the first scripts to load
     until(charts_are_drawn)
 
     webkit.run("delete CanvasRenderingContext2D.prototype.reset")  # as before Safari 17.2
-    webkit.press("a", "Train")
+    webkit.press(".bar b", "Train")
     until(lambda: webkit.run(CANVASES) == [True] * 4, 30)
 
 
@@ -118,7 +118,7 @@ def test_webkit_mends_an_untouched_tab_and_saves_typed_notes(webkit, tmp_path):
 def test_the_lab_works_without_what_came_after_safari_16_4(learner, server):
     page = learner.page
     page.add_init_script(AS_SAFARI_16_4)
-    page.goto(server.url)
+    page.goto(f"{server.url}/train")
     learner.pick("Model", "Decision tree")
     learner.sees_picture(1, 6)
     page.wait_for_function(f"(() => {{ {CANVASES} }})().every(Boolean)")
@@ -126,7 +126,9 @@ def test_the_lab_works_without_what_came_after_safari_16_4(learner, server):
     learner.go("Evaluate")
     page.reload()
     page.locator(".plot .main-svg").first.wait_for()
-    assert page.locator("h1").get_attribute("id") == "evaluate"  # Streamlit makes it with the newest patterns
+    learner.go("Train")
+    title = page.get_by_role("heading", name="Inside the model")
+    assert title.get_attribute("id") == "inside-the-model"  # Streamlit makes it with the newest patterns
 
 
 def test_an_older_browser_is_told_so(browser, server):
