@@ -67,14 +67,12 @@ def main(folders: Sequence[str] = ()) -> None:
         counts, started = load(plain).class_counts, time.process_time()
         pretrained = plain.changed(features="pretrained").prepared()
         each = 1000 * (time.process_time() - started) / counts.sum()
-        print(
-            f"{folder.name}: {counts.tolist()} {plain.kind}, baseline {counts.max() / counts.sum():.0%}, {each:.0f} ms each"
-        )
+        baseline = counts.max() / counts.sum()
+        print(f"{folder.name}: {counts.tolist()} {plain.kind}, baseline {baseline:.0%}, {each:.0f} ms each")
         for source in (plain, pretrained):
             folds, few = in_five_folds(source), from_ten(source)
-            print(
-                f"  {source.features}: {folds:.1%} in folds, {np.mean(few):.1%} from ten ({min(few):.0%} to {max(few):.0%})"
-            )
+            spread = f"{min(few):.0%} to {max(few):.0%}"
+            print(f"  {source.features}: {folds:.1%} in folds, {np.mean(few):.1%} from ten ({spread})")
         for score, target in zip((folds, np.mean(few)), TARGETS[plain.kind], strict=True):
             print(f"  target {target:.0%}: {'met' if score >= target else 'MISSED'}", flush=True)
 

@@ -73,7 +73,7 @@ class PhotoNetwork:
 
 
 class SentenceNetwork:
-    """A BERT encoder with XLM-R's vocabulary (Reimers and Gurevych, 2020), averaged over a sentence's tokens."""
+    """A BERT encoder with XLM-R's vocabulary (Reimers and Gurevych, 2019), averaged over a sentence's tokens."""
 
     LAYERS, HEADS, MOST_TOKENS = 12, 12, 128
     START, END, UNKNOWN = 0, 2, 3

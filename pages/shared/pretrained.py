@@ -45,9 +45,9 @@ def _may_install() -> bool:
 def _buttons(kind: Medium) -> None:
     model = status(kind)
     st.caption(
-        _("A pretrained model has already seen a million photos. With it, a few photos of yours are enough.")
+        _("A pretrained model has already seen a million photos. With it, a few photos of yours may be enough.")
         if kind == "photos"
-        else _("A pretrained model already knows 50 languages. With it, a few sentences of yours are enough.")
+        else _("A pretrained model already knows 50 languages. With it, a few sentences of yours may be enough.")
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(

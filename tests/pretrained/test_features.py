@@ -62,7 +62,7 @@ SOURCES = {
     "sentences": lambda: collection("sentences"),
     "album": lambda: with_best_features(source_for(zipped(photo_examples(20)))).prepared(),
     "messages": lambda: with_best_features(source_for(zipped(sentence_examples(20)))).prepared(),
-    "table": lambda: with_best_features(source_for(reviews())).prepared(),
+    "table": lambda: with_best_features(source_for(reviews())).changed(target="mood").prepared(),
 }
 
 
