@@ -48,13 +48,15 @@ def split_privately(data: Source, plan: SplitPlan, positive: int) -> PrivateSpli
     if is_drawn_afresh(data):
         data = data.model_copy(update={"seed": secrets.randbits(_SECRET_BITS)})
     dealt = split_dataset(data, plan.model_copy(update={"seed": secrets.randbits(_SECRET_BITS)}))
+    if not (len(dealt.split.validation) and len(dealt.split.test)):
+        raise UserError(msg("A challenge needs at least three recordings or examples of each class. Add some."))
     # Shuffled, or the gaps in a sorted file would tell where its test rows lie.
     shuffled = np.random.default_rng().permutation(dealt.split.outside_test)
     share = round(100 * plan.validation / (100 - plan.test), 2)
-    dataset, units = replace(dealt.dataset, positive=positive), None if plan.by == "random" else dealt.units
+    dataset, units = replace(dealt.dataset, positive=positive), dealt.groups if plan.by == "random" else dealt.units
     open_plan = plan.for_other_data().changed(validation=min(share, 90), test=0, seed=0)
     return PrivateSplit(
         packed(dataset, shuffled, units),
         packed(dataset, dealt.split.test),
-        open_plan if units is None else open_plan.changed(by=plan.by, basis="given"),
+        open_plan if units is None else open_plan.changed(by="time" if plan.by == "time" else "group", basis="given"),
     )

@@ -45,8 +45,10 @@ def miniature(
 def thumbnail(source: Source) -> str:
     dataset = load(source)
     if dataset.picture:
-        twelve = dataset.rows.features.iloc[:: len(dataset.rows) // 12]
+        twelve = dataset.rows.features.iloc[:: max(1, len(dataset.rows) // 12)]
         return contact_sheet(twelve.to_numpy().reshape(-1, *dataset.picture))
+    if dataset.originals is not None:
+        return contact_sheet(dataset.originals[:: max(1, len(dataset.rows) // 12)])
     return miniature(dataset, projection_of(dataset), dataset.rows, None, 168, colours.NEUTRAL)
 
 

@@ -46,7 +46,7 @@ class Sweep(Analysis):
     ) -> None:
         """A setting that this model lacks is passed over. `values` replaces the first one's usual values."""
         super().__init__(instrument, spec, projection)
-        offered = self.spec.model.sweep_ranges(spec.dataset.task)
+        offered = self.spec.sweep_ranges
         first = instrument.knob if instrument.knob in offered else next(iter(offered))
         names = [first, *({instrument.second} & offered.keys() - {first})]
         self.sweep_ranges = {name: _thinned(offered[name]) if len(names) > 1 else offered[name] for name in names}

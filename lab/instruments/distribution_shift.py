@@ -7,7 +7,7 @@ import pandas as pd
 
 from lab.data.dataset import Rows
 from lab.evaluate.metrics import baseline_outputs
-from lab.evaluate.projection import Projection
+from lab.evaluate.projection import PcaProjection, Projection
 from lab.experiment.fitting import Fit
 from lab.experiment.spec import Spec
 from lab.i18n.text import Message, msg
@@ -120,18 +120,22 @@ class Shifted(ShiftAnalysis):
         super().__init__(instrument, spec, projection)
         features = self.rows.features
         self.feature = msg("brightness") if spec.dataset.picture else projection.across
-        if not spec.dataset.picture and not (self.feature in features and features[self.feature].dtype == float):
+        self._is_wide = isinstance(projection, PcaProjection)
+        if not self._is_wide and not (self.feature in features and features[self.feature].dtype == float):
             other = Fix(msg("Use the other half of the picture"), "instrument", {"change": "half"})
             raise UserError(
                 msg("The feature on the horizontal axis is not a number, so it cannot be made higher or lower."), other
             )
         self._everyone = self._fold(np.arange(len(self.rows)))
         held = self._everyone.held_out
-        self._asked = self.rows.take(held[:: len(held) // (200 if spec.dataset.picture else _MOST_ASKED) + 1])
+        self._asked = self.rows.take(held[:: len(held) // (200 if self._is_wide else _MOST_ASKED) + 1])
 
     def _shifted(self, features: pd.DataFrame, shift: float) -> pd.DataFrame:
         if self.spec.dataset.picture:
             return (features.astype(np.float32) + shift * float(features.to_numpy().std())).clip(0, 255)
+        if isinstance(self.projection, PcaProjection):  # pretrained features move along their main pattern
+            spread = float(self.projection.place(self._asked)[:, 0].std())
+            return features + np.float32(shift * spread) * self.projection.components[0]
         return features.assign(
             **{self.feature: features[self.feature] + shift * self.rows.features[self.feature].std()}
         )
@@ -161,7 +165,7 @@ class Shifted(ShiftAnalysis):
 
     @property
     def feature_name(self) -> str:
-        return self.feature if self.spec.dataset.picture else shortened(self.feature)
+        return self.feature if self._is_wide else shortened(self.feature)
 
     @property
     def details(self) -> list[Message]:

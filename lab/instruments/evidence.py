@@ -235,7 +235,7 @@ class Evidence:
         """Flexible models of unlike kinds, so that one of them is likely to suit the data."""
         dataset, data = self.spec.dataset, _sampled(self._data)
         models: list[ModelConfig] = [Forest(trees=20, smallest_leaf=1 if dataset.texts else 3)]
-        if dataset.texts or dataset.picture:
+        if dataset.texts or dataset.medium:
             models.append(Linear())
         else:
             counts = (5, max(5, round(min(self.spec.size[0], 1000) ** 0.5)))  # the larger one rides out noisy labels

@@ -49,7 +49,7 @@ def drawn_spec(state: State) -> Spec:
 
 def rescores(spec: Spec) -> bool:
     """Whether the cards' scores come with each picture. The curves know no other score, and no groups."""
-    return not spec.curves_hold_score or spec.split.by == "group"
+    return not spec.curves_hold_score or spec.split_data.groups is not None
 
 
 def _has_bars(spec: Spec) -> bool:

@@ -135,7 +135,7 @@ def _picture(sweep: Sweep, fit: str) -> str:
 def instrument_controls(instrument: Instrument) -> None:
     spec = current_workspace().spec
     if isinstance(instrument, Complexity):
-        sweep_ranges = {name: knob.label for name, knob in spec.model.sweep_ranges(spec.dataset.task).items()}
+        sweep_ranges = {name: knob.label for name, knob in spec.sweep_ranges.items()}
         first = instrument.knob if instrument.knob in sweep_ranges else next(iter(sweep_ranges))
         others = {"": _("None")} | {name: label for name, label in sweep_ranges.items() if name != first}
         _setting_picker(instrument, "knob", sweep_ranges, first)

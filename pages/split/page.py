@@ -53,7 +53,7 @@ def grouping_controls() -> None:
     selectbox(by.label, by.names or (), format_func=by.show, help=by.help, filter_mode=None, **tie)
     if plan.by == "random":
         return
-    bases = ["order", *["near-copies"] * (plan.by == "group" and bool(dataset.picture or dataset.texts))]
+    bases = ["order", *["near-copies"] * (plan.by == "group" and bool(dataset.medium or dataset.texts))]
     names = {name: shortened(column_label(name)) for name in key_columns(dataset, plan.by)}
     names |= {f"\0{basis}": controls["basis"].show(basis) for basis in bases}
     chosen = plan.column if plan.basis == "column" else f"\0{plan.basis}"
