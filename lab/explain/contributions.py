@@ -6,11 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from lab.experiment.pipeline import FittedPipeline
 from lab.experiment.result import Result
 from lab.explain.answers import AnswerScale
 from lab.explain.columns import column_groups
 from lab.explain.cost import affordable, evenly_sampled, in_jobs
-from lab.explain.mixing import Group, checked, open_positions
+from lab.explain.mixing import Group, checked, features_at, open_positions
 from lab.explain.shapley import Shares, shares
 from lab.jobs.progress import Progress
 
@@ -34,11 +35,15 @@ class Contributions:
         return self.typical + float(self.values.sum())
 
 
-def background_rows(result: Result, scale: AnswerScale, count: int) -> np.ndarray:
+def _outputs_at(positions: np.ndarray, pipeline: FittedPipeline) -> np.ndarray:
+    return checked(pipeline.predict(features_at(pipeline, positions)))
+
+
+def background_rows(result: Result, scale: AnswerScale, count: int, progress: Progress) -> np.ndarray:
     """Training rows from the lowest answers to the highest, so that even a few have about the mean answer of all."""
     spec = result.spec
     rows = evenly_sampled(spec.parts.train, affordable(result, _SECONDS / 4, 1, _MOST_ROWS, _ROWS_SORTED))
-    answers = scale(checked(result.ask("background", "predict", spec.dataset.rows.take(rows).features)))
+    answers = scale(result.remote.ask(result.step, partial(_outputs_at, open_positions(spec, rows)), progress.stop))
     count = min(count, len(rows))
     return rows[np.argsort(answers, kind="stable")[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]]
 
@@ -56,16 +61,16 @@ def _plan(result: Result, columns: int) -> tuple[int, int | None]:
 def contributions(
     result: Result, row: pd.DataFrame, scale: AnswerScale, progress: Progress | None = None
 ) -> Contributions:
-    spec = result.spec
+    spec, progress = result.spec, progress or Progress()
     groups = column_groups(spec)
     rows, pairs = _plan(result, len(groups))
-    background = background_rows(result, scale, rows)
+    background = background_rows(result, scale, rows, progress)
     found: list[Shares] = in_jobs(
         result,
         open_positions(spec, background).tolist(),
         len(background) * (2 * pairs * (len(groups) + 1) if pairs else 2 ** len(groups)),
         lambda some: partial(shares, np.array(some), row, groups, pairs, scale),
-        progress or Progress(),
+        progress,
     )
     typical, values = np.mean([each.start for each in found]), np.mean([each.values for each in found], axis=0)
     error = float(np.sqrt(np.sum([each.variances for each in found], axis=0).max()) / len(found)) if pairs else None

@@ -12,6 +12,7 @@ from lab.jobs.progress import Progress
 from lab.models.network.settings import count_parameters
 
 _JOB_SECONDS = 0.3  # so that progress moves, and Cancel is quick
+_JOB_SECONDS_PER_CATEGORY = 0.001  # every job first encodes its rows, one column of categories after another
 
 
 def seconds_per_row(result: Result) -> float:
@@ -46,7 +47,9 @@ def in_jobs(
     result: Result, items: Sequence[Any], predictions: float, job: Callable[[Any], Action], progress: Progress
 ) -> list[Any]:
     """Runs `job(some items)` on the workers, and joins the lists that come back. The division changes no number."""
-    count = int(min(len(items), 1 + predictions * seconds_per_row(result) / _JOB_SECONDS))
+    categories = sum(dtype.kind != "f" for dtype in result.spec.dataset.rows.features.dtypes)
+    each = max(_JOB_SECONDS, _JOB_SECONDS_PER_CATEGORY * categories)
+    count = int(min(len(items), 1 + predictions * seconds_per_row(result) / each))
     ends = np.linspace(0, len(items), count + 1).astype(int)
     progress.report(dict.fromkeys(range(count), 0.0))
 

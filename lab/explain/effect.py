@@ -1,6 +1,6 @@
 """The effect of one column: the mean answer when every row gets the same value in it (partial dependence)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -15,7 +15,6 @@ from lab.experiment.result import Result
 from lab.experiment.spec import Spec
 from lab.explain.answers import AnswerScale
 from lab.explain.cost import affordable, evenly_sampled, in_jobs
-from lab.explain.mixing import checked
 from lab.explain.values import common_categories, written
 from lab.explain.varying import VariedRows, cells_of, left_out_sources
 from lab.i18n.text import Message, msg, nmsg
@@ -24,10 +23,8 @@ from lab.notices import UserError, listed
 
 GRID_VALUES, MOST_CATEGORIES, _TAIL = 40, 12, 0.02
 _SECONDS, _FEWEST_ROWS, _MOST_ROWS = 0.3, 50, 2000
-_ROWS_WITH_TEXT = 300  # each text is cut into words again for each value
 _FLAT = 0.04  # of the range of all the answers
 _SETBACK = 0.25  # of its range, by which a curve may turn back and still count as rising or falling
-_CELLS_AT_A_TIME = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,10 +133,8 @@ def effect_columns(dataset: Dataset) -> list[str]:
 def _curves(
     rows: VariedRows, column: str, values: list[Any], scale: AnswerScale, pipeline: FittedPipeline
 ) -> list[np.ndarray]:
-    step = max(1, _CELLS_AT_A_TIME // (rows.width * len(values)))
-    blocks = (replace(rows, table=rows.table.iloc[start : start + step]) for start in range(0, len(rows.table), step))
-    outputs = np.concatenate([pipeline.predict(block.at_each_value(column, values)) for block in blocks])
-    return list(scale(checked(outputs)).reshape(-1, len(values)))
+    [outputs] = rows.outputs_at(pipeline, [(column, values)])
+    return list(scale(outputs).reshape(-1, len(values)))
 
 
 def column_effect(result: Result, column: str, label: int | None = None, progress: Progress | None = None) -> Effect:
@@ -147,8 +142,7 @@ def column_effect(result: Result, column: str, label: int | None = None, progres
     cells = cells_of(spec.dataset, column, spec.parts.train)
     if not (values := grid_of(cells)):
         raise UserError(msg("{column} has no values in the training rows.", column=listed([column])))
-    most = _ROWS_WITH_TEXT if spec.dataset.texts else _MOST_ROWS
-    rows = affordable(result, _SECONDS, len(values), _FEWEST_ROWS, most)
+    rows = affordable(result, _SECONDS, len(values), _FEWEST_ROWS, _MOST_ROWS)
     positions = evenly_sampled(spec.parts.parts[spec.scored_part], rows)
     curves = in_jobs(
         result,

@@ -1,6 +1,6 @@
 """Rows in which some columns get other values, and the new columns that are made from those follow."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,10 @@ import pandas as pd
 from lab.columns.recipes import Recipe, made_from
 from lab.data.dataset import Dataset
 from lab.data.new_columns import feature_recipes
+from lab.experiment.pipeline import FittedPipeline
+from lab.explain.mixing import Mixer, checked
+
+_CELLS_AT_A_TIME = 4_000_000
 
 
 def left_out_sources(dataset: Dataset) -> list[str]:
@@ -38,7 +42,7 @@ class VariedRows:
 
     @property
     def features(self) -> pd.DataFrame:
-        return self.table.iloc[:, : self.width]
+        return self.table if self.table.shape[1] == self.width else self.table.iloc[:, : self.width]
 
     def with_values(self, values: Mapping[str, Any]) -> "VariedRows":
         """Each value is one for all rows, or a list with one for each."""
@@ -52,7 +56,32 @@ class VariedRows:
                 table[recipe.name] = made[recipe.name].astype(table[recipe.name].dtype)
         return VariedRows(table, self.width, self.recipes)
 
-    def at_each_value(self, name: str, values: list[Any]) -> pd.DataFrame:
-        """The features of the first row with each of the values, then the second, and so on."""
-        repeated = self.table.iloc[np.repeat(np.arange(len(self.table)), len(values))].reset_index(drop=True)
-        return VariedRows(repeated, self.width, self.recipes).with_values({name: values * len(self.table)}).features
+    def outputs_at(self, pipeline: FittedPipeline, choices: Sequence[tuple[str, list[Any]]]) -> list[np.ndarray]:
+        """For each column with its values: the outputs for the first row with each value, then for the next."""
+        plain = [(name, values) for name, values in choices if not made_from([name], self.recipes)]
+        found = dict(zip(dict(plain), self._mixed(pipeline, plain), strict=True)) if plain else {}
+        return [found[name] if name in found else self._recomputed(pipeline, name, values) for name, values in choices]
+
+    def _repeated(self, rows: np.ndarray) -> "VariedRows":
+        return VariedRows(self.table.iloc[rows].reset_index(drop=True), self.width, self.recipes)
+
+    def _mixed(self, pipeline: FittedPipeline, choices: list[tuple[str, list[Any]]]) -> list[np.ndarray]:
+        """One more row for each value hands it to all the others, so that each row is encoded only once."""
+        rows, most = len(self.table), max(len(values) for _name, values in choices)
+        table = self._repeated(np.append(np.arange(rows), np.zeros(most, int))).features
+        for name, values in choices:
+            cells = [*self.table[name], *values, *values[:1] * (most - len(values))]
+            table[name] = pd.Series(cells, dtype=table[name].dtype)
+        counts = [rows * len(values) for _name, values in choices]
+        own = np.concatenate([np.repeat(np.arange(rows), len(values)) for _name, values in choices])
+        donors = rows + np.concatenate([np.tile(np.arange(len(values)), rows) for _name, values in choices])
+        groups = [(int(place),) for place in table.columns.get_indexer([name for name, _values in choices])]
+        taken = np.repeat(np.eye(len(choices), dtype=bool), counts, axis=1)
+        return np.split(Mixer(pipeline, table).outputs(own, donors, groups, taken), np.cumsum(counts)[:-1])
+
+    def _recomputed(self, pipeline: FittedPipeline, name: str, values: list[Any]) -> np.ndarray:
+        found, step = [], max(1, _CELLS_AT_A_TIME // (self.width * len(values)))
+        for rows in np.split(np.arange(len(self.table)), range(step, len(self.table), step)):
+            varied = self._repeated(np.repeat(rows, len(values))).with_values({name: values * len(rows)})
+            found.append(pipeline.predict(varied.features))
+        return checked(np.concatenate(found))

@@ -129,9 +129,9 @@ def _outputs(
     real: VariedRows, changed: VariedRows, choices: Sequence[tuple[str, list[Any]]], pipeline: FittedPipeline
 ) -> list[np.ndarray]:
     """For the two rows, and then for the changed row with each choice of each column."""
-    frames = [real.features, changed.features, *(changed.at_each_value(*each) for each in choices)]
-    outputs = checked(pipeline.predict(pd.concat(frames, ignore_index=True)))
-    return np.split(outputs, np.cumsum([2, *(len(values) for _name, values in choices)])[:-1])
+    first = pipeline.predict(real.features)
+    both = np.concatenate([first, first if changed is real else pipeline.predict(changed.features)])
+    return [checked(both), *changed.outputs_at(pipeline, choices)]
 
 
 def _scale(result: Result, question: Question, row: VariedRows) -> AnswerScale:
@@ -159,7 +159,7 @@ def explain_row(result: Result, question: Question, progress: Progress | None = 
     names = [name for name in dict.fromkeys([*names, *dict(question.changes)]) if name in row.table]
     values = {name: values_for(spec, name, row.table[name].iloc[0]) for name in names}
     chosen = {name: place for name, place in question.changes if 0 <= place < len(values.get(name, ()))}
-    changed = row.with_values({name: values[name][place] for name, place in chosen.items()})
+    changed = row.with_values({name: values[name][place] for name, place in chosen.items()}) if chosen else row
     shown = contributions(result, changed.features, scale, progress) if chosen else real
     choices = [(name, each) for name, each in values.items() if each]
     both, *curves = result.remote.ask(result.step, partial(_outputs, row, changed, choices), progress.stop)

@@ -107,7 +107,7 @@ def test_without_validation_rows_it_uses_training_rows_and_never_test_rows():
 def test_the_division_into_jobs_changes_no_number(monkeypatch):
     result, progress = quick(mixed_table(2), "forest"), Progress()
     whole = column_importances(result)
-    monkeypatch.setattr(cost, "_JOB_SECONDS", 1e-9)
+    monkeypatch.setattr(cost, "seconds_per_row", lambda result: 1)
     divided = column_importances(result, progress)
     assert [each.drops.tolist() for each in divided.ranked] == [each.drops.tolist() for each in whole.ranked]
     assert list(progress.parts.values()) == [1] * 5
