@@ -8,21 +8,23 @@ from shutil import which
 
 from playwright.sync_api import sync_playwright
 
-from lab.paths import PAGES, page_address
+from lab.paths import PAGES
 from tests.browser.harness import Learner, launch, serving
 
-TREE = "data.label_noise=0.2&model=tree&model.depth=20&instrument=complexity&v=1"
+TREE = "data.label_noise=0.2&model=tree&model.depth=20&v=1"
+TABLE = "data=penguins&model=tree&v=1"
 # Each address, and what is pressed there in turn. The screen is checked after every press.
 PLACES: dict[str, tuple[str, ...]] = {
-    "": ("Step", "Glossary"),
-    **{f"{'' if title == 'Train' else page_address(title)}?{TREE}": () for title in PAGES},
-    f"evaluate?{TREE}": ("Test", "Open the test set"),
-    f"cross-validate?{TREE}": ("Run 5 folds", "Fold 2"),
+    "": ("Glossary",),
+    "train?model.layers=4,4&v=2": ("Step", "Pin this run"),
+    **{f"{address}?{TREE}": () for address in PAGES if address},
+    f"evaluate?{TREE}": ("Mistakes", "Scores", "Test", "Open the test set"),
     f"share?{TREE}": ("Save or open", "Report, code"),
-    "overfitting?model=tree&v=1": ("Reveal the truth",),
-    "compare?data=iris&model=tree&v=1": ("Run all models", "Your runs"),
-    "data?data=penguins&model=tree&v=1": ("Your own",),
-    "predict?data=penguins&model=tree&v=1": (),
+    f"overfitting?{TREE}": ("Where is the model really wrong?", "All questions", "How flexible should"),
+    "compare?data=iris&model=tree&v=1": ("Your runs",),
+    f"data?{TABLE}": ("Your own",),
+    **{f"{address}?{TABLE}": () for address in ("table", "predict", "explain")},
+    f"evaluate?{TABLE}": ("Who does it fail?",),
     "lessons?lesson=examples": ("About half", "Next step", "Better than"),
 }
 FINDINGS = """async () => (await axe.run()).violations
@@ -41,11 +43,11 @@ def main() -> None:
             learner = Learner(browser.new_page(viewport={"width": 1366, "height": 768}, color_scheme=scheme))
             for place, presses in PLACES.items():
                 learner.page.goto(f"{server.url}/{place}")
-                learner.page.locator("h1").wait_for()
+                learner.page.locator("h1").first.wait_for()
                 learner.page.evaluate(axe)
                 for name in ("", *presses):
                     if name:
-                        learner.page.locator("button", has_text=name).first.click()
+                        learner.page.locator("button:visible", has_text=name).first.click()
                         learner.page.mouse.move(0, 0)
                     learner.calm()
                     screens += 1

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.exceptions import ConnectionClosed
 
 from lab.classroom.records import Records
@@ -56,8 +57,10 @@ def submit(server: Server, number: int, cookie: str, accepted: list[tuple[str, s
     with suppress(ConnectionClosed, OSError):
         learner = Visitor(server, cookie).connect().open("class").press("Take the challenge's rows")
         for attempt in range(TRIES):
-            learner.open("train").type("Hidden layers", f"{8 + number}, {8 + attempt}")
-            summary = rf"Network {8 + number}-{8 + attempt}, epoch [\d,]+"
+            learner.open("train")
+            learner.open("train", WidgetState(id=learner.widget("More settings").id, bool_value=True))
+            learner.type("Hidden layers", f"{8 + number}, {8 + attempt}")
+            summary = rf"Neural network with 2 layers \({8 + number}-{8 + attempt}\), epoch [\d,]+"
             if listed := re.search(f"<td>({summary})</td>", learner.open("class").press("Submit this model").text):
                 accepted.append((f"Learner {number}", listed[1]))
 

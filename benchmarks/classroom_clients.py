@@ -71,7 +71,7 @@ class Client:
             )
         return self._sockets[path]
 
-    async def run_page(self, query: str = "", page: str = "", press: str = "") -> None:
+    async def run_page(self, query: str = "", page: str = "train", press: str = "") -> None:
         """Waits until the page is drawn, and notes the errors on it."""
         socket, request = await self._open("/_stcore/stream", subprotocols=["streamlit"]), BackMsg()
         await self._open("/live/class/stamp")

@@ -102,7 +102,7 @@ async def measure(server: Server, clients: list[Client], page: Page) -> None:
 async def hold_class(server: Server) -> None:
     async with async_playwright() as playwright:
         page = await in_chromium(playwright, server)
-        await page.goto(f"{server.url}/?{SMALL[0]}")
+        await page.goto(f"{server.url}/train?{SMALL[0]}")
         clients = [Client(server) for _ in range(LEARNERS - 1)]
         for client, query in zip(clients, SMALL[1:], strict=True):
             await client.run_page(query)

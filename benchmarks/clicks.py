@@ -1,5 +1,7 @@
 """Each job in Chromium, from the click to its answer on the page. The plain code draws nothing."""
 
+import re
+
 from playwright.sync_api import Browser, Locator
 
 from benchmarks.baseline import FOLDS, Baseline, fastest
@@ -23,11 +25,11 @@ class Clicks:
         self._learner = Learner(browser.new_page(viewport={"width": 1366, "height": 768}))
         self.page = self._learner.page
         self.page.set_default_timeout(240_000)
-        link = Link(spec, FOLDS, instrument=Complexity(knob=self._knob, full_model=True))
-        self.page.goto(f"{url}/data?{as_text(link.query())}")
+        self._query = Link(spec, FOLDS, instrument=Complexity(knob=self._knob, full_model=True)).query()
+        self.page.goto(f"{url}/data?{as_text(self._query)}")
         if isinstance(spec.data, FromFile):
             self._upload(spec.data.file.name, spec.data.file.data)
-        self._learner.sees(f"{len(spec.parts.train):,} training")
+        self._learner.sees(f"{len(spec.dataset.rows):,} rows")
         self._learner.calm()
         self.page.locator(".plot").first.scroll_into_view_if_needed()
         self._wait("Boolean(window.Plotly)")
@@ -44,14 +46,13 @@ class Clicks:
         return seconds(lambda: (control.dispatch_event("click"), self._wait(done)))
 
     def _link(self, title: str) -> Locator:
-        return self.page.get_by_role("link", name=title, exact=True).first
+        return self.page.locator(f'.bar a[href="./{title.lower()}"]').first
 
     def training(self) -> Times:
         """With the boundary. A quick model trains as its page opens."""
         control, self._training = self._link("Train"), fastest(self._plain.training(with_picture=True))
         if not self._spec.model.refits_at_once:
             self._learner.go("Train")
-            self._learner.sees("watch it learn")
             control = self._learner.button("Train")
         return self._answer(control, _PICTURED), self._training
 
@@ -66,15 +67,20 @@ class Clicks:
         return ours, fastest(self._plain.prediction())
 
     def folds(self) -> Times:
-        self._learner.go("Cross-validate")
-        ours = self._answer(self._learner.button(f"Run {FOLDS.folds} folds"), _says("All folds together"))
+        """Quick folds start as their page opens. Slow ones wait for a button."""
+        ours = self._answer(self._link("Cross-validate"), _says("All folds together|Run \\d+ folds|my full model"))
+        if (button := self.page.get_by_role("button", name=re.compile(r"Run \d+ folds|my full model"))).count():
+            done = f"{_says('All folds together')} && !{_says('my full model')}"
+            ours = self._answer(button.first, done)
         return ours, fastest(self._plain.folds())
 
     def sweep(self) -> Times | None:
         values = self._spec.model.sweep_ranges(self._spec.dataset.task)[self._knob].values
         if self._training * len(values) * FOLDS.folds > _LONGEST_SWEEP:
             return None
-        ours = self._answer(self._link("Overfitting"), _says("Validation is best|No value gave"))
+        link = self._link("Overfitting")
+        link.evaluate("(link, query) => { link.search = query }", as_text(self._query))
+        ours = self._answer(link, _says("does best on new rows|No value got"))
         return ours, fastest(self._plain.sweep(self._knob, values))
 
 

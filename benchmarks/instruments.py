@@ -78,16 +78,17 @@ def first_results() -> None:
     with serving() as server, sync_playwright() as playwright:
         learner = Learner(launch(playwright).new_page(viewport={"width": 1366, "height": 768}))
         learner.page.goto(f"{server.url}/overfitting?data=moons&model=tree&instrument=complexity&v=1")
-        learner.sees("Validation is best")  # the workers and Plotly are now loaded
+        learner.sees("does best on new rows")  # the workers and Plotly are now loaded
         learner.page.goto(
             f"{server.url}/overfitting?model.layers=128,256,128,64,32&model.epochs=5000&model.batch=all&v=1"
         )
         for entry in INSTRUMENTS.values():
             learner.page.wait_for_timeout(2500)
             started = time.perf_counter()
-            learner.page.get_by_role("radio", name=entry.title).click()
+            learner.press(entry.question)
             learner.page.wait_for_function(DRAWN, arg=entry.title)
             print(f"{entry.title}: first result {time.perf_counter() - started:.2f} s after the click (target 1)")
+            learner.page.get_by_role("button", name="All questions").click()
 
 
 def main() -> None:

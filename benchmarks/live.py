@@ -28,29 +28,15 @@ PAUSE = """() => new Promise(done => {
     else requestAnimationFrame(look);
   })();
 })"""
-
-
-def set_up(learner: Learner, url: str) -> None:
-    learner.page.goto(f"{url}/data")
-    learner.page.get_by_role("button", name="Spiral").click()
-    learner.settle()
-    learner.go("Split")
-    learner.slide("Validation share (%)", "ArrowRight", 14)
-    learner.go("Train")
-    learner.type("Hidden layers", "8, 8")
-    learner.type("Epochs", "100000")
-    learner.page.get_by_text("More settings").click()
-    learner.slide("Batch size", "ArrowLeft", 3)
-    learner.sees("250 training")
-    assert learner.slider("Batch size").get_attribute("aria-valuetext") == "10"
+SMALL_NETWORK = "data=spiral&data.points=500&split=50/30/20&model.layers=8,8&model.epochs=100000&model.batch=10&v=2"
 
 
 def main() -> None:
     with serving() as server, sync_playwright() as playwright:
         learner = Learner(launch(playwright).new_page(viewport={"width": 1366, "height": 768}))
-        set_up(learner, server.url)
+        learner.page.goto(f"{server.url}/train?{SMALL_NETWORK}")
         learner.press("Train")
-        learner.sees("Training…")
+        learner.button("Pause").wait_for()
         learner.page.wait_for_timeout(2000)
         pictures, epochs, blanks = learner.page.evaluate(WATCH, 10)
         pauses = []
@@ -60,7 +46,7 @@ def main() -> None:
             learner.page.wait_for_timeout(500)
         learner.press("Pause")
         learner.go("Evaluate")
-        learner.sees("Calibration")
+        learner.sees("rows right")
         usage = [process.memory_full_info() for process in server.family]
         memory, shared_once = (sum(getattr(each, kind, each.rss) for each in usage) for kind in ("rss", "pss"))
     print(f"{pictures:.0f} new pictures a second (target 30), {epochs:.0f} epochs a second (target 100)")

@@ -63,12 +63,12 @@ def answers(browser: Browser) -> None:
     with serving() as server:
         learner = Learner(browser.new_page(viewport={"width": 1366, "height": 768}))
         page = learner.page
-        page.goto(f"{server.url}/?model=tree&v=1")
+        page.goto(f"{server.url}/train?model=tree&v=1")
         learner.sees("Verdict")
-        times: dict[str, list[float]] = {title: [] for title in PAGES}
+        times: dict[str, list[float]] = {f"/{address}": [] for address in PAGES}
         for _ in range(4):
-            for title in PAGES:
-                times[title].append(page.get_by_role("link", name=title, exact=True).first.evaluate(ANSWER))
+            for address in PAGES:
+                times[f"/{address}"].append(page.locator(f'.bar a[href="./{address}"]').first.evaluate(ANSWER))
         for title, role, names in (
             ("Data", "button", ("Moons", "Singapore")),
             ("Split", "radio", ("80/10/10", "64/16/20")),

@@ -57,7 +57,7 @@ def plain(estimator: Any) -> float:
 def main() -> None:
     with serving() as server, sync_playwright() as playwright:
         learner = Learner(launch(playwright).new_page(viewport={"width": 1366, "height": 768}))
-        learner.page.goto(server.url)
+        learner.page.goto(f"{server.url}/train")
         for key, name, values, estimator in CASES:
             control = MODELS[key].controls()[name]
             learner.pick("Model", MODELS[key].title)

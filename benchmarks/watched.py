@@ -11,7 +11,7 @@ from tests.browser.harness import Learner, launch, serving
 def watched_recipe() -> float:
     with serving() as server, sync_playwright() as playwright:
         learner = Learner(launch(playwright).new_page(viewport={"width": 1366, "height": 768}))
-        learner.page.goto(server.url)
+        learner.page.goto(f"{server.url}/train")
         learner.press("Step")
         learner.sees_picture(1, 1)
         learner.press("Reset")

@@ -72,10 +72,11 @@ def land_on_what_was_sent() -> None:
 def _set_own_work_aside(room: Classroom, sent: Broadcast) -> None:
     """The learner was not asked, so the experiment gets a new project, and theirs stays just as it is."""
     session, link = current_session(), read_link(sent.query, [room.challenge.data] if room.challenge else [])
+    text = msg("Your teacher sent this experiment.")
     if session.key_for(link.spec.data) == session.own_key and session.own.project != Project():
         session.open(session.add(Project()))
         text = msg("Your teacher sent this experiment. Your earlier work is safe under My work.")
-        session.notice = Notice("sent", "info", text)
+    session.notice = Notice("sent", "info", text)
 
 
 def show_last_sent() -> None:

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from lab.experiment.presets import RECIPE
 from lab.i18n.text import _, joined, translated
 from lab.lessons.catalog import load_lessons
 from lab.notices import shortened
-from lab.project.project import Project
 from lab.workspace.user import UserSession
 from pages.shared.sitemap import SITEMAP
 
@@ -23,7 +23,7 @@ def last_place(session: UserSession) -> Place | None:
         step = session.answers.project.notebook.places.get(key, 1)
         where = _("{lesson}, step {step}", lesson=lesson.title, step=step)
         return Place(f"lessons?{urlencode({'lesson': key, 'step': step})}", where)
-    if visits.page not in SITEMAP or not (visits.page or project != Project()):
+    if visits.page not in SITEMAP or not (visits.page or project.spec != RECIPE):
         return None
     address, name = visits.page or "train", project.name or translated(project.spec.data.name)
     return Place(address, joined([shortened(name, 40), SITEMAP[address].title], " · "))

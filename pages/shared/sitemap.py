@@ -23,7 +23,6 @@ STAGES = {  # each with its name and its pages' addresses
     "check": (pmsg("page", "Check"), ("evaluate", "cross-validate", "compare", "overfitting")),
     "use": (pmsg("page", "Use"), ("predict", "explain", "share", "my-work")),
 }
-_USE_IT = ("predict", msg("Next: use the model"))
 SITEMAP = {
     "": Page(pmsg("page", "Home"), msg("Watch a machine learn"), needs_target=False),
     "data": Page(
@@ -53,10 +52,14 @@ SITEMAP = {
         msg("Choose a model, and watch it learn from the training rows."),
         ("evaluate", msg("Next: check the model")),
     ),
-    "evaluate": Page(pmsg("page", "Evaluate"), msg("How good is the model, and where is it wrong?"), _USE_IT),
+    "evaluate": Page(
+        pmsg("page", "Evaluate"),
+        msg("How good is the model, and where is it wrong?"),
+        ("cross-validate", msg("Next: try other splits")),
+    ),
     "cross-validate": Page(
         pmsg("page", "Cross-validate"),
-        msg("Was the score just luck? Try other splits."),
+        msg("Was the score just luck?"),
         ("compare", msg("Next: compare models")),
     ),
     "compare": Page(
@@ -64,9 +67,13 @@ SITEMAP = {
         msg("Which model is best for this data?"),
         ("overfitting", msg("Next: see overfitting")),
     ),
-    "overfitting": Page(pmsg("page", "Overfitting"), msg("When does a model memorise, and not learn?"), _USE_IT),
+    "overfitting": Page(
+        pmsg("page", "Overfitting"),
+        msg("When does a model memorise, and not learn?"),
+        ("predict", msg("Next: use the model")),
+    ),
     "predict": Page(
-        pmsg("page", "Predict"), msg("Ask the model about something new."), ("share", msg("Next: share your work"))
+        pmsg("page", "Predict"), msg("Ask the model about something new."), ("explain", msg("Next: ask why"))
     ),
     "explain": Page(
         pmsg("page", "Explain"), msg("Why does the model answer as it does?"), ("share", msg("Next: share your work"))

@@ -21,7 +21,7 @@ def test_a_newcomer_trains_on_home_follows_the_next_steps_and_comes_back(learner
 
     page.get_by_role("link", name="Explore").click()
     page.locator(".bar .done[data-stage=train]").wait_for()
-    for title in ("Evaluate", "Predict", "Share"):
+    for title in ("Evaluate", "Cross-validate", "Compare", "Overfitting", "Predict", "Explain"):
         page.locator("a.next").click()
         page.get_by_role("heading", name=title, exact=True).wait_for()
         learner.settle()

@@ -40,7 +40,7 @@ def test_the_recipe_from_the_first_click_to_the_test_set(learner, server):
     learner.sees_picture(1, kept)
     _, loss, _, accuracy = pipeline_for(RECIPE).advance(kept, True).curves[0, -1]
     scores = page.inner_text(".live-scores")
-    assert f"Validation accuracy{percent(accuracy)}" in scores and format_score("loss", loss) in scores
+    assert f"Validation accuracy\n{percent(accuracy)}" in scores and format_score("loss", loss) in scores
     learner.press(f"Keep the model at epoch {kept}")
 
     learner.go("Evaluate")

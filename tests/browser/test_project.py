@@ -1,5 +1,7 @@
 """The learner's work across reloads, tabs and lessons."""
 
+import re
+
 from tests.browser.harness import Learner
 
 
@@ -16,7 +18,7 @@ def test_reloading_an_older_tab_keeps_the_newer_drawing_but_a_link_is_followed(s
     learner.sees("10 rows")
     learner.settle()
     older_address, other = learner.page.url, Learner(learner.page.context.new_page())
-    other.page.goto(server.url)
+    other.page.goto(f"{server.url}/train")
     other.sees_picture(1, 1)
     draw(other, 5)
     learner.page.reload()
@@ -29,8 +31,8 @@ def test_reloading_an_older_tab_keeps_the_newer_drawing_but_a_link_is_followed(s
 
 def test_a_threshold_outlasts_a_reload_and_a_lesson_in_another_tab(server, learner):
     learner.page.goto(f"{server.url}/evaluate?data=breast_cancer&model=linear&v=1")
-    learner.slide("Threshold", "End", 1)
-    learner.sees("threshold 99%")
+    learner.page.get_by_role("slider", name="Threshold").press("End")
+    learner.page.wait_for_url(re.compile("threshold=0.99"))
     in_lesson = Learner(learner.page.context.new_page())
     in_lesson.page.goto(f"{server.url}/lessons?lesson=examples&step=2")
     in_lesson.page.locator(".st-key-options button").first.click()

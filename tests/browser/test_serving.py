@@ -55,11 +55,11 @@ def test_each_way_to_start_serves_the_whole_app_and_stays_at_home(learner, tmp_p
     else:
         command = [install_wheel(site), "--no-browser", "--port"]
     with serving(command, elsewhere, {**os.environ, "PYTHONPATH": str(site)}) as server:
-        learner.page.goto(server.url)
+        learner.page.goto(f"{server.url}/train")
         learner.press("Step")
         learner.sees_picture(1, 1)
         learner.go("Evaluate")
-        learner.sees("Class by class")
+        learner.sees("rows right")
         with pytest.raises(InvalidStatus):
             connect(f"ws://127.0.0.1:{server.port}/_stcore/stream", origin="http://other.invalid", proxy=None)
         family = server.family
