@@ -13,7 +13,7 @@ from lab.notices import short_names
 
 MISSING, OTHER = msg("missing"), msg("something else")
 MOST_GROUPS, _MOST_VALUES = 25, 12
-_MOST_BANDS, _ROWS_FOR_A_BAND, _ROWS_FOR_EDGES = 8, 25, 50_000
+_MOST_BANDS, _ROWS_FOR_A_BAND, _ROWS_FOR_EDGES = 8, 12, 50_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Annotated
 
 import pandas as pd
@@ -11,7 +12,7 @@ from lab.columns.guess import Guess
 from lab.columns.recipes import MOST_RECIPES, Recipe, needed_for
 from lab.columns.values import Conversion
 from lab.data.columns import ReadColumn
-from lab.data.dataset import Column, Dataset
+from lab.data.dataset import Column, Dataset, Rows
 from lab.i18n.text import Message, joined, msg, nmsg
 from lab.notices import Notice, listed
 
@@ -110,6 +111,15 @@ def feature_recipes(dataset: Dataset) -> dict[str, Recipe]:
     recipes, features = recipes_of(dataset), dataset.rows.features.columns
     sources = needed_for(features, recipes.values())
     return {name: recipe for name, recipe in recipes.items() if name in features or name in sources}
+
+
+def without_new_features(dataset: Dataset) -> Dataset:
+    """For finding copies and groups, so that adding a column moves no row into or out of the test set."""
+    features = dataset.rows.features
+    new = [name for name in recipes_of(dataset) if name in features]
+    if len(new) in (0, features.shape[1]):
+        return dataset
+    return replace(dataset, rows=Rows(features.drop(columns=new), dataset.rows.targets))
 
 
 def asked_columns(dataset: Dataset) -> list[Column]:

@@ -27,7 +27,14 @@ from lab.data.columns import (
     spelling_notices,
 )
 from lab.data.dataset import Column, Dataset, Rows, Shelf, Source, class_notices, with_copies
-from lab.data.new_columns import Recipes, obstacle, read_new_columns, recipe_guesses, without_named
+from lab.data.new_columns import (
+    Recipes,
+    obstacle,
+    read_new_columns,
+    recipe_guesses,
+    without_named,
+    without_new_features,
+)
 from lab.i18n.text import Message, joined, msg, nmsg
 from lab.notices import Fix, Notice, UserError, listed, numbered_apart
 from lab.prepare.words import BagOfWords, Counting
@@ -355,11 +362,7 @@ class Tabular(Source):
             bag=BagOfWords(self.words, self.counting),
             trusted=self.trusted,
         )
-        if not (originals := [name for name in used if not read[name].conversion.recipe]) or originals == used:
-            return with_copies(dataset, self.copies_together)
-        # New columns would change which rows count as copies, and so the split.
-        plain = replace(dataset, rows=Rows(every[originals], targets))
-        return replace(with_copies(plain, self.copies_together), rows=dataset.rows)
+        return replace(with_copies(without_new_features(dataset), self.copies_together), rows=dataset.rows)
 
     def _targets(self, values: pd.Series, decimal: str) -> tuple[np.ndarray, tuple[str, ...]]:
         name, distinct = listed([values.name]), values.nunique()

@@ -71,8 +71,10 @@ def sealed_table(spec: Spec, columns: list[Column]) -> SealedTable:
 
 def _give_aways_in_use(dataset: Dataset) -> set[str]:
     """Those that were brought back. If every feature gives the target away, none was set aside."""
-    features = set(dataset.rows.features)
-    if features.isdisjoint(dataset.trusted) and any(n.code == "leak" and not n.fixes for n in dataset.notices):
+    features, leaks = set(dataset.rows.features), [notice for notice in dataset.notices if notice.code == "leak"]
+    if not leaks:
+        return set()
+    if features.isdisjoint(dataset.trusted) and not all(notice.fixes for notice in leaks):
         return features
     return {*dataset.trusted, *made_from(dataset.trusted, recipes_of(dataset).values())}
 

@@ -11,6 +11,7 @@ from lab.caches import weak_value_cache
 from lab.columns.leaks import find_leaks, leak_sample
 from lab.data.catalog import load
 from lab.data.dataset import Dataset, Rows, Source
+from lab.data.new_columns import without_new_features
 from lab.experiment.new_column_leaks import Leaks, with_new_columns
 from lab.i18n.text import Message, joined, msg, nmsg
 from lab.notices import Fix, Notice, listed, percent
@@ -35,7 +36,7 @@ class SplitDataset:
 @weak_value_cache(recent=6)
 def split_dataset(data: Source, plan: SplitPlan) -> SplitDataset:
     dataset = load(data)
-    units = units_of(dataset, plan)
+    units = units_of(without_new_features(dataset), plan)
     split = split_of(dataset, plan, units)
     dataset = replace(dataset, open_rows=split.outside_test)
     if dataset.columns and not dataset.pretrained:

@@ -74,6 +74,7 @@ def _reasons(spec: Spec, column: OpenColumn, found: Breakdown) -> None:
         _("The test rows are not among them.") if len(spec.parts.test) else "",
         _("With fewer rows, a line is longer. If two lines overlap much, the difference may be only luck."),
         _("Rows of one group are alike, so the lines count groups and not rows.") * (column.units is not None),
+        "" if found.contrast else _("A column that says little alone may still help together with another."),
         _("If you look at many columns, a few will show a link only by luck.") if found.contrast else "",
         _("A link is not always a cause. Another column may be behind both.") if found.contrast else "",
     )

@@ -213,7 +213,9 @@ def test_adding_columns_leaves_the_test_rows_as_they_are():
     source = before.data.changed(new_columns=RECIPES)
     after = before.having(data=source, split=split_after_change(before, source, InlineExecutor(), Event()))
     assert after.split == before.split == checked(source).split
-    assert after.parts.test.tolist() == before.parts.test.tolist()
+    for basis in ("order", "near-copies", None):
+        split = before.split.changed(by="group", basis=basis) if basis else before.split
+        assert after.having(split=split).parts.test.tolist() == before.having(split=split).parts.test.tolist()
 
 
 def test_new_columns_can_be_the_only_features():

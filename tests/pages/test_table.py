@@ -40,6 +40,7 @@ def test_any_data_opens_on_a_chart_and_has_rows_with_sealed_targets(visit, sourc
     [grid] = [each for each in drawn(visit) if "cells" in each]
     test = visit.workspace.spec.parts.test
     assert [cell is None for cell in grid["cells"][2]] == [row in test for row in grid["rows"]]
+    assert None not in grid["cells"][-1] or source == "digits"
     assert bool(grid["thumbnails"]) == (source == "digits")
 
 
