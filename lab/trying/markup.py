@@ -134,14 +134,13 @@ def _nearest(attempt: Attempt) -> list[tuple[str, str, str]]:
     return shown
 
 
-def explained(attempt: Attempt, actual: str = "") -> Explained:
-    """`actual` is the class of a validation photo."""
+def explained(attempt: Attempt) -> Explained:
     spec, nearest = attempt.result.spec, _nearest(attempt)
     if photos := spec.dataset.medium == "photos":
         parts = attempt.deciding_parts()
         decided = photo_html(shrunk(as_upload(attempt.content)), parts)
-        truth = _("The right answer is {name}. The model did not learn from this photo.", name=listed([actual]))
-        sentences = [truth if actual else "", _about_parts(attempt, parts)]
+        truth = _("The right answer is {name}. The model did not learn from this photo.", name=listed([attempt.actual]))
+        sentences = [truth if attempt.actual else "", _about_parts(attempt, parts)]
     else:
         pieces = attempt.deciding_words()
         decided = words_html(spec.dataset.classes, pieces)

@@ -34,16 +34,14 @@ def _result(workspace: Workspace, question: Question) -> Result:
     return workspace.models.result(entry).at(question.step)
 
 
-def _example(result: Result, question: Question) -> tuple[bytes | str, str]:
-    """With its class, if that is known."""
-    dataset, rows = result.spec.dataset, result.spec.parts.validation
-    if (medium := dataset.medium) == "photos" and question.validation_row is not None and len(rows):
-        row = rows[question.validation_row % len(rows)]
-        return dataset.examples[row], dataset.classes[dataset.rows.targets[row]]
+def _attempt(result: Result, question: Question, stop: Event) -> Attempt:
+    medium, rows = result.spec.dataset.medium, result.spec.parts.validation
+    if medium == "photos" and question.validation_row is not None and len(rows):
+        return Attempt.of_row(result, rows[question.validation_row % len(rows)], stop)
     if medium == "photos" and question.photo:
-        return question.photo, ""
+        return Attempt.of(result, question.photo, stop)
     if medium == "sentences" and (text := " ".join(question.text.split())):
-        return text, ""
+        return Attempt.of(result, text, stop)
     raise UserError(msg("This model cannot answer that. It learned from another kind of data."))
 
 
@@ -51,10 +49,9 @@ def reply_to(workspace: Workspace, question: Question, stop: Event) -> dict[str,
     """Pieces of HTML, or an `error` as plain text."""
     try:
         with charged_to(result := _result(workspace, question), stop):
-            content, actual = _example(result, question)
-            attempt = Attempt.of(result, content, stop)
+            attempt = _attempt(result, question, stop)
             reply = {"answer": answer_html(result.spec, attempt.outputs, live=True)}
-            return reply | explained(attempt, actual)._asdict() if question.explain else reply
+            return reply | explained(attempt)._asdict() if question.explain else reply
     except Cancelled:
         return {"error": ""}
     except Exception as error:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import methodcaller
 from threading import Event
 from typing import Any
@@ -31,12 +31,20 @@ class Attempt:
     content: Any  # the bytes of a picture file, or a text
     row: pd.DataFrame
     outputs: np.ndarray
-    stop: Event = field(default_factory=Event)
+    stop: Event
+    actual: str = ""  # its class, if that is known
 
     @classmethod
     def of(cls, result: Result, content: bytes | str, stop: Event) -> "Attempt":
         row = result.spec.data.rows_for([content])
         return cls(result, content, row, _predict(result, row, stop), stop)
+
+    @classmethod
+    def of_row(cls, result: Result, row: int, stop: Event) -> "Attempt":
+        """With the very features that it is scored on."""
+        dataset = result.spec.dataset
+        features, actual = dataset.rows.features.iloc[[row]], dataset.classes[dataset.rows.targets[row]]
+        return cls(result, dataset.examples[row], features, _predict(result, features, stop), stop, actual)
 
     @property
     def label(self) -> int:
