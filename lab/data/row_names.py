@@ -28,17 +28,14 @@ class RowNames:
 
 
 def row_names(source: Source, dataset: Dataset) -> RowNames:
-    numbers, identifiers = np.arange(1, len(dataset.rows) + 1), ()
-    if isinstance(source, Tabular):
-        values, layout = next(each.values for each in dataset.columns if each.role == "target"), source.table().layout
-        labelled = np.flatnonzero(values != "" if values.dtype == "str" else values.notna())
-        numbers = (layout.rows[labelled] if layout else labelled) + 1
-        guesses = source.guesses()
-        found = (each for each in dataset.columns if each.role == "ignored" and each.name in guesses)
-        identifiers = tuple(each.name for each in found if guesses[each.name].left_out == "identifier")
-    ids = None
-    if dataset.paths:
-        ids = pd.Series(dataset.paths, dtype="str")
-    elif isinstance(source, Tabular) and (names := [name for name in identifiers if guesses[name].kind != "date"]):
-        ids = source.table().cells[names[0]].iloc[labelled].reset_index(drop=True)  # as written, so 007 stays 007
-    return RowNames(numbers, identifiers, ids)
+    ids = pd.Series(dataset.paths, dtype="str") if dataset.paths else None
+    if not isinstance(source, Tabular):
+        return RowNames(np.arange(1, len(dataset.rows) + 1), (), ids)
+    table, guesses = source.table(), source.guesses()
+    values = next(each.values for each in dataset.columns if each.role == "target")
+    labelled = np.flatnonzero(values != "" if values.dtype == "str" else values.notna())
+    ignored = (each.name for each in dataset.columns if each.role == "ignored" and each.name in guesses)
+    identifiers = tuple(name for name in ignored if guesses[name].left_out == "identifier")
+    if ids is None and (names := [name for name in identifiers if guesses[name].kind != "date"]):
+        ids = table.cells[names[0]].iloc[labelled].reset_index(drop=True)  # as written, so 007 stays 007
+    return RowNames((table.layout.rows[labelled] if table.layout else labelled) + 1, identifiers, ids)
