@@ -18,7 +18,7 @@ from lab.i18n.text import msg
 from lab.paths import ASSETS
 from lab.reading.pictures import SIDE, PictureSet, as_upload, read_picture, read_pictures
 from lab.reading.upload import Upload
-from lab.settings import Task, seed_setting, setting
+from lab.settings import seed_setting, setting
 
 
 @cache
@@ -102,10 +102,6 @@ class Fashion(LightOnBlack):
             return PictureSet(stored["images"][..., None], [names[label] for label in stored["labels"]])
 
 
-def _sees_pixels(source: "Photos", task: Task) -> bool:
-    return getattr(source, "features", "plain") == "plain"
-
-
 class Photos(Pictures):
     """Colour pictures, which the learner may show at a lower resolution."""
 
@@ -115,14 +111,9 @@ class Photos(Pictures):
         msg("More pixels show more detail, and give the model more numbers to learn from."),
         stops=(4, 8, 16, 32),
         place="shown",
-        when=_sees_pixels,
     )
     colour: bool = setting(
-        True,
-        msg("Colour"),
-        msg("In colour, each pixel is three numbers. In grey, it is one."),
-        place="shown",
-        when=_sees_pixels,
+        True, msg("Colour"), msg("In colour, each pixel is three numbers. In grey, it is one."), place="shown"
     )
 
     @field_validator("side", mode="before")

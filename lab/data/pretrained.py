@@ -16,11 +16,12 @@ from lab.notices import Fix, Notice, UserError
 from lab.pretrained import NotInstalled, status
 from lab.pretrained.catalog import PRETRAINED, Medium
 from lab.pretrained.vectors import compute, key_of, packed, unpacked
-from lab.settings import setting
+from lab.settings import Control, Place, Task, setting
 
 Features = Literal["plain", "pretrained"]
 PLAIN_NAMES: dict[Medium, Message] = {"photos": msg("Pixels"), "sentences": msg("Words")}
 MOST_ROWS = 20_000
+_PLAIN_SETTINGS = ("side", "colour", "words", "counting")
 _MOST_ROWS_BY_DEFAULT = {"photos": 10_000, "sentences": 3000}  # more take over a minute on a laptop
 _USE_PLAIN = {
     "photos": Fix(msg("Use pixels"), "data", {"features": "plain"}),
@@ -96,6 +97,12 @@ class MayBePretrained(Source):
     def plain(self) -> Self:
         """The same rows as pixels or words."""
         return self if (self.features, self.vectors) == ("plain", b"") else self.changed(features="plain", vectors=b"")
+
+    def offered(self, task: Task, *places: Place) -> dict[str, Control]:
+        controls = super().offered(task, *places)
+        if self.features == "pretrained" and load(self.plain).medium:
+            return {name: control for name, control in controls.items() if name not in _PLAIN_SETTINGS}
+        return controls
 
     def with_best_features(self) -> Self:
         """Pretrained, if the model is installed now. The choice then stays, whatever is installed later."""

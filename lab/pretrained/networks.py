@@ -13,7 +13,7 @@ from sentencepiece import SentencePieceProcessor
 from torch import Tensor
 from torch.nn import functional as F
 
-IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+IMAGENET_MEAN, IMAGENET_SPREAD = np.array([(0.485, 0.456, 0.406), (0.229, 0.224, 0.225)], np.float32)
 torch.set_num_threads(1)  # so that a busy computer gives the same numbers
 
 
@@ -64,7 +64,7 @@ class PhotoNetwork:
     @torch.inference_mode()
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
         """From (224, 224, 3) values of 0 to 255."""
-        scaled = (pixels.astype(np.float32) / 255 - np.float32(IMAGENET_MEAN)) / np.float32(IMAGENET_SPREAD)
+        scaled = (pixels.astype(np.float32) / 255 - IMAGENET_MEAN) / IMAGENET_SPREAD
         x = F.hardswish(self.convolve(torch.from_numpy(scaled[None]).permute(0, 3, 1, 2), "conv_stem", "bn1", 2))
         for stage, blocks in enumerate(self.BLOCKS):
             for number in range(blocks):

@@ -94,6 +94,7 @@ def test_a_new_example_gets_the_features_that_it_had_in_training(name):
         assert dataset.medium == ("photos" if name in ("photos", "album") else "sentences")
         assert bool(dataset.pretrained) == (source is made) and len(dataset.examples) == len(dataset.rows)
         assert source.rows_for(dataset.examples[:3]).equals(dataset.rows.features.iloc[:3])
+        assert source is not made or not source.offered("classification", "shown")
         assert thumbnail(source).startswith("data:")
 
 
