@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lab.data.catalog import SOURCES
+from lab.data.collection import Collection
 from lab.data.drawing import Drawing
 from lab.data.own import OWN_SOURCES, OwnTable
 from lab.evaluate.scoring import Scoring
@@ -91,13 +92,16 @@ def test_links_of_both_versions_outlast_a_change_of_defaults(monkeypatch):
 
 def test_every_setting_has_a_meaning_where_a_link_leaves_it_out():
     """A new setting needs an entry in defaults_1.json: the value under which the lab behaves as it did without it."""
-    catalogs = {"data": SOURCES | OWN_SOURCES, "model": MODELS, "instrument": INSTRUMENTS}
+    catalogs = {
+        "data": SOURCES | OWN_SOURCES | {Collection.key: Collection},
+        "model": MODELS,
+        "instrument": INSTRUMENTS,
+    }
     entries = {f"{part} {key}": entry for part, catalog in catalogs.items() for key, entry in catalog.items()}
     entries |= {"split": SplitPlan, "folds": FoldPlan, "scoring": Scoring}
     for name, defaults in json.loads((APP_ROOT / "lab/sharing/defaults_1.json").read_text()).items():
-        assert defaults.keys() == {
-            each for each, field in entries[name].model_fields.items() if not field.is_required()
-        }
+        optional = {each for each, field in entries[name].model_fields.items() if not field.is_required()}
+        assert defaults.keys() == optional - {"kind", "vectors"}  # these belong to the upload, which no link holds
 
 
 @pytest.mark.parametrize(("link", "scores"), json.loads((APP_ROOT / "tests/sharing/links_1.json").read_text()).items())
