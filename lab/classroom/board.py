@@ -39,7 +39,7 @@ def _rows(standings: tuple[LeaderboardRow, ...], metric: str, _language: str) ->
                 "name": each.best.nickname,
                 "model": translated(each.best.summary),
                 "validation": translated(format_score(metric, each.best.validation)),
-                "test": "–" if each.best.test is None else format_score(metric, each.best.test),
+                "test": "–" if each.best.test is None else translated(format_score(metric, each.best.test)),
                 "drop": _drop(each, metric),
                 "tries": str(each.tries),
             },

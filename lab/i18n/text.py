@@ -1,5 +1,6 @@
 """Messages. `msg` makes one that can be cached, stored or sent by a worker. `_` is for text that is shown at once."""
 
+import math
 import re
 from collections.abc import Iterable
 from numbers import Integral, Real
@@ -47,8 +48,8 @@ def _written(parts: _Parts, language: str) -> str:
     if language != ENGLISH:
         values = {name: _written(v.parts, language) if isinstance(v, Message) else v for name, v in values.items()}
     text = template.format_map(values)
-    has_one_capital = text[1:2].isalpha() and text[1:].islower()
-    return text[0].lower() + text[1:] if parts.mid_sentence and has_one_capital else text
+    has_one_capital = parts.mid_sentence and text[1:2].isalpha() and text[1:].islower()
+    return text[0].lower() + text[1:] if has_one_capital and _written(_LOSES_CAPITAL.parts, language) != "no" else text
 
 
 def _message(parts: _Parts) -> Message:
@@ -80,6 +81,10 @@ def nmsg(singular: str, plural: str, count: int, /, **values: object) -> Message
 def pmsg(context: str, template: str, /, **values: object) -> Message:
     """For a word with two meanings, such as Train the page and Train the button."""
     return _message(_Parts(template, _plain(values), context=context))
+
+
+# Translators: Write no if a name such as Accuracy keeps its capital inside a sentence, as in German.
+_LOSES_CAPITAL = pmsg("lower case inside a sentence", "yes")
 
 
 def verbatim(text: str) -> Message:
@@ -115,9 +120,17 @@ def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str
 
 
 def to_json(text: object) -> Any:
+    if isinstance(text, float) and not math.isfinite(text):
+        return {"number": str(text)}  # JSON would make it null
     if not isinstance(text, Message):
         return text
     return text.parts._asdict() | {"values": {name: to_json(value) for name, value in text.parts.values.items()}}
+
+
+def _stored_value(stored: Any) -> object:
+    if not isinstance(stored, dict):
+        return stored
+    return float(stored["number"]) if "number" in stored else from_json(stored)
 
 
 def from_json(stored: Any) -> Message:
@@ -125,12 +138,12 @@ def from_json(stored: Any) -> Message:
     if isinstance(stored, str):
         return verbatim(stored)
     try:
-        values = {name: from_json(v) if isinstance(v, dict) else v for name, v in stored["values"].items()}
+        values = {name: _stored_value(value) for name, value in stored["values"].items()}
         parts = _Parts(**stored | {"values": _plain(values)})
         fields = re.findall(r"\{(\w+)", parts.template + " " + parts.plural)
         too_long = sum(len(str(values.get(name))) for name in fields) > _MOST_STORED_CHARACTERS
         if too_long or not all(_SAFE_TEMPLATE.fullmatch(each) for each in (parts.template, parts.plural)):
             raise ValueError("a message's template is not allowed")
         return _message(parts)
-    except (TypeError, KeyError, AttributeError, RecursionError) as error:
+    except (TypeError, KeyError, AttributeError, OverflowError, RecursionError) as error:
         raise ValueError("a message is damaged") from error

@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from lab.experiment.presets import RECIPE
 from lab.i18n.templates import render_html
 from pages.classroom.bar import land_on_what_was_sent, show_last_sent
-from pages.home.go_on import last_place
+from pages.home.go_on import is_recipe, last_place
 from pages.shared.display import show_waiting_notices
 from pages.shared.live_view import live_view
 from pages.shared.membership import membership
@@ -19,7 +18,7 @@ with st.container():
     land_on_what_was_sent()
     show_last_sent()
 place = last_place(session)
-if current_workspace().spec != RECIPE:
+if not is_recipe(current_workspace().spec):
     show_project(_DEMONSTRATION)
 with st.container(key="home"):
     with st.container(key="stage-welcome"):

@@ -47,10 +47,10 @@ def title_line() -> None:
 
 
 def next_link() -> None:
-    """It stands out once this stage is done."""
+    """It stands out where the page has nothing else to press: on Data, on Split, and on Train once there is a model."""
     address = current_address()
     if following := SITEMAP[address].next:
-        ready = stage_of(address) in stages_done(current_session()) & {"train"} | {"data", "split"}
+        ready = address in ("data", "split") or (address == "train" and "train" in stages_done(current_session()))
         st.html(render_html("shell/next.html", address=following[0], label=following[1], ready=ready), width="content")
 
 

@@ -23,6 +23,10 @@ msgstr[0] "{count:,} luka: {name}."
 msgstr[1] "{count:,} luki: {name}."
 msgstr[2] "{count:,} luk: {name}."
 
+msgctxt "lower case inside a sentence"
+msgid "yes"
+msgstr "tak"
+
 msgctxt "page"
 msgid "Train"
 msgstr "Trening"
@@ -79,3 +83,8 @@ def test_a_message_can_be_translated_after_a_worker_or_the_store_has_held_it():
 def test_a_stored_message_cannot_reach_objects_or_fill_the_memory(template):
     with pytest.raises(ValueError, match="message"):
         from_json(to_json(msg("{name}", name="age")) | {"template": template})
+
+
+def test_a_message_about_no_number_comes_back_from_the_store():
+    notice, adapter = Notice("loss", "info", msg("{loss:.2f}", loss=float("inf"))), TypeAdapter(Notice)
+    assert adapter.validate_json(adapter.dump_json(notice)).text == "inf"

@@ -51,6 +51,11 @@ def test_training_on_home_is_a_newcomers_first_run_and_leaves_other_work_alone(v
     assert visit.session.own.project == before
 
 
+def test_home_keeps_a_newcomers_model_on_show_when_it_is_trained_further(visit):
+    visit.workspace.change(Project.with_changes, "model", {"epochs": 6000})
+    assert visit.open("home").workspace is visit.session.own
+
+
 def test_a_link_that_names_no_page_opens_on_train(pool, entry):
     visit = Visit(entry, Link(TREE).query())
     assert visit.app.session_state.address == "train" and visit.workspace.spec == TREE
