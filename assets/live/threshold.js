@@ -40,11 +40,18 @@ function mount(root) {
       for (const layer of side.querySelectorAll(".threshold-bars")) {
         const bars = data.bars[which].map((count) => {
           const bar = document.createElement("i");
-          bar.style.height = `${100 * Math.sqrt(count / tallest)}%`; // or a few mistakes would be too low to see
+          bar.style.height = count ? `max(2px, ${(100 * count) / tallest}%)` : "0";
           return bar;
         });
         layer.replaceChildren(...bars);
       }
+      // Each side's tallest bar is given its count, on the side of it where there is room.
+      const [counts, label] = [data.bars[which], side.querySelector(".threshold-most")];
+      const most = Math.max(...counts);
+      const place = (counts.indexOf(most) + 0.5) / counts.length;
+      label.textContent = most ? most.toLocaleString("en") : "";
+      label.style.cssText = `--place: ${100 * place}%; --height: ${(100 * most) / tallest}%; --half: ${50 / counts.length}%`;
+      label.classList.toggle("before", place > 0.5);
     });
   }
 

@@ -74,7 +74,8 @@ class Map:
         """Of many rows, only those that are drawn get a ring, or they would seem a larger share than they are."""
         many = len(chosen) > _FEW_RINGS
         ringed = np.intersect1d(chosen, thinned(len(rows), MOST_POINTS)) if many else chosen
-        style = {"symbol": "circle-open", "size": 9 if many else 15, "line": {"width": 1 if many else 2}}
+        size, width = (9, 1) if len(ringed) > _MOST_MARKERS else (13, 1.7) if many else (15, 2)
+        style = {"symbol": "circle-open", "size": size, "line": {"width": width}}
         self.marks(
             self._projection.place(rows.take(ringed)), f"{translated(name)} ({len(chosen):,})", color=colour, **style
         )

@@ -60,7 +60,7 @@ def show_class_details(result: Result, part: str) -> None:
     with st.expander(_("More scores")):
         cards(_other_cards(result, part, "accuracy", "loss", *ONE_CLASS))
         _class_table(result, part)
-        _positive_class(result, part)
+        choose_positive_class(result, part)
     with st.expander(_("Curves over all thresholds"), key="threshold curves", on_change="rerun") as fold:
         if fold.open:
             show_curves(result, part)
@@ -125,7 +125,7 @@ def _matrix(result: Result, part: str) -> None:
         st.selectbox(_("Put rings around (or click a cell)"), names, format_func=names.__getitem__, key=key)
 
 
-def _positive_class(result: Result, part: str) -> None:
+def choose_positive_class(result: Result, part: str) -> None:
     classes, positive, project = result.spec.dataset.classes, result.spec.decision.positive, current_project()
     if part == "test":  # tuning on the test rows would spend them
         st.caption(escaped(_("The positive class stays '{name}' for the test set.", name=classes[positive])))
@@ -158,6 +158,5 @@ def _class_table(result: Result, part: str) -> None:
         _("**F1** is high only if both are high. A score is undefined if there is nothing to count."),
         _("The **macro average** counts each class the same, and leaves out undefined scores."),
         _("**Likely** gives the range that the true score is probably in (a 95% interval)."),
-        _("The bars under **Threshold** show the square root of the number of rows, so that you can see small ones."),
     )
-    st.caption("  \n".join(meanings if has_threshold(result, part) else meanings[:-1]))
+    st.caption("  \n".join(meanings))

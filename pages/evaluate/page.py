@@ -9,7 +9,7 @@ from lab.experiment.result import Result
 from lab.experiment.subgroups import has_subgroups
 from lab.i18n.text import _, translated
 from pages.evaluate.boundary import choose_axes
-from pages.evaluate.classification import show_class_details, show_class_pictures
+from pages.evaluate.classification import choose_positive_class, show_class_details, show_class_pictures
 from pages.evaluate.mistakes import show_mistakes
 from pages.evaluate.regression import show_amount_details, show_amount_pictures
 from pages.evaluate.sealed import offer_test, show_fairness
@@ -82,8 +82,10 @@ def evaluate(result: Result, moving: bool) -> None:
         else:
             (show_class_pictures if spec.dataset.classes else show_amount_pictures)(result, part, moving)
     if view == "groups":
-        return score_picker(spec, 400)
-    with st.container():  # below the pictures, so that they stay still while it is worked out again
+        with st.container(horizontal=True):
+            score_picker(spec, 400)
+            return choose_positive_class(result, part) if spec.dataset.classes else None
+    with st.container(key="stage-verdict"):  # below the pictures, so that they stay still while it is worked out again
         if part == spec.scored_part and moving:
             st.caption(_("The verdict on this model comes when training stops."))
         elif part == spec.scored_part:
