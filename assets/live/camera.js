@@ -4,6 +4,7 @@ import { button, element } from "./element.js";
 
 export const SIDE = 224;
 const QUALITY = 0.92;
+const PHOTO_TYPES = ["image/jpeg", "image/heic", "image/heif", "image/webp"];
 const PICTURES = "image/*,.heic,.heif";
 
 // Phones give out one stream at a time, so all previews on the page share it.
@@ -98,9 +99,9 @@ async function decodedSmall(file) {
   }
 }
 
-// The file itself if it is not a JPEG that the browser can read. The lab reads the rest, such as HEIC and 16-bit PNG.
+// The file itself if the browser cannot read it. So too for formats that may hold 16 bits, which the lab scales better.
 export async function shrunk(file) {
-  if (file.type !== "image/jpeg") return file;
+  if (!PHOTO_TYPES.includes(file.type)) return file;
   let picture;
   try {
     picture = (await decodedSmall(file).catch(() => null)) ?? (await createImageBitmap(file));

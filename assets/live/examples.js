@@ -13,7 +13,7 @@ const randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(2)), (p
 export function exampleSet({ name, project }, { onAnswer, onIdle }) {
   const address = (path = "") =>
     new URL(`../examples/${name}${path}?project=${encodeURIComponent(project)}`, import.meta.url).href;
-  let [queue, changes] = [Promise.resolve(), 0];
+  let [queue, changes, version] = [Promise.resolve(), 0, null];
 
   async function request(options) {
     const lost = gettext("The lab did not answer, so this was not saved. Try it again.");
@@ -21,8 +21,10 @@ export function exampleSet({ name, project }, { onAnswer, onIdle }) {
       const response = await fetch(address(), options);
       if (!response.ok) return { messages: [[413, 429].includes(response.status) ? await response.text() : lost] };
       const answer = await response.json();
+      const changed = answer.version !== version;
+      version = answer.version;
       onAnswer(answer);
-      return answer;
+      return { messages: answer.messages, changed };
     } catch (_) {
       return { messages: [lost] };
     }
@@ -73,11 +75,11 @@ export function exampleSet({ name, project }, { onAnswer, onIdle }) {
     refresh: () => inTurn(request),
 
     // Here and below, `label` is a function, since the class may be renamed before the request's turn.
-    command: ({ label, ...rest }, onLost) =>
+    command: ({ label, ...rest }, onRefused) =>
       changing(async () => {
         const put = () => request({ method: "PUT", body: JSON.stringify({ label: label?.(), ...rest }) });
         const answer = await inTurn(put);
-        if (!answer.version) onLost?.();
+        if (!answer.changed) onRefused?.();
         return answer.messages;
       }),
 

@@ -1,6 +1,7 @@
 """What the studio's class cards ask for, and what they are shown."""
 
 from collections.abc import Sequence
+from functools import partial
 from threading import Event
 from typing import Annotated, Any, Literal
 
@@ -12,11 +13,12 @@ from lab.notices import UserError
 from lab.project.examples import ExampleSet, SetName, example_of, kind_of_set
 from lab.project.project import Project
 from lab.reading.cells import clean
-from lab.reading.isolation import on_a_worker, running_with
+from lab.reading.isolation import in_parallel, on_a_worker, running_with
 from lab.reading.upload import Upload, decode
 from lab.workspace.pool import reader_on
 from lab.workspace.workspace import Workspace
 
+_MOST_BYTES_IN_ONE_JOB = 2**20  # more means that the browser could not make them small
 _NEW_NAME = Annotated[str, Field(max_length=1000), AfterValidator(clean)]
 
 
@@ -86,7 +88,13 @@ def add_files(
     """Each file is a name and its bytes. All calls with one `batch` are one step to undo, and maybe one recording."""
     are_photos = kind_of_set(name) == "photos"
     with running_with(reader_on(workspace.executor, Event())):
-        contents, refusals = _read_files(files, are_photos)
+        are_slow = sum(len(data) for _name, data in files) > _MOST_BYTES_IN_ONE_JOB
+        jobs = [[file] for file in files] if are_slow else [files]
+        read = in_parallel(partial(_read_files, are_photos=are_photos), jobs)
+    contents, refusals = (
+        [each for own, _refusals in read for each in own],
+        [each for _contents, own in read for each in own],
+    )
     if not are_photos:
         return [*refusals, *_add_lines(workspace, name, label, "\n".join(map(str, contents)), batch)]
     examples = [example_of(label, photo, batch if recorded else "") for photo in contents]

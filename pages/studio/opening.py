@@ -36,6 +36,8 @@ def show_opening() -> None:
         if ended:
             show_notices(Notice("not-added", "warning", text) for text in task.value or ())
             workspace.tasks.forget(task)
+        elif not task.running:  # it ended while the page was drawn, so nothing polls
+            st.rerun()
     if count := len(workspace.project.new_pictures):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(

@@ -54,8 +54,10 @@ def show_training(kind: Medium) -> Result | None:
             on_click=train,
             args=(kind,),
         )
-    if is_preparing:
+    if task and is_preparing:
         follow(task, _("Training"))
+        if not task.running:  # it ended while the page was drawn, so nothing polls
+            st.rerun()
     elif is_training:
         st.fragment(training_progress, run_every=0.3)(workspace)
     elif task:

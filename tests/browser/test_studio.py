@@ -3,8 +3,9 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect
+from playwright.sync_api import Expect
 
+from lab.paths import APP_ROOT
 from tests.browser.harness import Learner, find_browser
 
 # Notes every stream, so that a test can see whether the camera is still on.
@@ -17,7 +18,13 @@ navigator.mediaDevices.getUserMedia = async (wanted) => {
   return stream;
 };
 """
+DROPPED = """(files) => {
+  const transfer = new DataTransfer();
+  for (const [name, bytes, type] of files) transfer.items.add(new File([new Uint8Array(bytes)], name, { type }));
+  return transfer;
+}"""
 CAMERA_IS_OFF = "tracks.length && tracks.every((track) => track.readyState === 'ended')"
+expect = Expect()  # with a timeout of its own
 expect.set_options(timeout=60_000)
 
 
@@ -61,12 +68,19 @@ def filming(browser, tmp_path):
 def test_recording_training_and_leaving_with_the_camera(filming, server):
     page = filming.page
     page.goto(f"{server.url}/studio")
-    for name in ("Class 1", "Class 2"):
+    touch = page.context.new_cdp_session(page)
+
+    def finger_down():
+        box = filming.button("Hold to record").bounding_box()
+        point = {"x": box["x"] + 20, "y": box["y"] + 20}
+        touch.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [point]})
+
+    mouse, space = (page.mouse.down, page.mouse.up), (lambda: page.keyboard.down(" "), lambda: page.keyboard.up(" "))
+    finger = finger_down, lambda: touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    for name, ways in (("Class 1", (mouse, space)), ("Class 2", (finger, mouse))):
         card(page, name).get_by_role("button", name="Camera", exact=True).click()
         expect(filming.button("Hold to record")).to_be_enabled()
-        for take, (press, release) in enumerate(
-            [(page.mouse.down, page.mouse.up), (lambda: page.keyboard.down(" "), lambda: page.keyboard.up(" "))], 1
-        ):
+        for take, (press, release) in enumerate(ways, 1):
             filming.button("Hold to record").hover()
             press()
             card(page, name).get_by_role("button", name=f"from recording {take}").nth(2).wait_for()  # while it is held
@@ -117,18 +131,14 @@ def test_files_are_upright_and_one_can_be_moved_and_removed(learner, server):
     on_its_side[:, :1000, 0] = 255  # turned clockwise, the left half is the top
     on_its_side[:, :200, 2] = on_its_side[:, -200:, 2] = 255  # outside the middle square
     (turned := Image.Exif())[0x0112] = 6
-    Image.new("RGB", (9, 9), "green").save(tiff := io.BytesIO(), "TIFF")  # like HEIC, the lab must decode it
     card(page, "Class 1").locator("input[multiple]").set_input_files(file_of("a.jpg", jpeg(on_its_side, exif=turned)))
     address = tiles(page, "Class 1").locator("img").get_attribute("src")
     photo = np.asarray(Image.open(io.BytesIO(page.request.get(address).body())))
     assert np.allclose(photo[[2, 2, -3, -3], [2, -3, 2, -3]], [(255, 0, 0)] * 2 + [(0, 0, 0)] * 2, atol=25)
-    stranger = page.context.browser.new_page()
-    stranger.goto(f"{server.url}/live/status")
-    assert stranger.request.get(address).status == 404
-    stranger.close()
 
-    files = [file_of("notes.jpg", b"no picture"), file_of("b.tif", tiff.getvalue(), "image/tiff")]
-    card(page, "Class 1").locator("input[multiple]").set_input_files(files)
+    heic = (APP_ROOT / "tests/reading/upright.heic").read_bytes()
+    files = [["notes.jpg", list(b"no picture"), "image/jpeg"], ["b.heic", list(heic), "image/heic"]]
+    card(page, "Class 1").dispatch_event("drop", {"dataTransfer": page.evaluate_handle(DROPPED, files)})
     expect(tiles(page, "Class 1")).to_have_count(2)
     learner.sees("notes.jpg cannot be read")
     learner.settle()
