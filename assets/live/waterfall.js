@@ -131,6 +131,9 @@ function mount(root) {
     });
     place(first.root, data.typical.at);
     place(last.root, answer.at);
+    // A long number would not fit to the right of a dot near the end.
+    first.root.classList.toggle("late", share(data.typical.at) > 0.85);
+    last.root.classList.toggle("late", share(answer.at) > 0.85);
     place(ghost, data.real.at);
     place(threshold, data.threshold ?? low);
     threshold.hidden = data.threshold === null;

@@ -8,6 +8,8 @@ import numpy as np
 
 from lab.experiment.remote import Action
 from lab.experiment.result import Result
+from lab.experiment.spec import Spec
+from lab.i18n.text import Message, msg, nmsg
 from lab.jobs.progress import Progress
 from lab.models.network.settings import count_parameters
 
@@ -41,6 +43,18 @@ def evenly_sampled(positions: np.ndarray, count: int) -> np.ndarray:
     if len(positions) <= count:
         return positions
     return positions[np.sort(np.random.default_rng(0).permutation(len(positions))[:count])]
+
+
+def rows_used(spec: Spec, rows: int) -> Message:
+    if spec.scored_part == "training":
+        return nmsg(
+            "There are no validation rows, so this uses {count:,} training row, which the model has seen.",
+            "There are no validation rows, so this uses {count:,} training rows, which the model has seen.",
+            rows,
+        )
+    if rows < (total := len(spec.parts.validation)):
+        return msg("To be quick, this uses {rows:,} of the {total:,} validation rows.", rows=rows, total=total)
+    return nmsg("This uses the {count:,} validation row.", "This uses all {count:,} validation rows.", rows)
 
 
 def in_jobs(

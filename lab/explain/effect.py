@@ -14,7 +14,7 @@ from lab.experiment.pipeline import FittedPipeline
 from lab.experiment.result import Result
 from lab.experiment.spec import Spec
 from lab.explain.answers import AnswerScale
-from lab.explain.cost import affordable, evenly_sampled, in_jobs
+from lab.explain.cost import affordable, evenly_sampled, in_jobs, rows_used
 from lab.explain.values import common_categories, written
 from lab.explain.varying import VariedRows, cells_of, left_out_sources
 from lab.i18n.text import Message, msg, nmsg
@@ -80,14 +80,7 @@ class Effect:
 
     @property
     def basis(self) -> Message:
-        rows, total = len(self.positions), len(self.spec.parts.parts[self.spec.scored_part])
-        if self.spec.scored_part == "training":
-            return nmsg(
-                "The average is over {count:,} training row.", "The average is over {count:,} training rows.", rows
-            )
-        if rows < total:
-            return msg("To be quick, this uses {rows:,} of the {total:,} validation rows.", rows=rows, total=total)
-        return nmsg("This uses the {count:,} validation row.", "This uses all {count:,} validation rows.", rows)
+        return rows_used(self.spec, len(self.positions))
 
     @property
     def method(self) -> list[Message]:
@@ -121,7 +114,8 @@ def grid_of(cells: pd.Series) -> list[Any]:
     if len(distinct := np.unique(known)) <= GRID_VALUES:
         return distinct.tolist()
     low, high = np.quantile(known, [_TAIL, 1 - _TAIL])
-    return np.linspace(*((low, high) if low < high else distinct[[0, -1]]), GRID_VALUES).tolist()
+    low, high = (low, high) if low < high else (distinct[0], distinct[-1])
+    return np.linspace(low, high, GRID_VALUES).tolist()
 
 
 def effect_columns(dataset: Dataset) -> list[str]:

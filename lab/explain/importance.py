@@ -11,7 +11,7 @@ from lab.evaluate.scoring import ERRORS
 from lab.experiment.result import Result
 from lab.experiment.spec import Spec
 from lab.explain.columns import ALIKE, alike_groups, column_groups, group_name, has_columns
-from lab.explain.cost import affordable, evenly_sampled, in_jobs, seconds_per_row
+from lab.explain.cost import affordable, evenly_sampled, in_jobs, rows_used, seconds_per_row
 from lab.explain.mixing import Group, open_positions
 from lab.explain.shuffling import Shuffled, shuffled_scores
 from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg
@@ -63,6 +63,10 @@ class Importances:
             return f"{100 * drop:z.1f}".replace("-", "−")
         return number(drop) if metric in ERRORS else format_score(metric, drop)
 
+    def _score_without(self, shuffled: Importance) -> str:
+        metric = self.spec.metric
+        return format_score(metric, self.score + shuffled.mean if metric in ERRORS else self.score - shuffled.mean)
+
     @property
     def axis_title(self) -> Message:
         metric, name = self.spec.metric, mid_sentence(METRICS[self.spec.metric])
@@ -77,11 +81,10 @@ class Importances:
         top, metric = next((each for each in self.ranked if each.clear), None), self.spec.metric
         if not top:
             return msg("No single column clearly matters to this model's score.")
-        after = self.score + top.mean if metric in ERRORS else self.score - top.mean
         words = {
             "score_name": mid_sentence(METRICS[metric]),
             "before": format_score(metric, self.score),
-            "after": format_score(metric, after),
+            "after": self._score_without(top),
         }
         if len(top.columns) > 1:
             return msg(
@@ -105,17 +108,7 @@ class Importances:
     @property
     def basis(self) -> Message:
         """Which rows the numbers come from."""
-        part, rows = self.spec.scored_part, len(self.positions)
-        total = len(self.spec.parts.parts[part])
-        if part == "training":
-            return nmsg(
-                "There are no validation rows, so this uses {count:,} training row. Memorising counts too.",
-                "There are no validation rows, so this uses {count:,} training rows. Memorising counts too.",
-                rows,
-            )
-        if rows < total:
-            return msg("To be quick, this uses {rows:,} of the {total:,} validation rows.", rows=rows, total=total)
-        return nmsg("This uses the {count:,} validation row.", "This uses all {count:,} validation rows.", rows)
+        return rows_used(self.spec, len(self.positions))
 
     @property
     def unclear_remark(self) -> Message | None:
@@ -129,13 +122,12 @@ class Importances:
         )
 
     def alike_remark(self, group: Importance) -> Message:
-        after = self.score + group.mean if self.spec.metric in ERRORS else self.score - group.mean
         return msg(
             "{columns} are very alike, so they can hide each other. "
             "Shuffled together, they take {score_name} to {after}.",
             columns=listed(group.columns),
             score_name=mid_sentence(METRICS[self.spec.metric]),
-            after=format_score(self.spec.metric, after),
+            after=self._score_without(group),
         )
 
     @property

@@ -83,12 +83,10 @@ def show_row(result: Result, moving: bool) -> None:
     work = partial(explain_row, result, question)
     found = worked_out("row explanation", result, question, work, _("Sharing out the answer"), moving)
     # While a slow what-if is worked out, its sliders stay.
-    last: RowExplanation | None = st.session_state.get(_LAST)
-    if not found and last and last.spec == spec and last.question.position == question.position:
-        found = last
-    if not found:
+    subject, last = st.session_state.get(_LAST, (None, None))
+    if not (found := found or (last if subject == (result.key, question.position) else None)):
         return
-    st.session_state[_LAST] = found
+    st.session_state[_LAST] = (result.key, question.position), found
     if len(spec.dataset.classes) > 2:
         with picker:
             choice = bound(
