@@ -23,6 +23,7 @@ from lab.trying.reasons import Attempt, most_words, unknown_words
 
 _STRONGEST_ALPHA = 110  # of 255; more would make the words hard to read on a dark page
 _DARKEST_VEIL = 190  # of 255, so that the covered picture can still be made out
+_BRIGHTEST_VEIL = 70  # of white, or a black part that decided would not show
 _LEAST_PULL = 1e-6  # less is rounding
 _MOST_UNKNOWN_WORDS = 8
 
@@ -82,8 +83,9 @@ def photo_html(photo: bytes, parts: Occlusion) -> str:
     """`photo` is a small JPEG or PNG. What did not decide is darkened."""
     if not parts.found:
         return render_html("trying/photo.html", photo=photo_url(photo), veil="", alt=_("The photo"))
-    veil = np.zeros((*parts.heat.shape, 4), np.uint8)
-    veil[..., 3] = (_DARKEST_VEIL * (1 - parts.heat.clip(0) / parts.heat.max())).round()
+    weights, veil = parts.heat.clip(0) / parts.heat.max(), np.zeros((*parts.heat.shape, 4), np.uint8)
+    dark, light = _DARKEST_VEIL * (1 - weights), _BRIGHTEST_VEIL * weights**2
+    veil[..., :3], veil[..., 3] = (255 * light / (dark + light))[..., None], dark + light
     alt = _("The photo. The parts that decided are bright, and the rest is dark.")
     return render_html("trying/photo.html", photo=photo_url(photo), veil=data_url(Image.fromarray(veil)), alt=alt)
 
