@@ -74,9 +74,15 @@ def target_by_column(column: OpenColumn, found: Breakdown, height: int) -> go.Fi
         showlegend=True,
     )
     fig.add_scatter(
-        **{"x": highs.clip(max=right), "y": places, "mode": "text", "hoverinfo": "skip", "showlegend": False},
+        **{
+            "x": np.where(highs > right, means, highs),
+            "y": places,
+            "mode": "text",
+            "hoverinfo": "skip",
+            "showlegend": False,
+        },
         text=[f"  <b>{format_mean(mean, found)}</b>" for mean in means],
-        textposition="middle right",
+        textposition=["top right" if high > right else "middle right" for high in highs],
         cliponaxis=False,
     )
     return fig

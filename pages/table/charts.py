@@ -25,9 +25,9 @@ COLUMN, _CLASS = "table column", "table class"
 _HEIGHT, _SMALL_HEIGHT, _CHARTS_ON_A_PAGE = 400, 230, 6
 
 
-def _remembered(name: str, value: object) -> dict[str, Any]:
-    """Streamlit forgets a widget's value while another view is on show."""
-    return bound(f"{name} box", value, partial(st.session_state.__setitem__, name))
+def remembered(name: str, value: object, given_as: str = "value") -> dict[str, Any]:
+    """Streamlit forgets the value of a widget that leaves the page, as while a column is being added."""
+    return bound(f"{name} box", value, partial(st.session_state.__setitem__, name), given_as)
 
 
 def show_charts(spec: Spec, overview: Overview, choices: DeltaGenerator) -> None:
@@ -42,11 +42,11 @@ def show_charts(spec: Spec, overview: Overview, choices: DeltaGenerator) -> None
             format_func=shortened,
             help=_("The columns that tell most about the target come first."),
             width=420,
-            **_remembered(COLUMN, name),
+            **remembered(COLUMN, name),
         )
         if len(classes) > 2 and found.label is not None:
             shown = classes[found.label]
-            selectbox(_("Class"), classes, format_func=shortened, width=240, **_remembered(_CLASS, shown))
+            selectbox(_("Class"), classes, format_func=shortened, width=240, **remembered(_CLASS, shown))
     with st.container(key="stage", gap="xsmall"):
         st.header(escaped(finding(column, found)))
         by_target, spread = st.columns([3, 2], gap="medium")

@@ -12,12 +12,12 @@ from pages.data.upload import is_reading
 from pages.shared.display import heading
 from pages.shared.state import current_workspace
 from pages.shared.tasks import follow
-from pages.table.charts import show_charts, show_classes
+from pages.table.charts import remembered, show_charts, show_classes
 from pages.table.new_columns import show_new_columns
 from pages.table.overview import Overview, overview_of
 from pages.table.rows import show_rows
 
-_TASK = "table"
+_TASK, _VIEW = "table", "table view"
 
 
 def _overview(spec: Spec) -> Overview | None:
@@ -45,15 +45,15 @@ def show_page() -> None:
     views = {"charts": _("Charts"), "rows": _("Rows")}
     if isinstance(spec.data, Tabular) and not (spec.dataset.medium or workspace.project.hides("data", "new_columns")):
         views["new"] = _("New columns")
+    view = chosen if (chosen := st.session_state.get(_VIEW)) in views else "charts"
     with (choices := st.container(key="stage-table-choices", horizontal=True, vertical_alignment="center")):
-        view = st.segmented_control(
+        st.segmented_control(
             _("What to look at"),
             list(views),
-            default="charts",
             format_func=views.__getitem__,
             required=True,
             label_visibility="collapsed",
-            key=f"table view {len(views)}",
+            **remembered(_VIEW, view, "default"),
         )
     if view == "rows":
         with st.container(key="stage"):

@@ -78,6 +78,13 @@ def test_what_cannot_be_made_is_explained(visit):
     assert "already a column" in visit.set("Name", "horsepower").text
 
 
+def test_the_logarithm_of_the_target_becomes_the_target_in_one_click(visit):
+    look_at(visit, "diamonds", "new").set("How to make it", "log").set("Column", "price").press("Add the column")
+    dataset = visit.press("instead").workspace.spec.dataset
+    assert dataset.target == "log(price)" and "price" not in dataset.rows.features
+    assert "It is the target." in visit.open("data").open("table").text
+
+
 def test_a_lock_holds(visit):
     look_at(visit, "cars").workspace.change(Project.having, locks=Locks(locked=frozenset(["data"])))
     visit.set("What to look at", "new")
