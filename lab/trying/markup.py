@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from lab.data.dataset import Dataset
 from lab.evaluate.formatting import number
 from lab.experiment.spec import Spec
 from lab.figures.base import data_url
@@ -23,7 +24,8 @@ from lab.trying.reasons import Attempt, most_words, unknown_words
 
 _STRONGEST_ALPHA = 110  # of 255; more would make the words hard to read on a dark page
 _DARKEST_VEIL = 190  # of 255, so that the covered picture can still be made out
-_BRIGHTEST_VEIL = 70  # of white, or a black part that decided would not show
+_BRIGHTEST_VEIL = 70  # or a black part that decided would not show
+_WHITE, _YELLOW = (255, 255, 255), (255, 200, 0)
 _LEAST_PULL = 1e-6  # less is rounding
 _MOST_UNKNOWN_WORDS = 8
 
@@ -79,13 +81,14 @@ def words_html(classes: Sequence[str], pieces: list[tuple[str, np.ndarray]], wit
     return render_html("trying/words.html", pieces=coloured, key=key if with_key else None)
 
 
-def photo_html(photo: bytes, parts: Occlusion) -> str:
+def photo_html(dataset: Dataset, photo: bytes, parts: Occlusion) -> str:
     """`photo` is a small JPEG or PNG. What did not decide is darkened."""
     if not parts.found:
         return render_html("trying/photo.html", photo=photo_url(photo), veil="", alt=_("The photo"))
     weights, veil = parts.heat.clip(0) / parts.heat.max(), np.zeros((*parts.heat.shape, 4), np.uint8)
     dark, light = _DARKEST_VEIL * (1 - weights), _BRIGHTEST_VEIL * weights**2
-    veil[..., :3], veil[..., 3] = (255 * light / (dark + light))[..., None], dark + light
+    glow = _YELLOW if dataset.picture[2:] == (1,) else _WHITE  # white would pass for a digit's ink
+    veil[..., :3], veil[..., 3] = (light / (dark + light))[..., None] * glow, dark + light
     alt = _("The photo. The parts that decided are bright, and the rest is dark.")
     return render_html("trying/photo.html", photo=photo_url(photo), veil=data_url(Image.fromarray(veil)), alt=alt)
 
@@ -140,7 +143,7 @@ def explained(attempt: Attempt) -> Explained:
     spec, nearest = attempt.result.spec, _nearest(attempt)
     if photos := spec.dataset.medium == "photos":
         parts = attempt.deciding_parts()
-        decided = photo_html(shrunk(as_upload(attempt.content)), parts)
+        decided = photo_html(spec.dataset, shrunk(as_upload(attempt.content)), parts)
         truth = _("The right answer is {name}. The model did not learn from this photo.", name=listed([attempt.actual]))
         sentences = [truth if attempt.actual else "", _about_parts(attempt, parts)]
     else:
@@ -158,7 +161,7 @@ def fooled_html(fooling: Fooling, reasons: Mapping[int, Decided]) -> str:
         example, said = fooling.examples[place], dataset.classes[fooling.said[place]]
         caption = _("{truth}, but the model says {guess}", truth=names[example.label], guess=names[said])
         if isinstance(decided, Occlusion):
-            shown.append((photo_html(example.photo, decided), caption))
+            shown.append((photo_html(dataset, example.photo, decided), caption))
         else:
             shown.append((words_html(dataset.classes, decided, with_key=len(shown) + 1 == len(reasons)), caption))
     return render_html("trying/fooled.html", medium=dataset.medium, examples=shown)
