@@ -101,7 +101,8 @@ def test_a_zip_opens_in_the_studio(visit, kind):
         for number, each in enumerate(examples):
             archive.writestr(f"{each.label}/{number}.{'jpg' if each.photo else 'txt'}", each.content)
     visit.workspace.choose_data(source_for(Upload("mine.zip", file.getvalue())))
-    project = visit.open("studio").press("mine.zip").workspace.project
+    page, button = ("data", "in the Studio") if kind == "photos" else ("studio", "mine.zip")
+    project = visit.open(page).press(button).workspace.project
     assert project.studio_kind == kind
     assert sorted(each.label for each in project.examples(kind).examples) == sorted(each.label for each in examples)
 
