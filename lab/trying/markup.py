@@ -81,13 +81,21 @@ def words_html(classes: Sequence[str], pieces: list[tuple[str, np.ndarray]], wit
     return render_html("trying/words.html", pieces=coloured, key=key if with_key else None)
 
 
+def _is_grey(dataset: Dataset) -> bool:
+    return dataset.picture[2:] == (1,)
+
+
+def parts_key(dataset: Dataset) -> str:
+    return _("The yellow parts counted most.") if _is_grey(dataset) else _("The bright parts counted most.")
+
+
 def photo_html(dataset: Dataset, photo: bytes, parts: Occlusion) -> str:
     """`photo` is a small JPEG or PNG. What did not decide is darkened."""
     if not parts.found:
         return render_html("trying/photo.html", photo=photo_url(photo), veil="", alt=_("The photo"))
     weights, veil = parts.heat.clip(0) / parts.heat.max(), np.zeros((*parts.heat.shape, 4), np.uint8)
     dark, light = _DARKEST_VEIL * (1 - weights), _BRIGHTEST_VEIL * weights**2
-    glow = _YELLOW if dataset.picture[2:] == (1,) else _WHITE  # white would pass for a digit's ink
+    glow = _YELLOW if _is_grey(dataset) else _WHITE  # white would pass for a digit's ink
     veil[..., :3], veil[..., 3] = (light / (dark + light))[..., None] * glow, dark + light
     alt = _("The photo. The parts that decided are bright, and the rest is dark.")
     return render_html("trying/photo.html", photo=photo_url(photo), veil=data_url(Image.fromarray(veil)), alt=alt)
@@ -105,7 +113,7 @@ def _about_parts(attempt: Attempt, parts: Occlusion) -> str:
         effect = _("With one of them covered, it is {after} sure, not {before}.", before=before, after=after)
     else:
         effect = _("But covering any one of them does not change the answer.")
-    return joined([_("The bright parts counted most."), effect])
+    return joined([parts_key(spec.dataset), effect])
 
 
 def _about_unknown_words(spec: Spec, text: str) -> str:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from lab.i18n.text import _, joined
 from lab.trying.check import Check
-from lab.trying.markup import fooled_html
+from lab.trying.markup import fooled_html, parts_key
 from lab.workspace.tasks import BackgroundTask
 from pages.shared.display import cards, why
 from pages.shared.messages import escaped
@@ -19,7 +19,7 @@ def _show(check: Check | None) -> None:
     if decided := check.decided:
         some = _("Here are {shown} of the {wrong:,} that it got wrong.", shown=len(decided), wrong=len(fooling.fooled))
         which = some if len(fooling.fooled) > len(decided) else _("Here is what it got wrong.")
-        photos = _("The bright parts counted most.") if fooling.result.spec.dataset.medium == "photos" else ""
+        photos = parts_key(dataset) if (dataset := fooling.result.spec.dataset).medium == "photos" else ""
         st.caption(joined([which, photos]))
         st.html(fooled_html(fooling, decided))
     why(*fooling.reasons)
