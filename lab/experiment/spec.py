@@ -294,11 +294,18 @@ def _change(label: str, old: str, new: str) -> Message:
     return msg("{setting}: {old} → {new}", setting=label, old=old, new=new)
 
 
+def _redrawn(label: str, old: int, new: int) -> Message:
+    return msg("the places of the drawn points") if old == new else _change(label, f"{old:,}", f"{new:,}")
+
+
 def changed_settings(part: str, old: Settings, new: Settings) -> list[Message]:
     return [
-        _change(
+        _redrawn(control.label, len(was), len(now))
+        if name == "marks"
+        else _change(
             _SEEDS.get(part, control.label) if name == "seed" else control.label, control.show(was), control.show(now)
         )
         for name, control in new.controls().items()
-        if (was := getattr(old, name)) != (now := getattr(new, name)) and name not in ("found", "vectors")
+        if (was := getattr(old, name)) != (now := getattr(new, name))
+        and name not in ("found", "vectors", "first_places")
     ]

@@ -45,3 +45,11 @@ def test_the_eraser_takes_what_it_may_and_then_says_why_it_stops():
     assert fewest.with_stroke(np.array([0, 1]), None) == fewest
     with pytest.raises(UserError, match="at least 4 points"):
         fewest.with_stroke(everywhere, None)
+
+
+def test_a_change_to_a_drawing_is_told_without_its_coordinates():
+    before, point = experiment("drawing"), np.array([[0.1, 0.2]])
+    assert before.having(data=before.data.with_stroke(point, 0)).differences(before) == ["Drawn points: 10 → 11"]
+    assert before.having(data=before.data.with_moved(0, point)).differences(before) == [
+        "the places of the drawn points"
+    ]
