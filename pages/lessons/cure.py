@@ -25,14 +25,13 @@ _NODES, _WIDTH = 60_000, 640
 
 
 def show_cure(result: Result) -> None:
-    workspace = current_workspace()
-    pictures = st.container()
-    show_verdict(result, offer_remedies=False)
-    with pictures:
-        if (verdict := analyses.verdict(workspace, result).value) and verdict.remedies:
-            _before_and_after(result, verdict.remedies[0])
-        else:
-            training_rows()
+    if (verdict := analyses.verdict(current_workspace(), result).value) and verdict.remedies:
+        _before_and_after(result, verdict.remedies[0])
+        with st.container(key="aside-uncured"), st.expander(_("The verdict on the model before the cure")):
+            show_verdict(result, offer_remedies=False)
+    else:
+        training_rows()
+        show_verdict(result, offer_remedies=False)
 
 
 def _before_and_after(result: Result, remedy: Remedy) -> None:

@@ -38,7 +38,9 @@ def show_ending(lesson: Lesson) -> None:
                 st.button(label, "key-next-lesson", type="primary", on_click=go, args=(following.key,))
             if links and st.button(_("Open this experiment in the full lab"), "aside-open"):
                 open_in_own_project(links[-1])
-                st.switch_page("pages/overfitting/page.py" if links[-1].instrument else "pages/train/page.py")
+                if instrument := links[-1].instrument:
+                    st.switch_page("pages/overfitting/page.py", query_params={"instrument": instrument.key})
+                st.switch_page("pages/train/page.py")
             st.button(_("Forget my answers and start again"), "aside-forget", on_click=forget, args=(lesson,))
 
 
