@@ -149,5 +149,5 @@ def test_the_path_shows_progress_and_goes_on_where_the_learner_was(visit):
     answers = {f"examples/{number}": Answer(question="", chosen="", option=0) for number in range(1, 6)}
     answers["loss/1"] = Answer(question="", chosen="100")
     visit.session.answers.change(Project.with_notebook, answers=answers, places={"loss": 2})
-    assert "1 of 12" in visit.open("lessons").text and "1 of 5 steps done" in visit.text and visit.text.count("✓") >= 1
+    assert "1 of 14" in visit.open("lessons").text and "1 of 5 steps done" in visit.text and visit.text.count("✓") >= 1
     assert "step 2 of 5" in visit.press("Go on with lesson 3: Loss").text
