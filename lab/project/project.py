@@ -417,6 +417,7 @@ class Project:
             )
         project = project.with_notebook(name=other.notebook.name, notes=other.notebook.notes)
         project = project.having(**{name: other.examples(name) for name in SET_NAMES})
+        project = project.having(pin=other.pin)
         return replace(project, view=other.view, locks_to_share=other.locks_to_share, new_pictures=other.new_pictures)
 
     def cleared(self) -> "Project":

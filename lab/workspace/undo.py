@@ -11,6 +11,7 @@ _OTHER_CHOICES = (  # those outside the experiment
     (msg("your name or notes"), attrgetter("notebook.name", "notebook.notes")),
     (msg("the folds"), attrgetter("folds")),
     (msg("the instrument"), attrgetter("instrument")),
+    (msg("the pinned run"), attrgetter("pin")),
     (msg("the features in the picture"), attrgetter("view")),
     (msg("the locks"), attrgetter("locks", "locks_to_share")),
     (msg("your new pictures"), attrgetter("new_pictures")),
@@ -29,7 +30,7 @@ class UndoStack:
         """All changes of one `drag` are one step. It is None for a change of its own."""
         if before.lesson_step != after.lesson_step:  # a lesson's step is no choice, and earlier ones do not fit it
             self.clear()
-        elif _choices(before) != _choices(after) or _rescored(before, after):
+        elif _choices(_opened_like(before, after)) != _choices(after) or _rescored(before, after):
             if drag is None or drag != self._open_drag:
                 self.earlier.append(before)
             self.later.clear()
@@ -45,6 +46,11 @@ def described(before: Project, after: Project) -> Message:
     others = [name for name, choice in _OTHER_CHOICES if choice(before) != choice(after)]
     changes = [*after.spec.differences(before.spec), *others]
     return joined(changes[:3], "; ") or msg("which model is shown")
+
+
+def _opened_like(before: Project, after: Project) -> Project:
+    """Opening or closing an instrument is like going to another page. Only its settings are choices."""
+    return before.having(instrument=after.instrument) if bool(before.instrument) != bool(after.instrument) else before
 
 
 def _choices(project: Project) -> tuple[object, ...]:

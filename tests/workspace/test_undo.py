@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lab.data.drawing import Drawing
+from lab.instruments.split_variance import SplitVariance
 from lab.notices import UserError
 from lab.project.project import Project
 from tests.kit import edit, experiment, finish, until
@@ -70,3 +71,14 @@ def test_clearing_out_keeps_the_run_on_show_and_cannot_be_undone(workspace):
     workspace.clear_out()
     workspace.undo()
     assert [entry.spec for entry in workspace.project.history] == [shown] and workspace.spec == changed
+
+
+def test_undo_brings_a_pin_back_and_passes_over_an_opened_instrument(workspace):
+    finish(workspace, spec := experiment(model="tree"))
+    workspace.pin()
+    pin = workspace.project.pin
+    workspace.change(Project.having, pin=None)
+    for instrument in (SplitVariance(), None):
+        workspace.change(Project.having, instrument=instrument)
+    workspace.undo()
+    assert pin and workspace.project.pin == pin and workspace.spec == spec
