@@ -69,8 +69,9 @@ def measure(classes: list[list[Path]]) -> None:
         finding = page.locator(".studio-score strong").inner_text()
         seconds = time.perf_counter() - started
         page.locator(".studio-score b").nth(1).wait_for()
+        page.get_by_role("heading", name="fool it").wait_for()
         done.set()
-        assert page.locator(".studio-count").all_inner_texts() == [str(PHOTOS // 2)] * 2
+        assert page.locator(".st-key-studio-collect .studio-count").all_inner_texts() == [str(PHOTOS // 2)] * 2
     print(f"{finding}\nStored after {stored:.1f} s. Score after {seconds:.1f} s (target: under {MOST_SECONDS}).")
     print(f"Peak memory of the server and its workers: {max(peaks):,.0f} MB (target: under {MOST_MEGABYTES:,}).")
 
