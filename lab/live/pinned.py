@@ -16,12 +16,19 @@ from lab.live.scene import scene
 from lab.live.snapshot import PictureRequest, pickled
 from lab.notices import Cancelled, notice_for
 from lab.project.history import HistoryEntry
+from lab.project.project import Project
 from lab.workspace.state import State
 from lab.workspace.tasks import BackgroundTask
 from lab.workspace.workspace import Workspace
 
 _REPLAY_SECONDS = 0.3  # between two reports of progress
 _MOST_DIFFERENCES = 6
+
+
+def pin_on_show(project: Project) -> HistoryEntry | None:
+    """A run on other data compares with nothing. Its pin is kept, and shows again with that data."""
+    entry = project.pinned
+    return entry if entry and entry.spec.data.identity == project.spec.data.identity else None
 
 
 class PinnedRun:

@@ -18,7 +18,7 @@ from lab.live import panel
 from lab.live.commands import Command, Dial, Draw, Move, Plain, Probe, Resize, SetSpeed, View
 from lab.live.encoding import in_language, pack
 from lab.live.network import diagram
-from lab.live.pinned import PinnedRun
+from lab.live.pinned import PinnedRun, pin_on_show
 from lab.live.renderer import Frame, FrameRenderer, RenderTarget
 from lab.live.scene import scene
 from lab.live.story import told
@@ -155,7 +155,7 @@ class Viewer:
         status = panel.status(state, step, own)
         if waited > _LONGEST_WAIT_FOR_A_PICTURE and self.awaits_worker and (place := self._workspace.executor.place):
             status["note"] = msg("The lab is busy. You are number {place} in the queue…", place=place)
-        status["probing"], status["pinned"] = self._probe is not None, state.project.pinned is not None
+        status["probing"], status["pinned"] = self._probe is not None, pin_on_show(state.project) is not None
         parts = {
             "layout": panel.layout(spec),
             "dials": panel.shown_dials(state.project),
@@ -170,7 +170,7 @@ class Viewer:
 
     def _pin(self, state: State, drawn: Spec, projection: Projection) -> dict[str, Any] | None:
         project = state.project
-        entry = project.pinned if self._draws_pin else None
+        entry = pin_on_show(project) if self._draws_pin else None
         if self._is_new("pinned", entry and (project.pin, entry.spec, project.view)):
             if self._pinned:
                 self._pinned.close()

@@ -239,8 +239,12 @@ class Project:
     def with_dial(self, name: str, value: object) -> "Project":
         """An unfinished run takes the new value from its present step on. For a finished one it is a new setting."""
         entry = self.current
-        step = entry.run.step if entry and not entry.run.finished else 0
+        step = entry.run.step if entry and self._may_change(entry) else 0
         return self.with_settings("model", self.spec.model.changed_at_step(name, value, step))
+
+    def _may_change(self, entry: HistoryEntry) -> bool:
+        """Whether the run may take new settings. A pinned one is there to be compared with them."""
+        return not entry.run.finished and entry is not self.pinned
 
     def with_scoring(self, scoring: Scoring) -> "Project":
         """For the run on show, and for the next run if it can use it."""
@@ -311,7 +315,7 @@ class Project:
         entry = project.entry
         if entry and entry.spec == spec:
             return project
-        goes_on = entry and not entry.run.finished and not spec.model.refits_at_once
+        goes_on = entry and self._may_change(entry) and not spec.model.refits_at_once
         if entry and goes_on and spec.shared_steps(entry.spec) >= max(1, entry.run.step):
             run = replace(entry.run, spec=spec.for_training)
             return project.with_entry(replace(entry, run=run, scoring=spec.scoring))

@@ -102,7 +102,12 @@ def more(listed: Listed) -> None:
         download_project(_("Download"), key, re.sub(r"[^\w-]+", "-", listed.title)[:60], key=f"download {key}")
         st.button(_("Delete"), f"delete {key}", on_click=guarded, args=(delete, key))
     with st.expander(_("Clear it out")):
-        st.markdown(_("Only the run and the data on show stay. All other runs, uploads and drawings are deleted."))
+        st.markdown(
+            _(
+                "The data and the run on show stay, and so does a pinned run. "
+                "All other runs, uploads and drawings are deleted."
+            )
+        )
         st.button(_("Delete the rest forever"), f"clear {key}", on_click=guarded, args=(clear_out, key))
 
 

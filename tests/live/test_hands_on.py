@@ -181,7 +181,9 @@ def test_a_pinned_run_keeps_its_own_score_beside_the_next(workspace, browser):
     assert percent(oracle.score(validation.features, validation.targets)) in pin["lines"][1]
     assert pin["sharesMap"] and len(pin["differences"]) == 1 and pin["differences"][0].endswith("1 → 25")
     finish(workspace, experiment("xor", "neighbours", k=25))
-    assert not browser.view["pin"]["sharesMap"]
+    assert not browser.view["pin"] and not browser.view["status"]["pinned"]
+    finish(workspace, spec)
+    assert browser.view["pin"]
     browser.send("unpin")
     assert not browser.view["pin"] and not browser.view["pinDrawing"]
 
@@ -204,3 +206,14 @@ def test_a_pinned_step_is_replayed_after_saving_clearing_and_merging(workspace, 
         assert other.project.merged(Project()).pin == other.project.pin
     assert drawing["step"] == 7 and drawing["curves"]["length"] == 4 * 8
     assert drawing["scores"] == pytest.approx(pipeline_for(spec).advance(7, True).curves[0, -1, 2:])
+
+
+def test_a_paused_run_that_is_pinned_keeps_its_learning_rate(workspace):
+    edit(workspace, spec := experiment(layers=(4,), epochs=20))
+    workspace.step()
+    until(lambda: workspace.state.run.step and not workspace.state.training)
+    workspace.pin()
+    workspace.change(Project.with_dial, "learning_rate", 0.3)
+    assert workspace.project.pinned.spec == spec and workspace.spec.model == spec.model.changed(learning_rate=0.3)
+    workspace.train()
+    assert workspace.project.selected == workspace.project.pin.number + 1
