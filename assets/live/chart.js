@@ -148,14 +148,22 @@ function drawCurves(ctx, box, view, column, x, y, { paper, scale }) {
     vertical(status.kept, { dash: [1, 3], width: 2 });
     moments.push([status.kept, gettext("kept")]);
   }
-  // One line each, from the edge that the curves leave free.
-  moments
-    .sort(([a], [b]) => a - b)
-    .forEach(([step, text, style], i) => {
-      const height = column ? box.y(0) - 10 - 15 * i : box.top + 9 + 15 * i;
-      if (style) path(ctx, { fill: MARK, width: 0 }, () => ctx.arc(x(step), height, 3.5, 0, 7));
-      label(text, step, height, style);
-    });
+  moments.sort(([a], [b]) => a - b);
+  // One line each, from the edge that the curves leave free. A label stands past the lines that would cross it.
+  moments.forEach(([step, text, style], i) => {
+    const height = column ? box.y(0) - 10 - 15 * i : box.top + 9 + 15 * i;
+    const width = 1.1 * ctx.measureText(text).width + 10;
+    const side = x(step) + width > box.x(1) && x(step) - width > box.x(0) ? -1 : 1;
+    let clear = x(step);
+    for (const [other] of side > 0 ? moments : moments.toReversed()) {
+      const [ahead, end] = [side * (x(other) - clear), x(other) + side * width];
+      if (ahead > 0 && ahead < width && end > box.x(0) && end < box.x(1)) clear = x(other);
+    }
+    const colour = style ? MARK : undefined;
+    polyline(ctx, { colour, width: 1 }, [x(step), height], [clear + 7 * side, height]);
+    if (style) path(ctx, { fill: MARK, width: 0 }, () => ctx.arc(x(step), height, 3.5, 0, 7));
+    write(ctx, text, clear + 10 * side, height, { align: side > 0 ? "left" : "right", ...style });
+  });
   if (status.step < status.last) vertical(status.step, { width: 1.5 });
 }
 

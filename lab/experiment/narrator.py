@@ -18,8 +18,8 @@ _SENTENCES = {
     "slow": msg("It is learning, but it is not yet much better than guessing."),
     "stuck": msg("It is stuck: it is hardly better than guessing, even on its training rows."),
     "level": msg("It is not getting much better on new rows now."),
-    "parted": msg("The curves have parted: it fits its training rows better than new rows."),
-    "too-sure": msg("It has grown too sure: its accuracy has not clearly fallen, but it is more sure of its mistakes."),
+    "parted": msg("It now fits its training rows better than new rows."),
+    "too-sure": msg("It is right about as often as before, but now it is too sure of its wrong answers."),
     "memorising": msg("It is memorising: it has become better on its training rows, but worse on new rows."),
     "only-memorising": msg("It is only memorising: on new rows, it is hardly better than guessing."),
     "too-large": msg("The steps are too large, so the loss jumps up and down: a smaller learning rate is steadier."),
@@ -39,8 +39,8 @@ _AT_THE_END = {
 }
 _MARK_KINDS: dict[Phase, str] = {"only-memorising": "memorising", "overshot": "too-large"}
 _MARK_LABELS = {
-    "parted": msg("The curves part"),
-    "too-sure": msg("Too sure"),
+    "parted": msg("Better on training rows"),
+    "too-sure": msg("Too sure of mistakes"),
     "memorising": msg("Memorising"),
     "too-large": msg("Steps too large"),
     "diverged": msg("The loss explodes"),

@@ -149,10 +149,11 @@ def progress(state: State, step: int, last: int, frame: Frame | None) -> dict[st
     elif point and spec.dataset.classes and math.isfinite(point[HELD_SCORE]):
         interval = wilson_interval(point[HELD_SCORE], rows)
     counted = _is_stepwise(state.project.spec) or spec.model.steps > 1
+    latest = narrate(run, last) if run and last else None
     return {
         "label": spec.model.step_label(step) if counted else _FITTED if step else _NOT_FITTED,
-        "story": story(state, step),
-        "marks": [(mark.step, mark.label) for mark in narrate(run, last).marks] if run and last else [],
+        "story": story(state, step, latest if last == step else None),
+        "marks": [(mark.step, mark.label) for mark in latest.marks] if latest else [],
         "step": step,
         "last": last,
         "best": best and min(best, last),
@@ -186,12 +187,19 @@ def _card_name(spec: Spec, part: str) -> Message:
     return msg("{score}, threshold {threshold}", score=name, threshold=spec.format_threshold(threshold))
 
 
+def _loss_text(spec: Spec, loss: float) -> Message:
+    """An amount's loss is in the target's units, where a tiny number may still be large."""
+    if spec.dataset.classes and 0 < loss < 1e-4:
+        return msg("loss almost 0")
+    return msg("loss {loss}", loss=format_score("loss", loss))
+
+
 def _cards(spec: Spec, point: list[float] | None, interval: tuple[float, float] | None) -> list[dict[str, str]]:
     metric, has_loss, parts, baseline = _blank_cards(spec)
     cards = []
     for (rows, card), loss, score in zip(parts, (TRAIN_LOSS, HELD_LOSS), (TRAIN_SCORE, HELD_SCORE), strict=True):
         if rows and point and any(map(math.isfinite, point)):
-            details: list[str] = [msg("loss {loss}", loss=format_score("loss", point[loss]))] if has_loss else []
+            details: list[str] = [_loss_text(spec, point[loss])] if has_loss else []
             if score == HELD_SCORE and interval:
                 details.insert(0, format_interval(metric, interval))
             card = card | {"value": format_score(metric, point[score]), "detail": joined(details, ", ")}

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lab.experiment.narrator import narrate
+from lab.experiment.narrator import Narration, narrate
 from lab.i18n.text import Message, joined, msg
 from lab.workspace.state import State
 
@@ -22,8 +22,8 @@ def told(text: str, warns: bool = False) -> dict[str, Any]:
     return {"text": text, "warns": warns}
 
 
-def story(state: State, step: int) -> dict[str, Any] | None:
-    """None while a quick model is fitted again, when the last sentence should stay."""
+def story(state: State, step: int, at_step: Narration | None) -> dict[str, Any] | None:
+    """None while a quick model is fitted again, when the last sentence should stay. `at_step` saves narrating again."""
     spec, run = state.project.spec, state.run
     if not run:
         return told(joined([spec.data.question, msg("Press Train and watch it learn.")]))
@@ -33,9 +33,8 @@ def story(state: State, step: int) -> dict[str, Any] | None:
         return told(msg("The model could not be trained."), warns=True)
     if state.training and not step:
         return None if spec.model.refits_at_once else told(msg("It is getting ready to learn…"))
-    narration = narrate(
-        run, run.step if step == run.last_usable_step else step
-    )  # the step that exploded is never shown
+    told_step = run.step if step == run.last_usable_step else step  # the step that exploded is never shown
+    narration = at_step if at_step and told_step == step else narrate(run, told_step)
     return told(narration.sentence, narration.kind in _WARNINGS)
 
 
