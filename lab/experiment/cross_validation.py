@@ -1,5 +1,6 @@
 """Training one model on every fold."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -185,6 +186,12 @@ class CrossValidation:
 
     def surface(self, fold: int) -> DecisionSurface | None:
         return surface_of(self.results[fold], self.spec, self.projection)
+
+    def picture_key(self, fold: int) -> tuple[object, ...]:
+        """For caches that learners share. It holds a digest of the result, as a saved file may hold anything."""
+        values = self.results[fold].surface_values
+        drawn = None if values is None else (values.shape, values.dtype, hashlib.sha256(values.tobytes()).digest())
+        return self.spec, self.plan, self.view, fold, drawn
 
     def surfaces(self) -> list[DecisionSurface]:
         return list(filter(None, map(self.surface, self.results)))

@@ -173,7 +173,7 @@ def _dots(validation: CrossValidation, drawn: np.ndarray) -> Json:
     }
 
 
-@cached(LRUCache(200), lambda validation, place: (validation.spec, validation.plan, validation.view, place), Lock())
+@cached(LRUCache(200), CrossValidation.picture_key, Lock())
 def _model(validation: CrossValidation, place: int) -> Json:
     surface = validation.surface(place)
     found = layers.model(surface, layers.colour_range(validation.spec.dataset)) if surface else []

@@ -12,12 +12,20 @@ from lab.workspace.workspace import Workspace
 Kind = Literal["cross_validation", "comparison"]
 _MOST_SECONDS = {"cross_validation": 12, "comparison": 5}  # for one model's folds, by its own estimate
 _SECONDS_TO_DRAW_A_FOLD = 0.03
+# On few rows a stand-in can score far from the real model, so the real one gets more time.
+_FEW_ROWS, _MOST_SECONDS_A_FIT_ON_FEW_ROWS, _MOST_SECONDS_ON_FEW_ROWS = 500, 15, 90
 
 
 def lighter(spec: Spec) -> Spec:
     """With the lighter model that stands in for a slow one. A quick one stays as it is."""
     model = spec.model.cheaper(*spec.size)
-    return spec if model == spec.model else spec.having(model=model)
+    return spec if model == spec.model or _is_worth_the_wait(spec) else spec.having(model=model)
+
+
+def _is_worth_the_wait(spec: Spec) -> bool:
+    model, size = spec.model, spec.size
+    is_slow = model.cheaper(*size) != model
+    return is_slow and size[0] <= _FEW_ROWS and model.estimated_seconds(*size) <= _MOST_SECONDS_A_FIT_ON_FEW_ROWS
 
 
 def stands_in(validation: CrossValidation, wanted: Spec) -> bool:
@@ -66,7 +74,7 @@ def _start(workspace: Workspace, kind: Kind, stored: Sequence[CrossValidation], 
 def _is_quick(kind: Kind, spec: Spec, plan: FoldPlan) -> bool:
     folds = CrossValidation(spec, plan).folds
     one_fold = spec.model.estimated_seconds(folds[-1].training_rows, spec.size[1]) + _SECONDS_TO_DRAW_A_FOLD
-    return len(folds) * one_fold <= _MOST_SECONDS[kind]
+    return len(folds) * one_fold <= (_MOST_SECONDS_ON_FEW_ROWS if _is_worth_the_wait(spec) else _MOST_SECONDS[kind])
 
 
 def _is_costly(kind: Kind, validation: CrossValidation) -> bool:

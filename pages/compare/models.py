@@ -44,7 +44,7 @@ def show_comparison() -> None:
             _show_shortcuts(validations, wanted, lighter)
     show_notices(notice for validation in validations for notice in validation.notices)
     if not running:
-        show_details(validations)
+        show_details(validations, lighter)
     return None
 
 

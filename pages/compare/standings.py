@@ -14,24 +14,25 @@ from lab.experiment.ranking import Standing, rank
 from lab.experiment.spec import Spec
 from lab.figures.miniatures import miniature
 from lab.figures.progress import fold_dots
-from lab.i18n.text import _, mid_sentence, ngettext, translated
+from lab.i18n.text import _, mid_sentence, msg, ngettext, translated
 from lab.project.locks import KIND
 from lab.project.project import Project
+from lab.workspace import analyses
 from pages.cross_validate import finding
 from pages.shared.chart import chart
 from pages.shared.display import ink, table, why
 from pages.shared.messages import escaped
-from pages.shared.state import change, current_project
+from pages.shared.state import change, current_project, current_workspace, guarded
 
 
 def show_standings(
     validations: Sequence[CrossValidation], adoptable: bool = False, lighter: Collection[str] = (), details: bool = True
 ) -> None:
     """`lighter` has the keys of the models for which a lighter one stands in."""
-    standings = rank(validations)
+    standings = _standings(validations, lighter)
     with st.container(gap="xxsmall"):
         if all(each.complete or each.failure for each in validations) and standings[0].is_ranked:
-            _show_finding(standings, lighter)
+            _show_finding(standings)
     with st.container(key="standings"):
         for place, standing in enumerate(standings):
             _tile(standing, standing.is_ranked and not place, adoptable, standing.validation.spec.model.key in lighter)
@@ -39,10 +40,18 @@ def show_standings(
         _show_table(standings)
 
 
+def _standings(validations: Sequence[CrossValidation], lighter: Collection[str]) -> list[Standing]:
+    """A stand-in is not ranked, as the real model may do much better or worse."""
+    real = [each for each in validations if each.spec.model.key not in lighter]
+    state = msg("Not ranked. Your full model may score differently.")
+    stand_ins = [Standing(each, state) for each in validations if each.spec.model.key in lighter]
+    return [*(rank(real) if real else ()), *stand_ins]
+
+
 def lead_sentence(standings: Sequence[Standing]) -> str:
     """Whether luck could explain the first one's lead."""
     rivals = [each for each in standings[1:] if each.behind]
-    close = [each.validation.spec.model.title for each in rivals if each.behind and each.behind.too_close_to_call]
+    close = [each.validation.spec.model_name() for each in rivals if each.behind and each.behind.too_close_to_call]
     if not rivals:
         return _("No other model has a score.")
     if not close:
@@ -56,28 +65,28 @@ def lead_sentence(standings: Sequence[Standing]) -> str:
     )
 
 
-def _show_finding(standings: Sequence[Standing], lighter: Collection[str]) -> None:
+def _show_finding(standings: Sequence[Standing]) -> None:
     best = standings[0].validation
-    metric, model = best.metric, best.spec.model
+    metric = best.metric
     values = {
-        "model": _("{model} (lighter version)", model=model.title) if model.key in lighter else model.title,
+        "model": best.spec.model_name(),
         "measure": mid_sentence(METRICS[metric]),
         "score": format_score(metric, best.score),
         "baseline": format_score(metric, finding.baseline_score(best)),
     }
     if finding.beats_baseline(best):
         finding.show_finding(
-            _("{model} scores best.", **values) + " " + lead_sentence(standings),
-            _("Its {measure} on held-out rows is {score}. The baseline's is {baseline}.", **values),
+            _("Best score: {model}.", **values) + " " + lead_sentence(standings),
+            _("Its {measure} on held-out rows is {score}. Guessing (the baseline) gets {baseline}.", **values),
         )
     else:
         finding.show_finding(
             _("No model is better than the baseline."),
-            _("The best {measure} on held-out rows is {score}. The baseline's is {baseline}.", **values),
+            _("The best {measure} on held-out rows is {score}. Guessing (the baseline) gets {baseline}.", **values),
         )
 
 
-@cached(LRUCache(16), lambda validation, ink: (validation.spec, validation.plan, validation.view, ink), Lock())
+@cached(LRUCache(16), lambda validation, ink: (validation.picture_key(0), ink), Lock())
 def _boundary(validation: CrossValidation, ink: str) -> str:
     surface, rows = validation.surface(0), validation.training_data.rows
     return miniature(validation.spec.dataset, surface.projection, rows, surface, 420, ink) if surface else ""
@@ -102,24 +111,29 @@ def _tile(standing: Standing, leads: bool, adoptable: bool, is_lighter: bool) ->
     validation = standing.validation
     spec, picture = validation.spec, ""
     name = _("{model} (lighter version)", model=spec.model.title) if is_lighter else translated(spec.model_name())
-    if address := standing.is_ranked and _boundary(validation, ink()):
+    is_scored = standing.is_ranked or (is_lighter and validation.complete)
+    if address := is_scored and _boundary(validation, ink()):
         picture = f'<img src="{address}" alt="{escape(_("What this model learned from the first fold"))}">'
     elif validation.projection.has_surface:
         picture = '<div class="waiting"></div>'
-    score = translated(format_score(validation.metric, validation.score)) if standing.is_ranked else ""
+    score = translated(format_score(validation.metric, validation.score)) if is_scored else ""
     with st.container(gap="xxsmall", key=f"standing {spec.model.key}"):
         st.html(
             f'<figure class="standing {"leader" * leads}">{picture}<figcaption>'
             f"<header><b>{escape(name)}</b> <strong>{escape(score)}</strong></header>"
             f"{escape(translated(standing.state))}</figcaption></figure>"
         )
-        if adoptable:
+        if is_lighter:
+            if st.button(_("Run my full model"), f"run full {spec.model.key}"):
+                guarded(analyses.run_comparison, current_workspace())
+                st.rerun()  # a click in here may rerun only this part
+        elif adoptable:
             with st.container(key=f"aside-adopt {spec.model.key}"):
                 adopt_button(spec, spec.model.key, primary=leads)
 
 
-def show_details(validations: Sequence[CrossValidation]) -> None:
-    standings, first = rank(validations), validations[0]
+def show_details(validations: Sequence[CrossValidation], lighter: Collection[str]) -> None:
+    standings, first = _standings(validations, lighter), validations[0]
     if ranked := [each.validation for each in standings if each.is_ranked]:
         st.header(_("Every model on every fold"))
         scores = {each.spec.model.full_summary: (each.values(first.metric), each.score) for each in ranked}

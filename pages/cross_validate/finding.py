@@ -44,9 +44,14 @@ def headline(validation: CrossValidation, stands_in: bool) -> str:
         "baseline": format_score(metric, baseline_score(validation)),
     }
     if stands_in:
-        return _("A lighter model's {measure} on held-out rows is {score}. The baseline's is {baseline}.", **values)
+        return _(
+            "The lighter model's {measure} on held-out rows is {score}. Guessing (the baseline) gets {baseline}.",
+            **values,
+        )
     if beats_baseline(validation):
-        return _("Your model's {measure} on held-out rows is {score}. The baseline's is {baseline}.", **values)
+        return _(
+            "Your model's {measure} on held-out rows is {score}. Guessing (the baseline) gets {baseline}.", **values
+        )
     return _("Your model is no better than the baseline. Its {measure} is {score}, against {baseline}.", **values)
 
 

@@ -33,19 +33,25 @@ def offer_run(label: str, primary: bool) -> None:
     st.button(label, type="primary" if primary else "secondary", on_click=guarded, args=(analyses.run_folds, workspace))
 
 
+def show_stand_in(validation: CrossValidation) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="stand-in"):
+        text = _(
+            "**This is not your model's score.** Yours is slow to train, so a lighter one is used: {model}.",
+            model=escaped(validation.spec.model_name()),
+        )
+        st.warning(text)
+        offer_run(_("Use my full model"), primary=False)
+
+
 def show_model(validation: CrossValidation, is_current: bool) -> None:
     """Which model the folds train, and the button if there is something to run."""
     task = workspace.tasks.find("cross_validation")
     has_ended = not (task and task.running)
     if is_current and has_ended and not validation.complete:
         offer_run(run_label, primary=True)
-    with st.container(horizontal=True, vertical_alignment="center", key="aside-model"):
-        name = validation.spec.model_name()
-        if is_current and folds.stands_in(validation, planned.spec):
-            st.caption(escaped(_("Your model is slow, so each fold trains a lighter one: {model}.", model=name)))
-            offer_run(_("Use my full model"), primary=False)
-        else:
-            st.caption(escaped(_("Each fold trains: {model}.", model=name)))
+    if not folds.stands_in(validation, planned.spec):
+        with st.container(key="aside-model"):
+            st.caption(escaped(_("Each fold trains: {model}.", model=validation.spec.model_name())))
 
 
 workspace = current_workspace()
@@ -71,11 +77,14 @@ with main:
                 offer_run(run_label, primary=True)
             elif not workspace.project.cross_validation:
                 st.info(_("These folds are slow to train, so they start only when you press the button below."))
+            elif folds.stands_in(validation, planned.spec):
+                show_stand_in(validation)
             show_notices((validation if is_current else planned).notices)
         validation = follow_folds(above=show_finding)
         show_model(validation, is_current)
 
 if validation.complete:
-    st.header(_("All folds together"))
+    is_lighter = folds.stands_in(validation, planned.spec)
+    st.header(_("All folds of the lighter model") if is_lighter else _("All folds together"))
     summary_cards(validation)
     show_all_folds(validation)

@@ -1,3 +1,5 @@
+import re
+
 from lab.experiment import search
 from lab.models.classical.linear import Linear
 from lab.models.classical.tree import Tree
@@ -5,6 +7,7 @@ from lab.models.network.config import Network
 from lab.project.project import Project
 from lab.reading.upload import Upload
 from lab.sharing import saved
+from lab.workspace import folds
 from tests.kit import edit, experiment
 
 
@@ -32,15 +35,17 @@ def test_a_search_is_adopted_saved_and_marked_when_stale(visit, monkeypatch):
     assert "You changed: Split seed: 0 → 4" in visit.settle().text
 
 
-def test_the_best_model_is_adopted_and_a_costly_comparison_says_what_changed(visit):
+def test_the_best_model_is_adopted_and_a_costly_comparison_says_what_changed(visit, monkeypatch):
+    monkeypatch.setattr(folds, "_FEW_ROWS", 10)
     edit(visit.workspace, experiment("moons", "tree", data_settings={"points": 60}))
     visit.workspace.change(Project.with_settings, "model", Network(layers=(4, 4, 4), epochs=3500, batch=16))
     visit.workspace.change(Project.with_model, "tree")
     assert "Neural network (lighter version)" in visit.open("compare").text
-    assert "lighter" not in visit.press("Compare the full models").text
+    assert re.search(r"\(lighter version\) [\d.]+% Not ranked", visit.text)
+    assert "lighter" not in visit.press("Run my full model").text
     best = max(visit.workspace.project.comparison, key=lambda each: each.score)
     next(button for button in visit.app.button if button.proto.type == "primary").click()
-    assert f"{best.spec.model.title} scores best" in visit.settle().text and "You changed" not in visit.text
+    assert f"Best score: {best.spec.model_name()}." in visit.settle().text and "You changed" not in visit.text
     assert visit.workspace.spec.model == best.spec.model
     visit.workspace.change(Project.with_settings, "model", Tree(depth=2))
     assert "Decision tree (Depth: 6 → 2)" in visit.settle().text

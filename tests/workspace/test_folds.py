@@ -58,3 +58,13 @@ def test_hundreds_of_folds_wait_for_the_learner():
     workspace.change(Project.with_changes, "folds", {"leave_one_out": True})
     folds.start_quick_comparison(workspace)
     assert opened(workspace) is None and not workspace.project.comparison
+
+
+def test_on_few_rows_a_slow_network_runs_itself():
+    spec = experiment("moons", data_settings={"points": 300}).having(model=RECIPE.model)
+    assert spec.model.cheaper(*spec.size) != spec.model
+    workspace = workspace_for(spec)
+    folds.start_quick_folds(workspace)
+    planned = workspace.project.cross_validation
+    workspace.close()
+    assert planned.spec == spec
