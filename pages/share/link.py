@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from html import escape
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 import segno
 import streamlit as st
@@ -27,34 +27,50 @@ def show_link() -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.header(_("Send a link"))
-        st.markdown(_("Whoever opens it gets the same rows, split and settings as you."))
+        st.markdown(
+            _("Whoever opens it gets your split and settings, but not your rows.")
+            if link.needs_file
+            else _("Whoever opens it gets the same rows, split and settings as you.")
+        )
         copying, options = st.container(gap="small"), st.container(border=True)
     with options:
         page = _choose_options()
+    if page != "overfitting":
+        link = replace(link, instrument=None)
     home = here.room.addresses[0] + "/" if here else urljoin(st.context.url or "http://127.0.0.1:8501/", "./")
     address = f"{home}{page}?{as_text(link.query())}"
     with copying:
         component("copy", html=_COPY)(key="copy the link", data={"text": address, "label": _("Copy the link")})
         with st.container(key="link-text"):
             st.code(address, language=None, wrap_lines=True)
+        limits = []
         if link.needs_file:
-            st.warning(_("A link never carries your own data. Send your data's file too, or send a saved file."))
+            limits.append(_("A link never carries your own data. Send your data's file too, or send a saved file."))
+            st.warning(limits[-1])
         if not here:
-            st.caption(_("It opens on any computer where the lab runs at this address. For phones, start a class."))
-    with right:
-        _qr_code(address)
+            limits.append(_reach(home))
+            st.caption(limits[-1])
+    with right, st.container(key="stage"):
+        _qr_code(address, limits)
 
 
-def _qr_code(address: str) -> None:
+def _reach(home: str) -> str:
+    if urlsplit(home).hostname in ("127.0.0.1", "localhost", "::1"):
+        return _("It opens only on a computer that runs the lab itself. For phones, start a class.")
+    return _("It opens on any device that can reach the lab at this address.")
+
+
+def _qr_code(address: str, limits: list[str]) -> None:
+    """The projector shows nothing else, so there the link's `limits` stand beside the code."""
     if len(address) > _MOST_IN_A_QR_CODE:
         st.caption(_("This link is too long for a QR code."))
         return
     picture = segno.make(address, error="l", micro=False).png_data_uri(scale=8)
-    with st.container(key="stage"):
-        st.html(
-            f'<figure class="link-code"><img src="{picture}" alt="{escape(_("The link as a QR code"))}">'
-            f"<figcaption>{escape(_('The same link, as a QR code.'))}</figcaption></figure>"
-        )
+    said = "".join(f"<p>{escape(limit)}</p>" for limit in limits)
+    st.html(
+        f'<figure class="link-code"><img src="{picture}" alt="{escape(_("The link as a QR code"))}">'
+        f"<figcaption>{escape(_('The same link, as a QR code.'))}{said}</figcaption></figure>"
+    )
 
 
 def _choose_options() -> str:
