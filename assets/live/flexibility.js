@@ -57,7 +57,7 @@ function mount(root) {
   const part = (name) => root.querySelector(`.flexibility-${name}`);
   const slider = root.querySelector("input");
   const [map, chartBox] = [part("map").firstElementChild, part("chart")];
-  const [[title, sentence], [setting, adopt]] = [part("words").children, part("foot").children];
+  const [[title, sentence], [setting, adopt, changes]] = [part("words").children, part("foot").children];
   let [data, showLayers, chart, report] = [];
 
   function show() {
@@ -68,6 +68,7 @@ function mount(root) {
     title.textContent = stop?.title ?? "";
     sentence.textContent = stop?.sentence ?? "";
     setting.textContent = stop?.setting ?? "";
+    changes.textContent = adopt.hidden ? "" : stop.changes;
     map.setAttribute("aria-label", stop?.sentence ?? gettext("The training rows"));
     if (!stop) return;
     showLayers(place);

@@ -7,11 +7,12 @@ from PIL import Image
 
 from lab.evaluate.formatting import METRICS, PART_NAMES, SHARES, format_score
 from lab.evaluate.projection import Projection
+from lab.experiment.spec import changed_settings
 from lab.figures import colours, layers
 from lab.figures.base import data_url
 from lab.figures.dates import date_ticks, is_date
 from lab.figures.instruments import LOWEST_R2
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, joined, ngettext, translated
 from lab.instruments.flexibility import TITLES, Flexibility
 from lab.instruments.instrument import PROBE_POINTS
 from lab.notices import short_names, shortened
@@ -113,7 +114,10 @@ def _stop(found: Flexibility, place: int, frame: _Frame) -> Json:
     scores = [stop.training, stop.validation, *([stop.truth] if np.isfinite(found.stops[0].truth) else [])]
     control = stop.model.controls().get(found.planned.setting)  # a network's width has none
     value = control.show(stop.value) if control else stop.value
+    changes = changed_settings("model", found.own_model, stop.model)
+    says_more = changes and (len(changes) > 1 or not control)
     return {
+        "changes": _("Using it changes your model. {changes}.", changes=joined(changes, "; ")) if says_more else "",
         "kind": kind,
         "title": translated(TITLES[kind]),
         "sentence": translated(found.sentence(place)),
@@ -129,9 +133,12 @@ def _stop(found: Flexibility, place: int, frame: _Frame) -> Json:
 def flexibility_drawing(found: Flexibility) -> Json:
     """In the reader's language. Before the fits end, it has the rows but no stops."""
     frame, metric = _Frame(found.projection), found.spec.metric
+    held = len(found.held_out)
     remarks = {
         "training": _("rows it learned from"),
-        "validation": _("new rows, from one fold") if found.uses_fold else _("new rows, held back"),
+        "validation": ngettext("{count:,} new row, from one fold", "{count:,} new rows, from one fold", held)
+        if found.uses_fold
+        else ngettext("{count:,} new row, held back", "{count:,} new rows, held back", held),
         "truth": _("{count:,} fresh points", count=PROBE_POINTS),
     }
     stops = [_stop(found, place, frame) for place in range(len(found.stops))]

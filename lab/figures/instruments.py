@@ -27,6 +27,7 @@ from lab.instruments.split_variance import FOLDS, SplitScores
 
 HEIGHT = 330
 LOWEST_R2 = -1  # one wild fit would otherwise flatten all the others
+_LEAST_SPAN = 0.1
 Estimate = tuple[str, str, float, tuple[float, float] | None]  # a name, a part, a score and its 95% interval
 
 
@@ -35,8 +36,22 @@ def _wrapped(label: str, width: int) -> str:
 
 
 def score_axis(metric: str, scores: Sequence[float] | np.ndarray = ()) -> dict[str, object]:
+    """It shows no score that cannot exist, also before the first result."""
     axis = {"title": {"text": translated(METRICS[metric])}, "tickformat": _number_format(metric, ".3~%")}
-    return {**axis, "range": (LOWEST_R2 - 0.05, 1.05) if np.any(np.asarray(scores) < LOWEST_R2) else None}
+    known = np.asarray(scores, float)[np.isfinite(scores)]
+    if not known.size:
+        return axis | {"range": (0, 1)}
+    low, high = float(known.min()), float(known.max())
+    if metric in ERRORS:
+        return axis | {"rangemode": "nonnegative"}
+    if low < LOWEST_R2:
+        return axis | {"range": (LOWEST_R2 - 0.05, 1.05)}
+    # Plotly would put a whole unit on each side of equal scores. The room past the ends is for a dot, but no tick.
+    top = min(1, max(high, low + _LEAST_SPAN))
+    bottom = min(low, top - _LEAST_SPAN)
+    room = 0.04 * (top - bottom)
+    limits = {"clipmax": 1 + room} | ({} if metric == "r2" else {"clipmin": -room})
+    return axis | {"autorangeoptions": {"include": (bottom - room, top + room), **limits}}
 
 
 def _number_format(metric: str, for_shares: str) -> str:
@@ -208,6 +223,8 @@ def score_bars(metric: str, bars: Sequence[tuple[str, str, float]], baseline: fl
     drawing.update_xaxes(
         score_axis(metric) | {"range": (low - 0.3 * (high - low) * (low < 0), high + 0.18 * (high - low))}
     )
+    if metric not in ERRORS and low == 0:  # the room for a bar's number gets no tick
+        drawing.update_xaxes(tickvals=np.linspace(0, 1, 6))
     return drawing.update_yaxes(autorange="reversed")
 
 
@@ -272,29 +289,25 @@ def _shifted(shift: Shifted) -> go.Figure:
 
 
 def estimates_against_truth(estimates: Sequence[Estimate], best: float, metric: str) -> go.Figure:
-    drawing = figure("", "", 130 + 60 * len(estimates), showlegend=False, margin={"l": 60, "r": 45, "t": 30, "b": 51})
+    """Each score stands under its name, where the narrowest chart has room for it."""
+    drawing = figure("", "", 130 + 60 * len(estimates), showlegend=False, margin={"l": 60, "r": 20, "t": 30, "b": 51})
     for name, part, score, interval in estimates:
+        label = f"{literal(name)}<br><b>{translated(format_score(metric, score))}</b>"
         reach = (
             {"array": [interval[1] - score], "arrayminus": [score - interval[0]], "color": PARTS[part]}
             if interval
             else None
         )
         drawing.add_scatter(
-            **{"x": [score], "y": [literal(name)], "mode": "markers+text", "hoverinfo": "skip", "error_x": reach},
-            text=translated(format_score(metric, score)),
-            showlegend=False,
-            textposition="top left" if score < best else "top right",  # away from that line
-            **{
-                "textfont": {"color": INK, "size": 15},
-                "marker": {"color": PARTS[part], "size": 13},
-                "cliponaxis": False,
-            },
+            **{"x": [score], "y": [label], "mode": "markers", "hoverinfo": "skip", "error_x": reach},
+            **{"showlegend": False, "marker": {"color": PARTS[part], "size": 13}, "cliponaxis": False},
         )
-        _mark_off_scale(drawing, [score], [literal(name)], PARTS[part], scores_across=True)
+        _mark_off_scale(drawing, [score], [label], PARTS[part], scores_across=True)
         if part == "truth":
             drawing.add_vline(score, line={"color": PARTS["truth"]})
     drawing.add_vline(
         best, line={"color": INK, "dash": "dot"}, annotation_text=_("best possible"), annotation_position="top"
     )
     drawing.update_yaxes(range=(len(estimates) - 0.5, -0.8), showgrid=False)
-    return drawing.update_xaxes(score_axis(metric, [score for _name, _part, score, _interval in estimates]))
+    scores = [score for _name, _part, score, _interval in estimates]
+    return drawing.update_xaxes(score_axis(metric, scores), nticks=3, tickangle=0)

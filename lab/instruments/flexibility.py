@@ -1,5 +1,6 @@
 """One model at each stop of a slider, from too simple to too flexible, all on the same training rows."""
 
+import math
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -13,7 +14,7 @@ from lab.experiment.cross_validation import surface_of
 from lab.experiment.fitting import FoldResult, fit_all, fits_over
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import training_data_for
-from lab.i18n.text import Message, msg
+from lab.i18n.text import Message, msg, nmsg
 from lab.instruments.flexibility_stops import stops_for
 from lab.instruments.instrument import PROBE_POINTS
 from lab.instruments.predictions import Predictions
@@ -44,6 +45,7 @@ TITLES: dict[Kind, Message] = {
     "guessing": msg("No better than guessing"),
 }
 _TRUE_LEAD, _CLEAR_LEAD, _WIDE_GAP = 0.01, 0.02, 0.05
+_LUCKY_ROWS = 4  # so few rows can go one model's way by chance, even if its score is perfect
 _NODES, _MOST_DRAWN = 24_000, 1200
 
 
@@ -64,19 +66,25 @@ class Stop(NamedTuple):
         return self.predictions.score
 
 
+def _outer_places(outwards: range, begins: np.ndarray, holds: np.ndarray) -> range:
+    """From the first place where something begins, and then holds all the way out."""
+    tails = (outwards[start:] for start in range(len(outwards)))
+    return next((tail for tail in tails if begins[tail[0]] and holds[list(tail)].all()), range(0))
+
+
 class Flexibility:
     """`stops` is empty until all fits have ended. A slow model gets a lighter stand-in."""
 
     def __init__(self, spec: Spec, projection: Projection) -> None:
         own = spec.model.restarted()
         self.spec, self.projection = spec.with_model(own.cheaper(*spec.size)), projection
-        self.stands_in = self.spec.model != own
+        self.own_model, self.stands_in = own, self.spec.model != own
         self.planned = stops_for(self.spec)
         self.uses_fold = not len(spec.parts.validation)
         self._data = training_data_for(spec, FoldPlan() if self.uses_fold else None)
         self._fold_number = len(self._data.folds) - 1  # by time, the last one has the most training rows
         fold = self._data.folds[self._fold_number]
-        self.training_rows, self._held_out = self._data.rows.take(fold.train), fold.held_out
+        self.training_rows, self.held_out = self._data.rows.take(fold.train), fold.held_out
         drawn = np.random.default_rng(0).permutation(len(self.training_rows))[:_MOST_DRAWN]
         self.drawn_rows = self.training_rows.take(np.sort(drawn))
         # The picture of a slice may stay the same while the model changes, but its mistakes do not.
@@ -104,12 +112,12 @@ class Flexibility:
                 results[fit.name] = outcome[fold]
         if not results:
             raise refusal
-        scorer, groups = self.spec.scorer, None if data.groups is None else data.groups[self._held_out]
+        scorer, groups = self.spec.scorer, None if data.groups is None else data.groups[self.held_out]
         self.stops = [
             Stop(
                 self.planned.values[place],
                 self.planned.models[place],
-                Predictions(result.outputs, data.rows.targets[self._held_out], scorer, result.training, groups),
+                Predictions(result.outputs, data.rows.targets[self.held_out], scorer, result.training, groups),
                 scorer(result.extra_outputs, fresh.targets) if fresh and asked is fresh else np.nan,
                 surface_of(result, self.spec, self.projection),
                 self._mistakes(result),
@@ -126,7 +134,7 @@ class Flexibility:
     @cached_property
     def baseline(self) -> float:
         """On the validation rows."""
-        found = self.spec.baseline(self._data.rows.targets[self._held_out], self.training_rows.targets)
+        found = self.spec.baseline(self._data.rows.targets[self.held_out], self.training_rows.targets)
         return np.nan if (score := found[self.spec.metric]) is None else score
 
     @property
@@ -140,26 +148,54 @@ class Flexibility:
         overfit = [place for place in range(len(self.stops)) if self.kind(place) == "flexible"]
         return overfit[len(overfit) // 2] if overfit else self.best
 
+    @cached_property
+    def luck(self) -> float:
+        """How far two validation scores may differ by chance. All stops share it, so equal scores are judged alike."""
+        best = self.stops[self.best].predictions
+        few_mistakes = _LUCKY_ROWS / len(best.targets) if self.spec.dataset.classes else 0
+        return max(_CLEAR_LEAD, few_mistakes, 2 * math.sqrt(2) * best.mean_of(best.row_merits).error)
+
     def kind(self, place: int) -> Kind:
-        """By the validation rows, unless the truth beside them says otherwise. Without a truth, `true_loss` is NaN."""
-        stop, best, merit = self.stops[place], self.stops[self.best], self.spec.scorer.merit
-        training_lead, true_loss = merit(stop.training) - merit(best.training), merit(best.truth) - merit(stop.truth)
-        gap = merit(stop.training) - merit(stop.validation)
-        is_parting = place > self.best and training_lead > _CLEAR_LEAD and gap > _WIDE_GAP
-        if best.predictions.lead_over(stop.predictions).beyond(_CLEAR_LEAD, 1):
-            if true_loss < _TRUE_LEAD:
-                return "parting" if is_parting else "unlucky"
-            if place < self.best and training_lead < 0:
-                return "simple"
-            return "flexible" if place > self.best and training_lead >= 0 and gap > _CLEAR_LEAD else "worse"
-        if merit(stop.validation) <= merit(self.baseline):
-            return "guessing"
-        if place == self.best:
-            return "best"
-        return "lucky" if true_loss > _WIDE_GAP else "parting" if is_parting else "close"
+        return self._kinds[place]
+
+    @cached_property
+    def _kinds(self) -> list[Kind]:
+        """By the validation rows, unless the truth says otherwise. Without a truth, `true_loss` is NaN.
+
+        A kind holds from some stop out to the slider's end, so that noise cannot make two kinds take turns.
+        """
+        best, merit = self.best, self.spec.scorer.merit
+        training, held, truth = np.array(
+            [(merit(stop.training), stop.predictions.merit, merit(stop.truth)) for stop in self.stops]
+        ).T
+        loss, true_loss, training_lead = held[best] - held, truth[best] - truth, training - training[best]
+        gap = training - held
+        is_far, is_truly_far, is_cleared = loss > self.luck, true_loss > _WIDE_GAP, true_loss < _TRUE_LEAD
+        is_behind, is_ahead = (loss > self.luck / 2) & ~is_cleared, training_lead > _CLEAR_LEAD
+        simple = _outer_places(range(best - 1, -1, -1), is_far | is_truly_far, is_behind & (training_lead < 0))
+        flexible_side = range(best + 1, len(self.stops))
+        memorises = is_behind & (training_lead >= 0) & (gap > _CLEAR_LEAD)
+        flexible = _outer_places(flexible_side, is_far | is_truly_far, memorises)
+        parting = _outer_places(flexible_side, gap > _WIDE_GAP, is_ahead & (gap > 0))
+
+        def kind(place: int) -> Kind:
+            if place in simple or place in flexible:
+                return "simple" if place < best else "flexible"
+            if is_far[place] and not is_cleared[place]:
+                return "worse"
+            if not is_far[place] and merit(self.stops[place].validation) <= merit(self.baseline):
+                return "guessing"
+            if place == best:
+                return "best"
+            if is_truly_far[place]:
+                return "lucky"
+            return "parting" if place in parting else "unlucky" if is_far[place] else "close"
+
+        return [kind(place) for place in range(len(self.stops))]
 
     def sentence(self, place: int) -> Message:
         stop, metric = self.stops[place], self.spec.metric
+        rows = len(stop.predictions.targets)
         training, validation, best, baseline = (
             score_in_prose(metric, score)
             for score in (stop.training, stop.validation, self.stops[self.best].validation, self.baseline)
@@ -183,9 +219,19 @@ class Flexibility:
                     training=training,
                 )
             case "best":
-                return msg("It scores {best} on the validation rows. No other position does better.", best=best)
+                return nmsg(
+                    "It scores {best} on {count:,} validation row. A small lead over other positions can be luck.",
+                    "It scores {best} on {count:,} validation rows. A small lead over other positions can be luck.",
+                    rows,
+                    best=best,
+                )
             case "close":
-                return msg("Its validation score is not clearly worse than the best one, which is {best}.", best=best)
+                return nmsg(
+                    "With only {count:,} validation row, we cannot tell it from the best fit, which scores {best}.",
+                    "With only {count:,} validation rows, we cannot tell it from the best fit, which scores {best}.",
+                    rows,
+                    best=best,
+                )
             case "worse":
                 return msg(
                     "It scores {validation} on new rows, and the best fit scores {best}.",

@@ -78,6 +78,8 @@ class SplitScores(Analysis):
         found = self.findings
         if not self.split_scores:
             return msg("No split got a score. Training failed, or there are too few rows.")
+        if (score := self.format(found["lowest"])) == self.format(found["highest"]):
+            return msg("The model scores {score} on every split. Here the split makes no difference.", score=score)
         return msg(
             "The same model scores from {lowest} to {highest}. Only the split of the rows was different.",
             lowest=self.format(found["lowest"]),
@@ -87,12 +89,15 @@ class SplitScores(Analysis):
     @property
     def details(self) -> list[Message]:
         found = self.findings
+        lowest, highest = self.format(found["folds_lowest"]), self.format(found["folds_highest"])
         details = [
             msg("The lab split your rows in {splits} ways, and trained the model on each split.", splits=SPLITS),
-            msg(
+            msg("Cross-validation takes the mean of several splits. It always gives {score}.", score=lowest)
+            if lowest == highest
+            else msg(
                 "Cross-validation takes the mean of several splits. Its scores go from {lowest} to {highest}.",
-                lowest=self.format(found["folds_lowest"]),
-                highest=self.format(found["folds_highest"]),
+                lowest=lowest,
+                highest=highest,
             ),
         ]
         if np.isfinite(self.truth):

@@ -9,16 +9,15 @@ from pages.overfitting.truth import truth_page
 from pages.shared.display import heading
 from pages.shared.state import current_project
 
-project = current_project()
 heading()
-if not (question := open_question(project)):
+if not (question := open_question()):
     stage = st.container(key="stage", gap="xsmall")
     question_cards()  # before the stage is filled, which may wait for its fits
     with stage:
         show_slider()
 else:
     question_heading(question)
-    if project.instrument:
-        instrument_page(project.instrument)
+    if instrument := current_project().instrument:
+        instrument_page(instrument)
     else:
         truth_page()

@@ -1,4 +1,5 @@
 import json
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -121,3 +122,22 @@ def test_every_kind_of_data_can_be_drawn_before_and_after(spec):
     json.dumps(drawing, allow_nan=False)
     pictures = {(stop["shading"], stop["line"], stop["rings"]) for stop in drawing["stops"]}
     assert len(pictures) > 2 and not any("nan" in line + rings for _shading, line, rings in pictures)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("key", ["tree", "neighbours"])
+def test_on_few_rows_the_labels_run_in_order_and_claim_no_lucky_difference(key, seed):
+    found = measured(experiment("iris", key).having(split=SplitPlan(validation=32, test=20, seed=seed)))
+    order = ["simple", "close", "best", "close", "parting", "flexible"]
+    kinds = [found.kind(place) for place in range(len(found.stops))]
+    remaining = iter(order)
+    assert all(kind in remaining for kind, _run in groupby(kinds)), kinds
+    for kind, stop in zip(kinds, found.stops, strict=True):
+        assert kind in ("close", "best", "parting") or 48 * (found.stops[found.best].validation - stop.validation) > 2
+    assert "48" in found.sentence(found.best) and "48" in flexibility_drawing(found)["parts"][1]["remark"]
+
+
+def test_a_stop_says_all_that_it_would_change():
+    drawing = flexibility_drawing(measured(experiment("moons", "network", layers=(4, 2), epochs=5)))
+    assert "4, 2 → 1, 1" in drawing["stops"][0]["changes"]
+    assert not flexibility_drawing(measured(experiment("moons", "tree")))["stops"][0]["changes"]

@@ -84,3 +84,29 @@ def test_each_instrument_ends_in_its_sentence(visit, key):
     text = ask(visit.open("overfitting"), key).text
     (analysis,) = (task.value for task in visit.workspace.tasks if hasattr(task.value, "details"))
     assert analysis.sentence in text and analysis.details[0] in text and not visit.app.error
+
+
+def test_a_card_is_open_only_until_you_arrive_again_or_if_the_address_names_it(visit):
+    edit(visit.workspace, experiment("moons", "bayes", data_settings={"points": 100}))
+    ask(visit.open("overfitting"), "complexity")
+    visit.app.query_params.clear()
+    assert visit.open("overfitting", instrument="complexity").workspace.project.instrument
+    assert "instrument" not in visit.open("share").app.code[0].value
+    visit.app.query_params.clear()
+    assert slider(visit.open("overfitting")) and "instrument" not in visit.app.query_params
+
+
+def test_equal_scores_get_their_own_sentence_and_a_possible_axis(visit):
+    edit(visit.workspace, experiment("drawing", "neighbours", k=1))
+    assert "100.0% on every split" in ask(visit.open("overfitting"), "lottery").text
+    sent = (json.loads(each.proto.json) for each in visit.app.get("bidi_component") if each.proto.json)
+    axis = json.loads(next(data["figure"] for data in sent if "figure" in data))["layout"]["xaxis"]
+    assert 1 <= axis["autorangeoptions"]["clipmax"] < 1.01 and axis["autorangeoptions"]["include"][0] > 0.85
+
+
+def test_a_card_opens_again_with_its_settings(visit):
+    edit(visit.workspace, experiment("moons", "tree", data_settings={"points": 60}))
+    ask(visit.open("overfitting"), "variance").workspace.change(
+        Project.with_changes, "instrument", {"full_model": True}
+    )
+    assert ask(visit.press("All questions"), "variance").workspace.project.instrument.full_model
