@@ -99,6 +99,9 @@ class Importances:
                 column=listed(top.columns),
                 **words,
             )
+        rivals = (each for each in self.ranked[1:] if each.clear and len(each.columns) == 1)
+        if tied := [each.name for each in rivals if top.mean - each.mean < math.hypot(top.error, each.error)]:
+            return msg("The model relies most on {columns}, about equally.", columns=listed([top.name, *tied]))
         return msg(
             "The model relies most on {column}: with it shuffled, {score_name} goes from {before} to {after}.",
             column=listed(top.columns),

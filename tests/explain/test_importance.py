@@ -84,6 +84,10 @@ def test_noise_cannot_be_told_from_zero():
     assert "'size'" in found.finding
 
 
+def test_columns_that_are_too_close_to_rank_share_the_finding():
+    assert "about equally" in column_importances(fitted(experiment("xor", "neighbours"))).finding
+
+
 def test_memorised_noise_is_seldom_called_clear():
     found = column_importances(quick(mixed_table(2, 1500, noise_columns=60), "neighbours"))
     assert sum(each.clear for each in found.ranked if each.name.startswith("more")) <= 4

@@ -69,7 +69,8 @@ def test_the_numbers_on_screen_add_up_to_the_models_answer(visit, data, model):
 
 def test_it_follows_the_chosen_score(visit):
     trained(visit, "footballers", "linear")
-    assert "recall goes from" in visit.open("explain").set("Which mistake is worse?", "recall").text
+    visit.open("explain").set("Which mistake is worse?", "recall")
+    assert "Points of recall lost" in visit.text
 
 
 def test_a_click_on_a_bar_shows_that_columns_effect(visit):
