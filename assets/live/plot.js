@@ -42,9 +42,10 @@ function themed({ figure, ink }, theme) {
   };
   const scatter = [{ line: { width: 2 * theme.scale }, marker: { size: 6 * theme.scale } }];
   drawn.layout.template = { layout, data: { scatter } };
-  // On a projector a chart grows, as far as the screen has room.
+  // On a projector or a large screen a chart grows, as far as there is room.
   const { height } = drawn.layout;
-  drawn.layout.height = Math.max(height, Math.min(height * theme.scale ** 2, innerHeight * 0.62));
+  const growth = Math.max(theme.scale ** 2, innerWidth > 1600 ? 1.35 : 1);
+  drawn.layout.height = Math.round(Math.max(height, Math.min(height * growth, innerHeight * 0.62)));
   return drawn;
 }
 
@@ -76,7 +77,7 @@ function mount(root) {
     if (drawn === latest || !root.isConnected) return;
     // With axes of a fixed ratio, Plotly.react remembers the first ranges, and would widen new ones.
     const { xaxis, yaxis } = figure.layout;
-    const ranges = yaxis.scaleanchor ? [xaxis.range, yaxis.range].join() : "";
+    const ranges = yaxis.scaleanchor ? [xaxis.range, yaxis.range, width].join() : "";
     const first = !drawn || ranges !== drawnRanges;
     [drawn, drawnRanges] = [latest, ranges];
     await Plotly[first ? "newPlot" : "react"](plot, figure.data, figure.layout, CONFIG);

@@ -1,4 +1,4 @@
-"""The report's parts on subgroups, important columns and new examples. What would keep the reader waiting is left out."""
+"""The report's parts on subgroups, important columns and new examples. Slow ones are left out."""
 
 from dataclasses import dataclass
 

@@ -23,8 +23,9 @@ CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
 };"""
 # Streamlit's own words are not the lab's to translate, and neither are icons' names, code and addresses.
 ALL_TEXT = """() => {
-  const skipped = `script, style, code, svg title, .icon, [translate=no], [data-testid=stIconMaterial], [role=img][translate],
-    [data-testid=stHeader], [data-testid=stFileUploaderDropzone], [data-testid=InputInstructions]`;
+  const skipped = `script, style, code, svg title, .icon, [translate=no], [data-testid=stIconMaterial],
+    [role=img][translate], [data-testid=stHeader],
+    [data-testid=stFileUploaderDropzone], [data-testid=InputInstructions]`;
   const texts = [...drawnText, document.title];
   const walker = document.createTreeWalker(document.querySelector('[data-testid=stMain]'), NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) if (!walker.currentNode.parentElement.closest(skipped)) texts.push(walker.currentNode.data);
@@ -42,6 +43,10 @@ JOURNEYS = {
     "home and a network": ("singapore", ["", "train?model.layers=4,4&model.epochs=40&v=2", "evaluate"]),
     "a table": ("penguins", [f"{address}?data=penguins&model=linear&v=2" for address in PAGES_OF_A_MODEL]),
     "an amount": ("sine", [f"{address}?data=sine&model=neighbours&v=2" for address in PAGES_OF_A_MODEL]),
+    "mistakes": (
+        "penguins",
+        [f"evaluate?data=penguins&model=bayes&show={view}&v=2" for view in ("mistakes", "groups")],
+    ),
     "a lesson": ("singapore", [f"lessons?lesson=overfitting&step={step}" for step in (1, 2)]),
     "models": ("moons", [f"train?data=moons&model={key}&v=2" for key in MODELS]),
     "instruments": ("singapore", [f"overfitting?{TREE}&instrument={key}" for key in INSTRUMENTS]),

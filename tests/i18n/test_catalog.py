@@ -43,3 +43,5 @@ def test_the_catalogs_template_is_up_to_date():
     with TEMPLATE.open("rb") as file:
         stored, present = ({(each.context, each.id) for each in catalog} for catalog in (read_po(file), extracted()))
     assert stored ^ present == set()
+    singulars = {text if isinstance(text, str) else text[0] for _, text in stored}
+    assert {call.args[TEMPLATES_OF[call.func.id]][0].value for _, call in calls()} <= singulars

@@ -185,7 +185,9 @@ class Walk:
                 node.set_value([label] if isinstance(node.value, list) else label)
 
     def press_a_button(self):
-        if buttons := [button for button in self.visit.app.button if not button.disabled and button.label != "Glossary"]:
+        if buttons := [
+            button for button in self.visit.app.button if not button.disabled and button.label != "Glossary"
+        ]:
             self.chance.choices(buttons, [5 if button.proto.type == "primary" else 1 for button in buttons])[0].click()
 
     def _quick(self, spec):
