@@ -16,7 +16,7 @@ TEMPLATE = LOCALE / "messages.pot"
 _COMMENT = "Translators:"
 
 
-def _python_calls(file: BinaryIO, keywords: Container[str], *_options: object) -> Iterator[tuple[Any, ...]]:
+def _python_calls(file: BinaryIO, keywords: Container[str], tags: object, options: object) -> Iterator[tuple[Any, ...]]:
     """Before Python 3.12, Babel's own extractor misses the calls inside an f-string."""
     source = file.read().decode()
     lines = source.splitlines()
