@@ -22,8 +22,8 @@ def start(workspace: Workspace, step: Step) -> None:
     """Also takes up a run that was paused, in this step or an earlier one."""
     if SHOWS[step.show].trains:
         workspace.refit_if_quick()
-        if not (workspace.state.finished or workspace.state.failure):
-            workspace.train()
+        if not workspace.state.failure:
+            workspace.train_to_the_end()
 
 
 def measured(workspace: Workspace, step: Step) -> Findings | None:

@@ -68,8 +68,7 @@ def start_training(workspace: Workspace, data: Collection) -> BackgroundTask[Non
             workspace.choose_data(ready, progress.stop, None if keeps_model else Linear.key)
         progress.report({"features": 0.9})
         workspace.refit_if_quick()
-        if not workspace.state.finished:
-            workspace.train()
+        workspace.train_to_the_end()
         end = time.monotonic() + _SECONDS_FOR_A_QUICK_MODEL
         while workspace.state.training and time.monotonic() < end and not progress.stop.wait(0.02):
             pass

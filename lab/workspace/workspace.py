@@ -203,6 +203,12 @@ class Workspace:
             if not (self._now.run or self._now.failure or self._was_reset):
                 self.train()
 
+    def train_to_the_end(self) -> None:
+        """Unlike `train`, it leaves a finished run as it is, even one that has only just finished."""
+        with self._transaction():
+            if not self._now.finished:
+                self.train()
+
     def step(self) -> None:
         with self._transaction():
             now = self._now

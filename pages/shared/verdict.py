@@ -62,8 +62,7 @@ def show_remedy(result: Result, remedy: Remedy, keepable: bool = True) -> None:
 
     def keep() -> None:
         workspace.change(Project.with_remedy, remedy.spec)
-        if not workspace.state.finished:
-            workspace.train()
+        workspace.train_to_the_end()
 
     if outcome := task.value:
         with st.container(horizontal=True, vertical_alignment="center", border=True):

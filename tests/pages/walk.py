@@ -185,9 +185,7 @@ class Walk:
                 node.set_value([label] if isinstance(node.value, list) else label)
 
     def press_a_button(self):
-        if buttons := [
-            button for button in self.visit.app.button if not button.disabled and button.label != "Glossary"
-        ]:
+        if buttons := [button for button in self.visit.app.button if not button.disabled]:
             self.chance.choices(buttons, [5 if button.proto.type == "primary" else 1 for button in buttons])[0].click()
 
     def _quick(self, spec):
@@ -234,7 +232,7 @@ class Walk:
         project, wanted = self.workspace.project, analyses.spec_to_refit(self.workspace)
         folds, compared = project.cross_validation, project.comparison
         is_current = {
-            r"Run \d+: .*(Baseline|always the mean)|The model says|fresh points the model": project.current,
+            r"Run \d+: .*(Baseline|always the mean)|The model says(?! the positive class)|fresh points the model": project.current,
             "how much folds differ": folds and up_to_date(folds, wanted, project.folds),
             "Against the leader": compared and compared[0].spec.same_rows(wanted) and compared[0].plan == project.folds,
         }
