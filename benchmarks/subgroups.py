@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import seconds
-from lab.columns.selection import Query, page_of
+from lab.columns.grouping import grouping_of
+from lab.columns.selection import Query, select
 from lab.data.own import OwnTable
-from lab.evaluate.groupings import grouping
 from lab.evaluate.measures import Predictions, measures_for
 from lab.evaluate.scorer import Scorer
 from lab.evaluate.subgroups import FALSE_FLAG_CHANCE, Subgroups
@@ -64,7 +64,7 @@ class World:
             outputs = log_softmax(random.normal(size=(len(who), self.classes)) + 2 * np.eye(self.classes)[targets], 1)
         predictions = Predictions(outputs, targets, who if self.rows_each > 1 and heed_people else None)
         cells = [pd.Series(each, name=str(place)) for place, each in enumerate(columns)]
-        return Subgroups.of(measures_for(predictions, Scorer(self.metric)), (grouping(each, each) for each in cells))
+        return Subgroups.of(measures_for(predictions, Scorer(self.metric)), map(grouping_of, cells))
 
 
 NO_GAP = {
@@ -127,7 +127,9 @@ def time_views(metric: str) -> None:
 
     def wrong() -> None:
         columns, worst = answer_table(result, "training", mistakes(result, "training"))
-        page_of(columns, Query(sort=(worst, True)))
+        first_page = select(columns, Query(sort=(worst, True))).rows[:12]
+        for column in columns:
+            column.texts(first_page)
 
     times = seconds(groups), seconds(wrong)
     verdict = "met" if max(times) < 1 else "MISSED"

@@ -18,25 +18,37 @@ _MOST_BANDS, _ROWS_FOR_A_BAND, _ROWS_FOR_EDGES = 8, 12, 50_000
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
+    column: str
     codes: np.ndarray  # each row's group
     names: tuple[str, ...]  # a category is plain text, and the rest are messages
     in_order: bool
+    of_categories: bool
 
 
-def grouping_of(values: pd.Series, is_date: bool = False, in_order: bool = False, most: int = MOST_GROUPS) -> Grouping:
-    """For categories or floats. No group is empty, and the rows without a value come last.
+def grouping_of(
+    values: pd.Series,
+    is_date: bool = False,
+    in_order: bool = False,
+    most: int = MOST_GROUPS,
+    known: pd.Series | None = None,
+) -> Grouping:
+    """For categories or numbers. No group is empty, and the rows without a value come last.
 
-    Of more than `most` categories in no order, the rarest are put together.
+    Of more than `most` categories in no order, the rarest are put together. If `known` cells are given, they decide
+    the groups, so that every part of a split gets the same ones.
     """
-    if values.dtype == "category":
+    known = values if known is None else known
+    if of_categories := values.dtype == "category":
         in_order = in_order or values.cat.ordered
-        codes, names = _categories(values, MOST_GROUPS if in_order else most)
+        codes, names = _categories(values, known, MOST_GROUPS if in_order else most)
+    elif is_date:
+        codes, names = _date_bands(values, known)
     else:
-        codes, names = _date_bands(values) if is_date else _number_bands(values.to_numpy())
-        in_order = True
+        codes, names = _number_bands(values.to_numpy(float), known.to_numpy(float))
     codes, names = np.where(values.isna(), len(names), codes), [*names, MISSING]
     used = np.bincount(codes, minlength=len(names)) > 0
-    return Grouping((used.cumsum() - 1)[codes], tuple(names[at] for at in np.flatnonzero(used)), in_order)
+    kept = tuple(names[at] for at in np.flatnonzero(used))
+    return Grouping(str(values.name), (used.cumsum() - 1)[codes], kept, in_order or not of_categories, of_categories)
 
 
 def round_edges(values: np.ndarray, bands: int) -> list[float]:
@@ -67,9 +79,9 @@ def _roundest(low: float, high: float) -> float:
     return float(high)
 
 
-def _categories(values: pd.Series, most: int) -> tuple[np.ndarray, list[str]]:
-    codes = values.cat.codes.to_numpy(int)
-    counts = np.bincount(codes[codes >= 0], minlength=len(values.cat.categories))
+def _categories(values: pd.Series, known: pd.Series, most: int) -> tuple[np.ndarray, list[str]]:
+    codes, seen = values.cat.codes.to_numpy(int), known.cat.codes.to_numpy(int)
+    counts = np.bincount(seen[seen >= 0], minlength=len(values.cat.categories))
     kept = np.flatnonzero(counts)
     if len(kept) > most:
         kept = np.sort(np.argsort(-counts, kind="stable")[: most - 1])
@@ -86,13 +98,14 @@ def _written(number: float) -> str:
     return f"{number:z,.12g}" if abs(number) >= 10_000 else f"{number:z.12g}"  # a year has no comma
 
 
-def _number_bands(values: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    distinct = pd.unique(values[~np.isnan(values)])
+def _number_bands(values: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    distinct = pd.unique(known[~np.isnan(known)])
     if len(distinct) <= _MOST_VALUES:
         distinct.sort()
-        return np.searchsorted(distinct, values), [verbatim(_written(each)) for each in distinct]
-    edges = round_edges(values, _band_count(len(values))) or [float(distinct.max())]
-    are_whole = not (distinct % 1).any()
+        codes = np.where(np.isin(values, distinct), np.searchsorted(distinct, values), len(distinct))
+        return codes, [*(verbatim(_written(each)) for each in distinct), OTHER]
+    edges = round_edges(known, _band_count(len(known))) or [float(distinct.max())]
+    are_whole = not ((distinct % 1).any() or (values % 1 > 0).any())
     edges = sorted({math.ceil(edge) for edge in edges}) if are_whole else edges
     names = [
         msg("under {number}", number=_written(edges[0])),
@@ -102,10 +115,11 @@ def _number_bands(values: np.ndarray) -> tuple[np.ndarray, list[str]]:
     return np.searchsorted(edges, values, "right"), names
 
 
-def _date_bands(years: pd.Series) -> tuple[np.ndarray, list[str]]:
+def _date_bands(years: pd.Series, known_years: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each band is made of whole years, months, days or minutes: the largest that give enough bands."""
     dates = as_dates(years).to_numpy()
-    if not len(present := dates[~np.isnat(dates)]):
+    known = dates if known_years is years else as_dates(known_years).to_numpy()
+    if not len(present := known[~np.isnat(known)]):
         return np.zeros(len(dates), int), [OTHER]
     present, bands = np.sort(present[:: len(present) // _ROWS_FOR_EDGES + 1]), _band_count(len(present))
     for unit in "YMDm":
@@ -114,8 +128,9 @@ def _date_bands(years: pd.Series) -> tuple[np.ndarray, list[str]]:
         if len(starts) > bands / 2 or (periods == present).all():
             break
     periods = dates.astype(starts.dtype)
-    starts[0] = np.nanmin(periods)
-    ends = [*(starts[1:] - 1), np.nanmax(periods)]
+    every = np.append(periods, known.astype(starts.dtype))
+    starts[0] = np.nanmin(every)
+    ends = [*(starts[1:] - 1), np.nanmax(every)]
     names = [_span(*(str(end).replace("T", " ") for end in both)) for both in zip(starts, ends, strict=True)]
     return np.searchsorted(starts, periods, "right") - 1, names
 

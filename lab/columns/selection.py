@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -103,10 +103,6 @@ def read_number(text: str) -> float:
     return number
 
 
-def columns_of(frame: pd.DataFrame, dates: Collection[str] = ()) -> list[GridColumn]:
-    return [GridColumn(str(name), cells, "date" if name in dates else "plain") for name, cells in frame.items()]
-
-
 def select(columns: Sequence[GridColumn], query: Query, order: np.ndarray | None = None) -> Selection:
     """`order` lists the rows as they come before any sorting."""
     kept, unreadable = np.ones(len(columns[0].values), bool), []
@@ -125,11 +121,6 @@ def select(columns: Sequence[GridColumn], query: Query, order: np.ndarray | None
     if query.sort and query.sort[0] < len(columns):
         rows = _sorted(columns[query.sort[0]], rows, descending=query.sort[1])
     return Selection(rows, tuple(unreadable))
-
-
-def page_of(columns: Sequence[GridColumn], query: Query, size: int = 12) -> list[tuple[str | None, ...]]:
-    rows = select(columns, query).rows[query.page * size :][:size]
-    return list(zip(*(column.texts(rows) for column in columns), strict=True))
 
 
 def selection_csv(columns: Sequence[GridColumn], rows: np.ndarray) -> bytes:

@@ -113,6 +113,12 @@ def feature_recipes(dataset: Dataset) -> dict[str, Recipe]:
     return {name: recipe for name, recipe in recipes.items() if name in features or name in sources}
 
 
+def left_out_sources(dataset: Dataset) -> list[str]:
+    """Columns that the model sees only through the new columns that are made from them."""
+    sources = (source for recipe in feature_recipes(dataset).values() for source in recipe.sources)
+    return [name for name in dict.fromkeys(sources) if name not in dataset.rows.features]
+
+
 def without_new_features(dataset: Dataset) -> Dataset:
     """For finding copies and groups, so that adding a column moves no row into or out of the test set."""
     features = dataset.rows.features

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lab.evaluate.groupings import Grouping
+from lab.columns.grouping import Grouping
 from lab.evaluate.measures import Interval, Measure
 
 FALSE_FLAG_CHANCE = 0.05  # of any flag at all, over all columns, groups and measures, if there is no real gap

@@ -1,14 +1,17 @@
 """A result's scores in the subgroups of its data, and what they show."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
+from lab.columns.grouping import Grouping, grouping_of
+from lab.columns.recipes import made_from
+from lab.data.new_columns import recipes_of
 from lab.data.row_names import row_names
 from lab.evaluate.formatting import METRICS, format_score, number
-from lab.evaluate.groupings import Grouping, grouping
 from lab.evaluate.measures import Predictions, measures_for
 from lab.evaluate.subgroups import Gap, Subgroups
 from lab.experiment.result import Result
@@ -19,7 +22,7 @@ from lab.notices import Cancelled, shortened
 from lab.screening.units import suits, units_of
 from lab.screening.wording import as_found
 
-MOST_COLUMNS = 200
+MOST_COLUMNS, MOST_CATEGORIES = 200, 10
 
 
 def has_subgroups(spec: Spec) -> bool:
@@ -36,21 +39,21 @@ def subgroup_columns(spec: Spec) -> tuple[str, ...]:
     if not dataset.columns:
         return tuple(map(str, dataset.rows.features)) if has_subgroups(spec) else ()
     skipped = {dataset.target, *row_names(spec.data, dataset).identifiers}
+    parts = [each.name for each in dataset.columns if each.made_from == dataset.target]
+    skipped |= {*parts, *made_from([dataset.target, *parts], recipes_of(dataset).values())}
     if as_found(spec.split).by == "group" and spec.split.basis == "column" and not spec.split.pieces:
         skipped.add(spec.split.column)  # each of its values is one draw
-    usable = (
-        each
-        for each in dataset.columns
-        if each.kind not in ("text", "list") and each.name not in skipped and each.made_from != dataset.target
-    )
+    usable = (each for each in dataset.columns if each.kind not in ("text", "list") and each.name not in skipped)
     return tuple(each.name for each in sorted(usable, key=lambda each: each.values.dtype != "category"))
 
 
-def grouping_of(spec: Spec, part: str, column: str) -> Grouping:
+def grouping_in(spec: Spec, part: str, column: str) -> Grouping:
     dataset = spec.dataset
     cells = (dataset.rows.features if dataset.every_column is None else dataset.every_column)[column]
     is_date = any((each.name, each.kind) == (column, "date") for each in dataset.columns)
-    return grouping(cells.iloc[spec.parts.parts[part]], cells.iloc[spec.parts.outside_test], is_date)
+    known = cells.iloc[spec.parts.outside_test]
+    found = grouping_of(cells.iloc[spec.parts.parts[part]], is_date, most=MOST_CATEGORIES, known=known)
+    return replace(found, codes=found.codes.astype(np.int8))  # every column's are kept
 
 
 def predictions_of(result: Result, part: str) -> Predictions:
@@ -72,7 +75,7 @@ def subgroups_of(result: Result, part: str, progress: Progress) -> Subgroups:
             if progress.stop.is_set():
                 raise Cancelled
             progress.report({"columns": done / len(columns)})
-            if len((each := grouping_of(spec, part, column)).names) > 1:
+            if len((each := grouping_in(spec, part, column)).names) > 1:
                 yield each
 
     return Subgroups.of(measures_for(predictions, spec.scorer), groupings())

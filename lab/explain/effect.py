@@ -9,14 +9,14 @@ import pandas as pd
 
 from lab.columns.recipes import made_from
 from lab.data.dataset import Dataset
-from lab.data.new_columns import feature_recipes
+from lab.data.new_columns import feature_recipes, left_out_sources
 from lab.experiment.pipeline import FittedPipeline
 from lab.experiment.result import Result
 from lab.experiment.spec import Spec
 from lab.explain.answers import AnswerScale
 from lab.explain.cost import affordable, evenly_sampled, in_jobs, rows_used
 from lab.explain.values import common_categories, written
-from lab.explain.varying import VariedRows, cells_of, left_out_sources
+from lab.explain.varying import VariedRows, cells_of
 from lab.i18n.text import Message, msg, nmsg
 from lab.jobs.progress import Progress
 from lab.notices import UserError, listed

@@ -9,17 +9,11 @@ import pandas as pd
 
 from lab.columns.recipes import Recipe, made_from
 from lab.data.dataset import Dataset
-from lab.data.new_columns import feature_recipes
+from lab.data.new_columns import feature_recipes, left_out_sources
 from lab.experiment.pipeline import FittedPipeline
 from lab.explain.mixing import Mixer, checked
 
 _CELLS_AT_A_TIME = 4_000_000
-
-
-def left_out_sources(dataset: Dataset) -> list[str]:
-    """Columns that the model sees only through the new columns that are made from them."""
-    sources = (source for recipe in feature_recipes(dataset).values() for source in recipe.sources)
-    return [name for name in dict.fromkeys(sources) if name not in dataset.rows.features]
 
 
 def cells_of(dataset: Dataset, name: str, positions: np.ndarray) -> pd.Series:

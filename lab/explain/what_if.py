@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lab.columns.recipes import needed_for
-from lab.data.new_columns import feature_recipes
+from lab.data.new_columns import feature_recipes, left_out_sources
 from lab.experiment.pipeline import FittedPipeline
 from lab.experiment.result import Result
 from lab.experiment.spec import Spec
@@ -17,7 +17,7 @@ from lab.explain.answers import AnswerScale
 from lab.explain.contributions import Contributions, contributions
 from lab.explain.mixing import checked
 from lab.explain.values import common_categories, round_steps, written
-from lab.explain.varying import VariedRows, cells_of, left_out_sources
+from lab.explain.varying import VariedRows, cells_of
 from lab.i18n.text import Message, msg, nmsg
 from lab.jobs.progress import Progress
 from lab.notices import listed

@@ -7,12 +7,6 @@ from lab.data.dataset import Dataset
 from lab.data.new_columns import feature_recipes
 
 
-def source_columns(dataset: Dataset) -> list[str]:
-    """Those that the script needs besides the features."""
-    sources = (source for recipe in feature_recipes(dataset).values() for source in recipe.sources)
-    return [name for name in dict.fromkeys(sources) if name not in dataset.rows.features]
-
-
 def script_recipes(
     dataset: Dataset, names: Mapping[str, str], levels: Mapping[str, Mapping[str, str]]
 ) -> list[dict[str, Any]]:

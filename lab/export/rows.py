@@ -8,8 +8,8 @@ import pandas as pd
 
 from lab.columns.writing import inert
 from lab.data.dataset import Rows
+from lab.data.new_columns import left_out_sources
 from lab.experiment.spec import Spec
-from lab.export.new_columns import source_columns
 
 PART = "part"
 PART_NAMES = {"training": "train", "validation": "validation", "test": "test"}  # as in the command line's scores
@@ -38,7 +38,7 @@ class RowFiles:
     def __init__(self, spec: Spec) -> None:
         self._spec, dataset = spec, spec.dataset
         features = dataset.rows.features
-        self._sources = dataset.text_columns if dataset.pretrained else source_columns(dataset)
+        self._sources = dataset.text_columns if dataset.pretrained else left_out_sources(dataset)
         self.columns = spellings([*features.columns, *self._sources], [PART])
         self.target = spellings([dataset.target], [PART, *self.columns.values()])[dataset.target]
         self.classes = list(spellings(dataset.classes).values())

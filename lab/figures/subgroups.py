@@ -21,7 +21,7 @@ from lab.notices import shortened
 
 @dataclass(frozen=True)
 class Bar:
-    name: Message
+    name: str
     rows: int
     score: GroupScore
     baseline: float  # NaN unless the measure is a score

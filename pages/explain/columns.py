@@ -10,12 +10,12 @@ from lab.explain.importance import NOT_CAUSES, Importances, column_importances
 from lab.figures.why import MOST_BARS, effect_chart, importance_chart
 from lab.i18n.text import _, joined, ngettext
 from lab.notices import shortened
-from pages.explain.common import COLUMN, VIEW, class_picker, finding, remembered, worked_out
+from pages.explain.common import COLUMN, VIEW, class_picker, finding, worked_out
 from pages.shared.chart import chart, nearest
 from pages.shared.display import table, why
 from pages.shared.messages import escaped
 from pages.shared.scoring import score_picker
-from pages.shared.state import current_workspace, selectbox
+from pages.shared.state import current_workspace, remembered, remembered_choice, selectbox
 
 _IMPORTANCE, _CLASS = "importance", "explained class"
 
@@ -84,8 +84,8 @@ def show_effect(result: Result, moving: bool) -> None:
         selectbox(_("Column"), names, format_func=shortened, width=300, **remembered(COLUMN, names))
         if len(classes) > 2:
             class_picker(classes, **remembered(_CLASS, range(len(classes))))
-            label = st.session_state[_CLASS]
-    column = st.session_state[COLUMN]
+            label = remembered_choice(_CLASS, range(len(classes)))
+    column = st.session_state[COLUMN] = remembered_choice(COLUMN, names)  # it stays if the ranking changes
     work = partial(column_effect, result, column, label)
     if effect := worked_out("effect", result, (column, label), work, _("Trying other values"), moving):
         finding(effect.finding)

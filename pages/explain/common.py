@@ -12,19 +12,12 @@ from lab.jobs.progress import Progress
 from lab.notices import shortened
 from lab.workspace.tasks import BackgroundTask
 from pages.shared.messages import show_notices
-from pages.shared.state import bound, current_workspace, selectbox
+from pages.shared.state import current_workspace, selectbox
 from pages.shared.tasks import follow
 
 T = TypeVar("T")
 VIEW, COLUMN = "explained view", "explained column"
 _SECONDS_WITHOUT_PROGRESS = 1
-
-
-def remembered(name: str, options: Sequence[Any], given_as: str = "value") -> dict[str, Any]:
-    """A widget's arguments, so that its choice is under `name` and outlasts a visit to another view or page."""
-    if name not in st.session_state or st.session_state[name] not in options:
-        st.session_state[name] = options[0]
-    return bound(f"{name} box", st.session_state[name], lambda value: st.session_state.update({name: value}), given_as)
 
 
 def worked_out(

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lab.data.collection import Collection
 from lab.experiment.result import Result
 from lab.i18n.text import _
 from lab.notices import shortened
@@ -28,7 +29,7 @@ def lead_elsewhere(result: Result) -> None:
             finding(_("This model has no columns to explain. Ask it about one text."), reason)
         with st.container(horizontal=True):
             next_page("predict", _("See which part of a picture decides") if photos else _("See which words decide"))
-            if dataset.collected:
+            if isinstance(spec.data, Collection):
                 next_page("studio", _("Try it in the Studio"))
         st.caption(_("These are some of its training examples."))
         train, count = spec.parts.train, _PHOTOS if photos else _TEXTS

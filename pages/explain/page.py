@@ -6,12 +6,13 @@ from lab.experiment.result import Result
 from lab.explain.columns import has_columns
 from lab.i18n.text import _
 from pages.explain.columns import show_effect, show_importance
-from pages.explain.common import VIEW, remembered
+from pages.explain.common import VIEW
 from pages.explain.elsewhere import lead_elsewhere
 from pages.explain.row import read_link, show_row
 from pages.shared.display import heading
 from pages.shared.messages import escaped
 from pages.shared.result import follow_model, run_name
+from pages.shared.state import remembered, remembered_choice
 
 
 def explain(result: Result, moving: bool) -> None:
@@ -34,7 +35,7 @@ def explain(result: Result, moving: bool) -> None:
             )
             with st.container(key="aside-run"):
                 st.caption(escaped(run_name(result)))
-        return views[st.session_state[VIEW]][1](result, moving)
+        return views[remembered_choice(VIEW, list(views))][1](result, moving)
 
 
 read_link()

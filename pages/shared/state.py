@@ -1,7 +1,7 @@
 """Finding this browser's project, and changing it. Session state holds only what nobody would miss."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -107,6 +107,21 @@ def bound(key: str, value: object, apply: Callable[[Any], object], given_as: str
             guarded(apply, value)
 
     return {"key": key, "on_change": changed, given_as: value}
+
+
+def remembered(name: str, options: Sequence[Any], given_as: str = "value", first: object = None) -> dict[str, Any]:
+    """A widget's arguments, so that its choice is under `name` and outlasts a visit to another view or page.
+
+    Without a choice among the options, it shows `first`, or else the first option.
+    """
+    value = remembered_choice(name, options, first)
+    return bound(f"{name} box", value, lambda chosen: st.session_state.update({name: chosen}), given_as)
+
+
+def remembered_choice(name: str, options: Sequence[Any], first: object = None) -> Any:
+    if name in st.session_state and st.session_state[name] in options:
+        return st.session_state[name]
+    return options[0] if first is None else first
 
 
 def _as_text(option: object) -> str:

@@ -1,9 +1,7 @@
 """The target by one column, and the distribution of every column."""
 
 import math
-from functools import partial
 from html import escape
-from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -18,21 +16,16 @@ from lab.notices import listed, short_names, shortened
 from pages.shared.chart import chart
 from pages.shared.display import table, why
 from pages.shared.messages import escaped
-from pages.shared.state import bound, selectbox
+from pages.shared.state import remembered, remembered_choice, selectbox
 from pages.table.overview import Overview
 
 COLUMN, _CLASS = "table column", "table class"
 _HEIGHT, _SMALL_HEIGHT, _CHARTS_ON_A_PAGE = 400, 230, 6
 
 
-def remembered(name: str, value: object, given_as: str = "value") -> dict[str, Any]:
-    """Streamlit forgets the value of a widget that leaves the page, as while a column is being added."""
-    return bound(f"{name} box", value, partial(st.session_state.__setitem__, name), given_as)
-
-
 def show_charts(spec: Spec, overview: Overview, choices: DeltaGenerator) -> None:
     columns, classes = overview.columns, spec.dataset.classes
-    name = wanted if (wanted := st.session_state.get(COLUMN)) in columns else next(iter(columns))
+    name = remembered_choice(COLUMN, list(columns))
     column, chosen = OpenColumn.of(spec, columns[name]), st.session_state.get(_CLASS)
     found = column.by_target(classes.index(chosen) if len(classes) > 2 and chosen in classes else None)
     with choices:
@@ -42,11 +35,11 @@ def show_charts(spec: Spec, overview: Overview, choices: DeltaGenerator) -> None
             format_func=shortened,
             help=_("The columns that tell most about the target come first."),
             width=420,
-            **remembered(COLUMN, name),
+            **remembered(COLUMN, list(columns)),
         )
         if len(classes) > 2 and found.label is not None:
             shown = classes[found.label]
-            selectbox(_("Class"), classes, format_func=shortened, width=240, **remembered(_CLASS, shown))
+            selectbox(_("Class"), classes, format_func=shortened, width=240, **remembered(_CLASS, classes, first=shown))
     with st.container(key="stage", gap="xsmall"):
         st.header(escaped(finding(column, found)))
         by_target, spread = st.columns([3, 2], gap="medium")

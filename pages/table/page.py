@@ -10,9 +10,9 @@ from lab.i18n.text import _
 from lab.workspace.tasks import BackgroundTask
 from pages.data.upload import is_reading
 from pages.shared.display import heading
-from pages.shared.state import current_workspace
+from pages.shared.state import current_workspace, remembered, remembered_choice
 from pages.shared.tasks import follow
-from pages.table.charts import remembered, show_charts, show_classes
+from pages.table.charts import show_charts, show_classes
 from pages.table.new_columns import show_new_columns
 from pages.table.overview import Overview, overview_of
 from pages.table.rows import show_rows
@@ -45,7 +45,7 @@ def show_page() -> None:
     views = {"charts": _("Charts"), "rows": _("Rows")}
     if isinstance(spec.data, Tabular) and not (spec.dataset.medium or workspace.project.hides("data", "new_columns")):
         views["new"] = _("New columns")
-    view = chosen if (chosen := st.session_state.get(_VIEW)) in views else "charts"
+    view = remembered_choice(_VIEW, list(views))
     with (choices := st.container(key="stage-table-choices", horizontal=True, vertical_alignment="center")):
         st.segmented_control(
             _("What to look at"),
@@ -53,7 +53,7 @@ def show_page() -> None:
             format_func=views.__getitem__,
             required=True,
             label_visibility="collapsed",
-            **remembered(_VIEW, view, "default"),
+            **remembered(_VIEW, list(views), "default"),
         )
     if view == "rows":
         with st.container(key="stage"):

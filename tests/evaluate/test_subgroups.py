@@ -9,8 +9,8 @@ from sklearn import metrics
 
 from benchmarks.subgroups import NO_GAP, World, false_flags, power
 from lab.columns.dates import as_years
+from lab.columns.grouping import MISSING, OTHER, grouping_of
 from lab.evaluate.gaps import Sample, share_p_value
-from lab.evaluate.groupings import MOST_GROUPS, grouping
 from lab.evaluate.measures import Predictions, measures_for
 from lab.evaluate.metrics import Decision
 from lab.evaluate.scorer import Scorer
@@ -19,7 +19,7 @@ from lab.evaluate.subgroups import Subgroups
 
 def grouped(values, dtype=None, **options):
     cells = pd.Series(values, dtype=dtype, name="column")
-    return grouping(cells, cells, **options)
+    return grouping_of(cells, **options)
 
 
 def scan(outputs, targets, groups, scorer=None, units=None):
@@ -132,18 +132,18 @@ def test_a_real_gap_is_found():
 def test_the_names_of_bands_are_exact_and_empty_cells_are_a_group():
     numbers = np.append(np.random.default_rng(0).normal(50_000, 9, 500), [np.nan] * 3)
     bands = grouped(numbers)
-    edges = [float(name.rpartition(" ")[2].replace(",", "")) for name in bands.names[:3]]
-    assert list(bands.codes) == [*pd.cut(numbers[:-3], [-np.inf, *edges, np.inf], right=False).codes, 4, 4, 4]
-    assert bands.names[-1] == "no value" and np.bincount(bands.codes)[:4].min() > 100
+    edges = [float(name.rpartition(" ")[2].replace(",", "")) for name in bands.names[:7]]
+    assert list(bands.codes) == [*pd.cut(numbers[:-3], [-np.inf, *edges, np.inf], right=False).codes, 8, 8, 8]
+    assert bands.names[-1] is MISSING and np.bincount(bands.codes)[:8].min() > 30
 
 
 @pytest.mark.parametrize(
     ("numbers", "names"),
     [
         ([1, 3, 2, 3], ("1", "2", "3")),
-        (range(40), ("under 10", "10 to 19", "20 to 29", "30 or more")),
-        ([0] * 90 + list(range(1, 11)), ("under 1", "1 or more")),
-        ([np.nan] * 3, ("no value",)),
+        (range(30), ("under 15", "15 or more")),
+        ([0] * 200 + list(range(1, 14)), ("under 1", "1 or more")),
+        ([np.nan] * 3, (MISSING,)),
     ],
 )
 def test_numbers_get_plain_groups(numbers, names):
@@ -152,10 +152,17 @@ def test_numbers_get_plain_groups(numbers, names):
 
 def test_dates_are_named_as_dates():
     bands = grouped(as_years(pd.Series(pd.date_range("2024-01-01", periods=40))), is_date=True)
-    assert bands.names[0] == "before 2024-01-11" and list(np.bincount(bands.codes)) == [10] * 4
+    assert bands.names[0] == "2024-01-01 to 2024-01-13" and list(np.bincount(bands.codes)) == [13, 13, 14]
+
+
+def test_the_known_cells_decide_the_groups_and_the_names_stay_true_of_others():
+    assert grouped([1, 5, 2], known=pd.Series([1, 2])).names == ("1", "2", OTHER)
+    assert grouped([-9, 99], known=pd.Series(range(30))).names == ("under 15", "15 or more")
+    known, later = (as_years(pd.Series(pd.date_range(day, periods=40))) for day in ("2024-01-01", "2024-06-01"))
+    assert grouped(later, is_date=True, known=known).names == ("2024-01-27 to 2024-07-10",)
 
 
 def test_rare_categories_share_a_group():
-    towns = grouped([f"town {number:02}" for number in range(30) for _ in range(number + 1)], "category")
-    assert len(towns.names) == MOST_GROUPS and towns.names[-2:] == ("town 29", "all other values")
-    assert np.sum(towns.codes == MOST_GROUPS - 1) == sum(range(22))
+    towns = grouped([f"town {number:02}" for number in range(30) for _ in range(number + 1)], "category", most=10)
+    assert len(towns.names) == 10 and towns.names[-2:] == ("town 29", OTHER)
+    assert np.sum(towns.codes == 9) == sum(range(22))

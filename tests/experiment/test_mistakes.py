@@ -6,11 +6,14 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
+from lab.columns.recipes import Recipe
 from lab.columns.selection import Query, select
 from lab.data.own import OwnTable, source_for
 from lab.data.row_names import row_names
+from lab.experiment.column_charts import OpenColumn
 from lab.experiment.mistakes import answer_table, mistakes
-from lab.experiment.subgroups import has_subgroups, predictions_of, subgroups_of
+from lab.experiment.sealed_table import table_columns
+from lab.experiment.subgroups import grouping_in, has_subgroups, predictions_of, subgroup_columns, subgroups_of
 from lab.jobs.progress import Progress
 from lab.notices import Cancelled
 from lab.reading.upload import Upload
@@ -74,7 +77,7 @@ def test_a_photo_from_a_zip_is_named_by_its_file():
 def test_groups_come_from_columns_that_are_no_features_but_not_from_identifiers():
     result = fitted(experiment(pupils()[0], "tree"))
     groupings = subgroups_of(result, "validation", Progress()).groupings
-    assert list(groupings) == ["sex", "hours"] and groupings["sex"].names == ("f", "m", "no value")
+    assert list(groupings) == ["sex", "hours"] and groupings["sex"].names == ("f", "m", "missing")
     assert subgroups_of(result, "training", Progress()).groupings["hours"].names == groupings["hours"].names
     (progress := Progress()).stop.set()
     with pytest.raises(Cancelled):
@@ -88,3 +91,21 @@ def test_a_persons_rows_are_one_unit_also_when_shuffled(plan):
     people = spec.dataset.every_column.person_id.iloc[spec.parts.validation]
     assert list(predictions_of(result, "validation").units) == list(pd.factorize(people)[0])
     assert "person_id" not in subgroups_of(result, "validation", Progress()).groupings
+
+
+def priced():
+    random = np.random.default_rng(0)
+    cells = pd.DataFrame({"age": random.integers(18, 85, 600), "price": random.normal(50, 10, 600).round(2)})
+    return OwnTable(file=Upload("prices.csv", cells.to_csv(index=False).encode()), target="price")
+
+
+def test_a_column_made_from_the_target_makes_no_groups():
+    source = priced().with_new_column(Recipe("price band", "bands", ("price",), (40.0, 60.0)))
+    source = source.with_new_column(Recipe("age band", "bands", ("age",), (40.0,)))
+    assert subgroup_columns(experiment(source, "linear")) == ("age band", "age")
+
+
+def test_the_bands_are_those_of_the_table_page():
+    spec = experiment(priced(), "linear")
+    age = next(column for column in table_columns(spec.dataset) if column.name == "age")
+    assert grouping_in(spec, "validation", "age").names == OpenColumn.of(spec, age).grouping().names
