@@ -88,6 +88,7 @@ def packed(dataset: Dataset, positions: np.ndarray, units: np.ndarray | None = N
         "columns": [(column.name, column.kind, column.role, to_json(column.reason)) for column in columns],
         "conversions": {each.name: _stored(each) for each in columns if each.conversion},
         "pretrained": dataset.pretrained,
+        "collected": dataset.collected,
         "bag": vars(dataset.bag),
         **{name: getattr(dataset, name) for name in ("target", "classes", "box", "aspect", "positive", "picture")},
     }
@@ -128,6 +129,7 @@ def unpacked(pack: bytes) -> Dataset:
         picture=tuple(card["picture"]),
         given_units=units,
         pretrained=kind,
+        collected=card.get("collected", False),
         contents=None if contents is None else contents.tolist(),
         columns=tuple(
             Column(name, kind, role, from_json(reason), cells[name], conversions.get(name))

@@ -1,14 +1,16 @@
 """Photos or sentences that a learner collects one by one."""
 
 import hashlib
-from collections.abc import Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, PlainSerializer, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, model_validator
 
 from lab.columns.values import Conversion
 from lab.data.dataset import Column, Dataset, Medium, Rows, Source, class_notices, labels_as_targets, with_copies
@@ -17,6 +19,8 @@ from lab.data.pictures import Photos
 from lab.data.pretrained import Blob, MayBePretrained
 from lab.i18n.text import msg
 from lab.notices import UserError
+from lab.prepare.by_class import ONLY_TRAINING
+from lab.prepare.groups import merged_groups
 from lab.pretrained.vectors import key_of
 from lab.reading.pictures import PHOTO_SIDE, PictureSet, shrunk, small_pixels
 from lab.settings import Control, Place, Task, setting
@@ -36,6 +40,7 @@ class Example(BaseModel):
     group: str = ""  # shared by the examples of one recording; an example without one stands alone
     photo: Blob = b""  # as `shrunk` gives it
     text: str = ""
+    turn: int | None = Field(None, ge=ONLY_TRAINING, le=10 * MOST_EXAMPLES)  # decides its part of the split
 
     @property
     def content(self) -> bytes | str:
@@ -46,6 +51,11 @@ class Example(BaseModel):
         """Of the photo or text alone."""
         return key_of(self.content)
 
+    def fits(self, kind: Medium) -> bool:
+        if kind == "photos":
+            return bool(self.photo) and not self.text
+        return 0 < len(self.text) <= MOST_CHARACTERS and not self.photo
+
     def __hash__(self) -> int:
         return hash((self.label, self.photo, self.text))
 
@@ -53,10 +63,29 @@ class Example(BaseModel):
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | values)
 
 
+def with_turns(examples: Sequence[Example]) -> tuple[Example, ...]:
+    """An example without a turn gets its recording's, or else the first that is free in its class."""
+    taken = {(each.label, each.turn) for each in examples}
+    of_group = {each.group: each.turn for each in examples if each.group and each.turn is not None}
+    counters = defaultdict[str, Iterator[int]](itertools.count)
+
+    def turn_of(example: Example) -> int:
+        if example.group in of_group:
+            return of_group[example.group]
+        turn = next(turn for turn in counters[example.label] if (example.label, turn) not in taken)
+        return of_group.setdefault(example.group, turn) if example.group else turn
+
+    return tuple(each.model_copy(update={"turn": turn_of(each)}) if each.turn is None else each for each in examples)
+
+
+def checksum(examples: Sequence[Example]) -> str:
+    return hashlib.sha256(repr([(e.label, e.group, e.turn, e.digest) for e in examples]).encode()).hexdigest()
+
+
 def _dump_examples(examples: tuple[Example, ...], info: Any) -> object:
     """Cache keys need only a checksum."""
     if info.context is None:
-        return hashlib.sha256(repr([(each.label, each.group, each.digest) for each in examples]).encode()).hexdigest()
+        return checksum(examples)
     return [each.model_dump(context=info.context) for each in examples]
 
 
@@ -72,8 +101,10 @@ class Collection(MayBePretrained, Own, Photos):
     def _fits_its_kind(self) -> Self:
         if len(self.examples) > MOST_EXAMPLES:
             raise ValueError(msg("The limit is {most:,} examples. Remove some.", most=MOST_EXAMPLES))
-        if not all(each.photo if self.kind == "photos" else each.text for each in self.examples):
-            raise ValueError(msg("The examples must be all photos or all sentences, and none may be empty."))
+        if not all(each.fits(self.kind) for each in self.examples):
+            raise ValueError(
+                msg("The examples must be all photos or all sentences, and none may be empty or too long.")
+            )
         return self
 
     def offered(self, task: Task, *places: Place) -> dict[str, Control]:
@@ -103,8 +134,8 @@ class Collection(MayBePretrained, Own, Photos):
             dataset,
             collected=True,
             contents=[each.content for each in self.examples],
-            copies=_joined(pd.factorize(pd.Series(groups))[0], dataset.copies),
-            shuffle_keys=np.array([int(each.digest, 16) >> 1 for each in self.examples], np.uint64),
+            copies=merged_groups(pd.factorize(pd.Series(groups))[0], dataset.copies),
+            turns=np.array([each.turn for each in with_turns(self.examples)]),
         )
 
     def _sentences(self) -> Dataset:
@@ -131,14 +162,3 @@ class Collection(MayBePretrained, Own, Photos):
         if (self.kind, self.features) == ("sentences", "plain"):
             return Source.rows_for(self, examples)
         return super().rows_for(examples)
-
-
-def _joined(groups: np.ndarray, copies: np.ndarray | None) -> np.ndarray:
-    """Recordings that share a copied example become one."""
-    from scipy import sparse
-
-    if copies is None:
-        return groups
-    size = groups.max() + copies.max() + 2
-    links = sparse.coo_array((np.ones(len(groups), bool), (groups, copies + groups.max() + 1)), (size, size))
-    return pd.factorize(sparse.csgraph.connected_components(links, directed=False)[1][groups])[0]

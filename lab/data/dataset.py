@@ -120,6 +120,7 @@ class Dataset:
     contents: Sequence[Any] | None = None  # each row's photo or text, where the features do not show it well
     pretrained: Medium | None = None  # what the features were made of, if a pretrained model made them
     collected: bool = False  # one by one: `copies` then holds the recordings, and each class is split by itself
+    turns: np.ndarray | None = None  # of collected rows: they decide each one's part of the split
     # For tables:
     columns: tuple[Column, ...] = ()
     every_column: pd.DataFrame | None = None  # row for row with `rows`

@@ -114,7 +114,14 @@ def nested_folds(spec: Spec, plan: FoldPlan) -> tuple[TrainingData, list[list[in
     folds, inner = list(data.folds), []
     for outer in data.folds:
         rows, inner_plan = outer.train, plan.changed(folds=INNER_FOLDS)
-        cut, _ = cut_folds(data.rows.targets[rows], data.classes, inner_plan, units[rows], spec.split.by == "time")
+        cut, _ = cut_folds(
+            data.rows.targets[rows],
+            data.classes,
+            inner_plan,
+            units[rows],
+            spec.split.by == "time",
+            spec.dataset.collected,
+        )
         inner.append(list(range(len(folds), len(folds) + len(cut))))
         folds += [Fold(rows[each.held_out], outer.rows, chosen=rows[each.train]) for each in cut]
     return replace(data, key=f"{data.key} nested", folds=folds), inner

@@ -57,5 +57,7 @@ def _training_data(data: Source, split: SplitPlan, plan: FoldPlan | None) -> Tra
         return TrainingData(digest(data, split), rows, classes, dataset.bag, [fold], is_hold_out=True, groups=groups)
     if dataset.collected and len(np.unique(split_data.units[positions])) <= len(classes):
         raise UserError(msg("Folds need at least two recordings or examples of a class. Add another to each class."))
-    folds, notices = cut_folds(rows.targets, classes, plan, split_data.units[positions], split.by == "time")
+    folds, notices = cut_folds(
+        rows.targets, classes, plan, split_data.units[positions], split.by == "time", dataset.collected
+    )
     return TrainingData(digest(data, split, plan), rows, classes, dataset.bag, folds, False, tuple(notices), groups)

@@ -7,6 +7,7 @@ import numpy as np
 from lab.i18n.text import Message, joined, msg, nmsg
 from lab.library_warnings import silenced_warnings
 from lab.notices import Fix, Notice, UserError
+from lab.prepare.groups import commonest_labels
 from lab.settings import Settings, Task, seed_setting, setting
 
 MOST_ROWS_LEFT_OUT_SINGLY = 5000
@@ -71,9 +72,17 @@ class Fold:
 
 
 def cut_folds(
-    targets: np.ndarray, classes: tuple[str, ...], plan: FoldPlan, units: np.ndarray, by_time: bool
+    targets: np.ndarray,
+    classes: tuple[str, ...],
+    plan: FoldPlan,
+    units: np.ndarray,
+    by_time: bool,
+    collected: bool = False,
 ) -> tuple[list[Fold], list[Notice]]:
-    """Rows with the same unit number stay together. By time, each fold learns from the past only."""
+    """Rows with the same unit number stay together. By time, each fold learns from the past only.
+
+    A `collected` unit has its commonest class. Others have their first row's, which the folds in saved work rest on.
+    """
     from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold, TimeSeriesSplit
 
     _, firsts, units = np.unique(units, return_index=True, return_inverse=True)
@@ -97,11 +106,12 @@ def cut_folds(
     elif count == most:
         held = list(np.arange(count)[:, None])
     else:
-        stratified = bool(classes) and plan.stratified and np.bincount(targets[firsts]).max() >= count
+        labels = commonest_labels(targets, units) if collected else targets[firsts]
+        stratified = bool(classes) and plan.stratified and np.bincount(labels).max() >= count
         kind = RepeatedStratifiedKFold if stratified else RepeatedKFold
         splitter = kind(n_splits=count, n_repeats=plan.repeats, random_state=plan.seed)
         with silenced_warnings():  # a rare class has its own notice
-            held = [chosen for _, chosen in splitter.split(firsts, targets[firsts])]
+            held = [chosen for _, chosen in splitter.split(firsts, labels)]
     return [
         Fold(np.flatnonzero(np.isin(units, chosen)), len(units), np.flatnonzero(by_time & (units > chosen.max())))
         for chosen in held

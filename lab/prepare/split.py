@@ -178,41 +178,7 @@ def split_rows(
     test, validation, train = (np.flatnonzero(part_of_unit[units] == part) for part in range(3))
     if len(train) < FEWEST_TRAINING_ROWS:
         raise UserError(_too_few_rows(len(units), len(sizes), plan))
-    return Split(train, validation, test, tuple(_notices(targets, classes, train, validation, test)))
-
-
-def split_each_class(
-    targets: np.ndarray, classes: tuple[str, ...], plan: SplitPlan, units: np.ndarray, shuffle_keys: np.ndarray
-) -> Split:
-    """For collections, whose units may be very few: a class's first goes to training, and its second to validation.
-
-    A part is cut only if two classes can be in it, as a score on one class says nothing.
-    """
-    sizes, firsts = np.bincount(units), np.unique(units, return_index=True)[1]
-    order = np.argsort(pd.util.hash_array(shuffle_keys[firsts] + np.uint64(plan.seed % 2**63)), kind="stable")
-    members = [order[targets[firsts[order]] == label] for label in range(len(classes))]
-    part_of_unit, starts = np.full(len(sizes), 2), [0] * len(classes)
-    for part, share, kept in ((0, plan.test, 2 if plan.validation else 1), (1, plan.validation, 1)):
-        spare = [own[start : max(start, len(own) - kept)] for own, start in zip(members, starts, strict=True)]
-        if not share or sum(len(each) > 0 for each in spare) < 2:
-            continue
-        for label, own in enumerate(spare):
-            if len(own):
-                count = abs(np.cumsum(sizes[own]) - rows_for(share, sizes[members[label]].sum())).argmin() + 1
-                part_of_unit[own[:count]], starts[label] = part, starts[label] + int(count)
-    test, validation, train = (np.flatnonzero(part_of_unit[units] == part) for part in range(3))
-    notices = _notices(targets, classes, train, validation, test)
-    if plan.validation and (single := [name for name, own in zip(classes, members, strict=True) if len(own) < 2]):
-        text = nmsg(
-            "{classes} has only one recording or example, so the lab cannot check the model on that class. "
-            "Add another, from a different place or time.",
-            "{classes} each have only one recording or example, so the lab cannot check the model on those classes. "
-            "Add another to each, from a different place or time.",
-            len(single),
-            classes=listed(single),
-        )
-        notices = [Notice("one-recording", "warning", text), *(n for n in notices if n.code == "unseen-class")]
-    return Split(train, validation, test, tuple(notices))
+    return Split(train, validation, test, tuple(part_notices(targets, classes, train, validation, test)))
 
 
 def _too_few_rows(rows: int, groups: int, plan: SplitPlan) -> Message:
@@ -260,7 +226,7 @@ def split_as_given(
     notice = Notice(
         "own-folders", "info", text, (Fix(msg("Split all the files again"), "split", {"own_folders": False}),)
     )
-    return Split(*parts, (notice, *_notices(targets, classes, *parts)))
+    return Split(*parts, (notice, *part_notices(targets, classes, *parts)))
 
 
 def _interleave_classes(order: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -273,7 +239,7 @@ def _interleave_classes(order: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return order[np.argsort(place, kind="stable")]
 
 
-def _notices(
+def part_notices(
     targets: np.ndarray, classes: tuple[str, ...], train: np.ndarray, validation: np.ndarray, test: np.ndarray
 ) -> list[Notice]:
     notices = []

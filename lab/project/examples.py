@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, get_args
 
-from lab.data.collection import Example
+from lab.data.collection import MOST_EXAMPLES, Example, checksum, with_turns
 from lab.data.dataset import Medium
 from lab.i18n.text import Message, msg, nmsg
 from lab.notices import UserError, listed
@@ -15,6 +15,7 @@ from lab.notices import UserError, listed
 SetName = Literal["photos", "sentences", "fooling_photos", "fooling_sentences"]  # the project's fields
 SET_NAMES: tuple[SetName, ...] = get_args(SetName)
 MOST_CLASSES, LONGEST_NAME = 20, 40
+_MOST_MERGED_CLASSES = 5 * MOST_CLASSES
 MOST_IN_A_CLASS = {"photos": 1000, "sentences": 2500}
 MOST_IN_ALL = {"photos": 3000, "sentences": 5000}
 
@@ -38,7 +39,7 @@ class ExampleSet:
 
     @cached_property
     def version(self) -> str:
-        parts = self.classes, [(each.label, each.group, each.digest) for each in self.examples]
+        parts = self.classes, checksum(self.examples)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
     @cached_property
@@ -79,7 +80,7 @@ class ExampleSet:
         if not fitting:
             return self
         classes = tuple(dict.fromkeys((*self.classes, *(example.label for example in fitting))))
-        return ExampleSet(classes, (*self.examples, *fitting))
+        return ExampleSet(classes, with_turns((*self.examples, *fitting)))
 
     def sorted_out(self, examples: Iterable[Example]) -> tuple[list[Example], list[Message]]:
         """Those that can be added, and the reasons against the others."""
@@ -133,7 +134,27 @@ class ExampleSet:
 
     def merged(self, other: "ExampleSet") -> "ExampleSet":
         """With all of both, also beyond the limits, so that opening a saved file loses nothing."""
-        return _without_copies(tuple(dict.fromkeys(self.classes + other.classes)), self.examples + other.examples)
+        both = _without_copies(tuple(dict.fromkeys(self.classes + other.classes)), self.examples + other.examples)
+        if both._is_too_large:
+            raise UserError(
+                msg("Together, the two projects have too many classes or examples. Open the file in a new project.")
+            )
+        return both
+
+    @property
+    def _is_too_large(self) -> bool:
+        return len(self.classes) > _MOST_MERGED_CLASSES or len(self.examples) > MOST_EXAMPLES
+
+    def is_sound(self, kind: Medium) -> bool:
+        """Whether the studio could have made it. One from a saved file may be anything."""
+        names = set(self.classes)
+        return (
+            not self._is_too_large
+            and len(names) == len(self.classes)
+            and all(0 < len(name) <= 2 * LONGEST_NAME for name in names)  # a zip's alike names get a number
+            and all(each.label in names and each.fits(kind) for each in self.examples)
+            and len({(each.label, each.digest) for each in self.examples}) == len(self.examples)
+        )
 
     def check_class(self, name: str) -> None:
         if name not in self.classes:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from lab.caches import weak_key_cache
 from lab.data.dataset import Dataset
+from lab.prepare.groups import joined_groups
 
 _THUMBNAIL_SIDE, _ROWS_AT_A_TIME = 8, 200
 _SAMPLE_PICTURES, _PATTERNS = 1000, 48
@@ -20,14 +21,6 @@ def near_copy_groups(dataset: Dataset) -> np.ndarray:
         return _picture_groups(dataset.originals)
     dataset = dataset.in_words
     return text_groups(dataset.rows.features[dataset.texts]) if dataset.texts else np.arange(len(dataset.rows))
-
-
-def joined_groups(first: np.ndarray, second: np.ndarray, rows: int) -> np.ndarray:
-    """A number for each row, shared by all that the pairs of rows link."""
-    from scipy import sparse
-
-    links = sparse.coo_array((np.ones(len(first), bool), (first, second)), (rows, rows))
-    return sparse.csgraph.connected_components(links, directed=False)[1]
 
 
 def _loosest_groups(pairs: np.ndarray, gaps: np.ndarray, limits: tuple[float, ...], rows: int) -> np.ndarray:

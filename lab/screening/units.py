@@ -7,9 +7,11 @@ from lab.columns.values import as_text
 from lab.data.dataset import Dataset
 from lab.i18n.text import joined, msg
 from lab.notices import UserError, listed
-from lab.prepare.split import Split, SplitPlan, split_as_given, split_each_class, split_rows
+from lab.prepare.by_class import split_each_class
+from lab.prepare.groups import merged_groups
+from lab.prepare.split import Split, SplitPlan, split_as_given, split_rows
 from lab.screening.names import FILE_NAME, file_names, given_parts
-from lab.screening.near_copies import joined_groups, near_copy_groups
+from lab.screening.near_copies import near_copy_groups
 from lab.screening.neighbours import stretches
 from lab.screening.pieces import Pieces
 
@@ -28,21 +30,24 @@ def key_cells(dataset: Dataset, name: str) -> pd.Series:
     return (dataset.every_column if name in dataset.every_column else dataset.rows.features)[name]
 
 
+def ways_to_split(dataset: Dataset) -> tuple[str, ...]:
+    """Examples are collected class by class, so the latest would all be of one class."""
+    return ("random", "group") if dataset.collected else ("random", "group", "time")
+
+
 def units_of(dataset: Dataset, plan: SplitPlan) -> np.ndarray:
     """Rows with the same number stay together. By time, lower numbers are earlier."""
     rows, copies = len(dataset.rows), dataset.copies
     if plan.by == "random":
         return np.arange(rows) if copies is None else copies
+    if plan.by not in ways_to_split(dataset):
+        raise UserError(msg("Examples from the studio cannot be split by time. Split them at random."))
     values = _key_values(dataset, plan)
     if plan.by == "time":
         return pd.factorize(
             values if copies is None else pd.Series(values).groupby(copies).transform("min"), sort=True
         )[0]
-    for others in (copies, near_copy_groups(dataset) if plan.column == FILE_NAME else None):
-        if others is not None:  # groups that share a copied row become one
-            size = values.max() + 1
-            values = joined_groups(values, others + size, size + others.max() + 1)[values]
-    return pd.factorize(values)[0]
+    return merged_groups(merged_groups(values, copies), near_copy_groups(dataset) if plan.column == FILE_NAME else None)
 
 
 def _key_values(dataset: Dataset, plan: SplitPlan) -> np.ndarray:
@@ -69,13 +74,14 @@ def _key_values(dataset: Dataset, plan: SplitPlan) -> np.ndarray:
 
 
 def suits(plan: SplitPlan, dataset: Dataset) -> bool:
-    return plan.by == "random" or plan.basis != "column" or plan.column in key_columns(dataset, plan.by)
+    has_key = plan.by == "random" or plan.basis != "column" or plan.column in key_columns(dataset, plan.by)
+    return has_key and plan.by in ways_to_split(dataset)
 
 
 def split_of(dataset: Dataset, plan: SplitPlan, units: np.ndarray) -> Split:
     targets, classes = dataset.rows.targets, dataset.classes
     if plan.own_folders and (given := given_parts(dataset.paths)) is not None:
         return split_as_given(targets, classes, plan, units, given)
-    if dataset.collected and dataset.shuffle_keys is not None and plan.by != "time":
-        return split_each_class(targets, classes, plan, units, dataset.shuffle_keys)
+    if dataset.collected:
+        return split_each_class(targets, classes, plan, units, dataset.turns)
     return split_rows(targets, classes, plan, units, dataset.shuffle_keys)

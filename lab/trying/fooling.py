@@ -20,6 +20,7 @@ from lab.experiment.result import Result
 from lab.experiment.spec import Spec
 from lab.i18n.text import Message, joined, msg, nmsg
 from lab.notices import listed, percent
+from lab.prepare.by_class import ONLY_TRAINING
 from lab.project.examples import ExampleSet, SetName
 from lab.project.project import Project
 
@@ -245,9 +246,10 @@ def fooling_report(project: Project, result: Result) -> Fooling | None:
 
 
 def with_new_examples_added(project: Project, own: SetName, new: SetName) -> Project:
-    """They become ordinary examples. Those that there is no room for stay where they are."""
+    """No split holds them out. Those that there is no room for stay where they are."""
     waiting = project.examples(new)
-    project = project.with_examples(own, ExampleSet.with_added, waiting.examples)
+    for_training = [each.changed(turn=ONLY_TRAINING) for each in waiting.examples]
+    project = project.with_examples(own, ExampleSet.with_added, for_training)
     moved = {(each.label, each.digest) for each in project.examples(own).examples}
     left = tuple(each for each in waiting.examples if (each.label, each.digest) not in moved)
     return project.with_examples(new, lambda _old: ExampleSet(waiting.classes, left))

@@ -118,7 +118,8 @@ def start_opening(workspace: Workspace, source: Source | None) -> BackgroundTask
             reasons.extend(present.sorted_out(examples)[1])
             added = present.with_added(examples)
             project = project.having(studio_kind=kind, **{kind: added})
-            return project if source or not set(examples) <= set(added.examples) else project.having(new_pictures=())
+            are_all_in = {(e.label, e.digest) for e in examples} <= {(e.label, e.digest) for e in added.examples}
+            return project if source or not are_all_in else project.having(new_pictures=())
 
         workspace.change(update)
         return reasons

@@ -11,7 +11,7 @@ from lab.instruments.recognition import Recognition
 from lab.notices import shortened
 from lab.prepare.split import PRESETS
 from lab.screening.names import given_parts
-from lab.screening.units import key_columns
+from lab.screening.units import key_columns, ways_to_split
 from lab.screening.wording import as_found, column_label, finding_notices
 from pages.overfitting.instruments import show_instrument
 from pages.shared.controls import folded_controls
@@ -50,7 +50,7 @@ def split_on(way: str, choice: str) -> None:
 def grouping_controls() -> None:
     controls = plan.controls()
     by, tie = controls["by"], bound("by", plan.by, split_by)
-    selectbox(by.label, by.names or (), format_func=by.show, help=by.help, filter_mode=None, **tie)
+    selectbox(by.label, ways_to_split(dataset), format_func=by.show, help=by.help, filter_mode=None, **tie)
     if plan.by == "random":
         return
     bases = ["order", *["near-copies"] * (plan.by == "group" and bool(dataset.medium or dataset.texts))]

@@ -13,6 +13,7 @@ from lab.project.locks import Locks
 from lab.project.project import Project
 from lab.reading.upload import Upload
 from tests.kit import edit, experiment
+from tests.pretrained.kit import collection
 from tests.screening.tables import source_of
 
 
@@ -53,3 +54,8 @@ def test_a_zips_own_test_folder_cannot_be_dragged(visit):
     assert (data["given"], data["movable"], data["parts"]["test"]["rows"]) == (["test"], ["validation"], 10)
     visit.set("Use the zip's own test folder", False)
     assert bar(visit)["movable"] == ["validation", "test"]
+
+
+def test_a_collection_is_offered_no_split_by_time(visit):
+    edit(visit.workspace, experiment(collection("sentences", "plain"), "linear"))
+    assert visit.open("split").app.selectbox(key="by").options == ["At random", "By group"]

@@ -92,7 +92,7 @@ def test_examples_that_the_model_has_had_or_whose_class_it_lacks_are_left_out():
     new = [data.examples[spec.parts.train[0]], Example(label="other", text="hm"), Example(label="good", text="love it")]
     project = Project().with_examples("fooling_sentences", ExampleSet.with_added, new)
     fooling = fooling_report(project, result)
-    assert (fooling.examples, fooling.left_out, fooling.verdict) == (new[2:], 2, "few-classes")
+    assert (fooling.examples, fooling.left_out, fooling.verdict) == ([new[2].changed(turn=1)], 2, "few-classes")
     assert fooling_report(Project(), result) is None
     assert (
         fooling_report(project, fitted(experiment(Collection(examples=examples_of(Shortcut().swapped(20))), "tree")))
