@@ -79,8 +79,8 @@ class MayBePretrained(Source):
         names={"plain": msg("Pixels or words"), "pretrained": msg("Pretrained")},
         place="internal",
     )
-    vectors: Blob = setting(
-        b"", msg("Pretrained features"), msg("What the pretrained model gave for each example."), place="internal"
+    vectors: tuple[Blob, ...] = setting(
+        (), msg("Pretrained features"), msg("What the pretrained model gave for each example."), place="internal"
     )
 
     def _plain_dataset(self) -> Dataset:
@@ -96,7 +96,7 @@ class MayBePretrained(Source):
     @property
     def plain(self) -> Self:
         """The same rows as pixels or words."""
-        return self if (self.features, self.vectors) == ("plain", b"") else self.changed(features="plain", vectors=b"")
+        return self if (self.features, self.vectors) == ("plain", ()) else self.changed(features="plain", vectors=())
 
     def offered(self, task: Task, *places: Place) -> dict[str, Control]:
         controls = super().offered(task, *places)
@@ -119,21 +119,25 @@ class MayBePretrained(Source):
     def prepared(self, report: Callable[[float], None] = lambda share: None, earlier: Sequence[Source] = ()) -> Self:
         if self.features == "plain" or not (kind := (plain := load(self.plain)).medium):
             return self
-        tables = [
-            each.vectors for each in earlier if isinstance(each, MayBePretrained) and each.identity == self.identity
+        alike = [
+            each for each in (self, *earlier) if isinstance(each, MayBePretrained) and each.identity == self.identity
         ]
-        table = packed(kind, self._vectors(plain, report, tables))
-        return self if table == self.vectors else self.changed(vectors=table)
+        known = {chunk: chunk for each in alike for chunk in each.vectors}  # so that memory holds each once
+        chunks = tuple(known.get(each, each) for each in packed(kind, self._vectors(plain, report, list(known))))
+        return self if chunks == self.vectors else self.changed(vectors=chunks)
 
     def _vectors(
-        self, plain: Dataset, report: Callable[[float], None] = lambda share: None, tables: Sequence[bytes] = ()
+        self, plain: Dataset, report: Callable[[float], None] = lambda share: None, chunks: Sequence[bytes] = ()
     ) -> dict[str, np.ndarray]:
-        """Only those that no table holds are computed."""
+        """Only those that no chunk holds are computed."""
         kind, keys, known = cast(Medium, plain.medium), self._keys(plain), dict[str, np.ndarray]()
         _check_count(len(keys), _USE_PLAIN[kind])
-        for table in dict.fromkeys([self.vectors, *tables]):
-            known = unpacked(kind, table) | known
-            if all(key in known for key in keys):
+        missing = set(keys)
+        for chunk in chunks or self.vectors:
+            found = unpacked(kind, chunk)
+            known |= {key: found[key] for key in missing.intersection(found)}
+            missing.difference_update(found)
+            if not missing:
                 break
         if new := {key: at for at, key in enumerate(keys) if key not in known}:
             if not status(kind).installed:

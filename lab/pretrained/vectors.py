@@ -1,6 +1,7 @@
-"""Computing pretrained features, and the table that keeps them."""
+"""Computing pretrained features, and the chunks that keep them."""
 
 import hashlib
+import zlib
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from lab.pretrained.install import NotInstalled, folder_of, status
 from lab.reading.isolation import in_parallel, on_a_worker
 from lab.reading.pictures import as_upload, photo_pixels
 
+_USUAL_CHUNK = 64  # examples
 _BATCH = 12  # a fraction of a second, so that a class's other jobs and Cancel need not wait
 
 
@@ -63,16 +65,20 @@ def _layout(kind: Medium) -> np.dtype:
     return np.dtype([("key", "S16"), ("vector", "<f2", PRETRAINED[kind].width)])
 
 
-def packed(kind: Medium, vectors: dict[str, np.ndarray]) -> bytes:
-    """Each example's key and vector, one after another."""
-    return np.array(list(vectors.items()), _layout(kind)).tobytes()
+def packed(kind: Medium, vectors: dict[str, np.ndarray]) -> tuple[bytes, ...]:
+    """Each example's key and vector, one after another, in chunks.
+
+    The keys decide where a chunk ends. So one example more or fewer leaves the other chunks equal, and runs share them.
+    """
+    ends = [at + 1 for at, key in enumerate(vectors) if zlib.crc32(key.encode()) % _USUAL_CHUNK == 0]
+    return tuple(rows.tobytes() for rows in np.split(np.array(list(vectors.items()), _layout(kind)), ends) if len(rows))
 
 
-def unpacked(kind: Medium, table: bytes) -> dict[str, np.ndarray]:
-    """Empty if the table is damaged, so that its vectors are computed again."""
-    if len(table) % _layout(kind).itemsize:
+def unpacked(kind: Medium, chunk: bytes) -> dict[str, np.ndarray]:
+    """Empty if the chunk is damaged, so that its vectors are computed again."""
+    if len(chunk) % _layout(kind).itemsize:
         return {}
-    rows = np.frombuffer(table, _layout(kind))
+    rows = np.frombuffer(chunk, _layout(kind))
     if not np.isfinite(rows["vector"]).all():
         return {}
     return {

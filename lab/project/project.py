@@ -11,6 +11,7 @@ from lab.data.collection import Collection
 from lab.data.dataset import Medium, Source
 from lab.data.drawing import Drawing
 from lab.data.own import FromFile, Own, Pixels
+from lab.data.pretrained import MayBePretrained
 from lab.evaluate.scoring import Scoring
 from lab.evaluate.view import View
 from lab.experiment.cross_validation import CrossValidation
@@ -508,11 +509,13 @@ def _same_scale(first: Spec, second: Spec) -> bool:
 
 
 def _file_bytes(sources: list[Source], *sets: ExampleSet) -> int:
-    """A file or a photo that several of them hold counts once."""
+    """A file, a photo or a chunk of features that several of them hold counts once. Sentences are stored each time."""
     files = {source.file for source in sources if isinstance(source, FromFile)}
     holders = {id(each.examples): each for each in (*sources, *sets) if isinstance(each, Collection | ExampleSet)}
     photos = {example.photo for holder in holders.values() for example in holder.examples}
-    return sum(len(file.data) for file in files) + sum(map(len, photos))
+    chunks = {chunk for source in sources if isinstance(source, MayBePretrained) for chunk in source.vectors}
+    letters = sum(len(example.text) for holder in holders.values() for example in holder.examples)
+    return sum(len(file.data) for file in files) + sum(map(len, photos | chunks)) + letters
 
 
 def _set_aside(sources: list[Source], in_use: Source) -> tuple[Source, ...]:

@@ -12,6 +12,7 @@ from lab.experiment.cross_validation import CrossValidation, curve_steps
 from lab.experiment.spec import Spec
 from lab.i18n.text import msg
 from lab.notices import UserError
+from lab.project.examples import SET_NAMES, kind_of_set
 from lab.project.project import MOST_RUNS, Project
 from lab.reading.upload import Upload
 from lab.sharing import version_1
@@ -74,6 +75,7 @@ def _check(project: Project) -> None:
     sources = [*project.sources, *(each.spec.data for each in folds), *(each.spec.data for each in project.openings)]
     sources += [project.search.spec.data] if project.search else []
     _require(not any(isinstance(source, ChallengeRows) for source in sources))  # those come only from the teacher
+    _require(all(project.examples(name).is_sound(kind_of_set(name)) for name in SET_NAMES))
     project.spec.check()
     if search := project.search:
         search.spec.check()

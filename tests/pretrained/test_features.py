@@ -8,6 +8,7 @@ from threading import Event
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from sklearn.linear_model import LogisticRegression
 
 from lab.classroom.rows import split_privately
@@ -15,6 +16,7 @@ from lab.cli.main import main
 from lab.data import pretrained
 from lab.data.catalog import load
 from lab.data.challenge import source_of, unpacked
+from lab.data.collection import Collection, Example
 from lab.data.dataset import load as cached_load
 from lab.data.own import source_for, with_best_features
 from lab.evaluate.view import projection_of
@@ -31,6 +33,7 @@ from lab.notices import UserError
 from lab.prepare.split import SplitPlan
 from lab.pretrained import NotInstalled
 from lab.pretrained.install import FOLDER_VARIABLE
+from lab.pretrained.vectors import packed
 from lab.project.project import Project
 from lab.reading.upload import Upload
 from lab.sharing import saved
@@ -134,15 +137,29 @@ def test_adding_one_photo_computes_one_and_renaming_computes_none(computed):
     assert (
         whole.plain.changed(examples=renamed, features="pretrained").prepared(earlier=[whole]).vectors == whole.vectors
     )
-    assert not computed and len(fewer.vectors) < len(whole.vectors)
+    assert not computed and sum(map(len, fewer.vectors)) < sum(map(len, whole.vectors))
     assert fewer.changed(examples=whole.examples).prepared() == whole
     assert computed == [whole.examples[0].photo]
 
 
 def test_damaged_vectors_are_computed_again():
     whole = collection("sentences", count=4)
-    for damaged in (whole.vectors[:-1], whole.vectors[:-2] + np.float16("nan").tobytes()):
-        assert whole.changed(vectors=damaged).prepared() == whole
+    *sound, last = whole.vectors
+    for damaged in (last[:-1], last[:-2] + np.float16("nan").tobytes()):
+        assert whole.changed(vectors=(*sound, damaged)).prepared() == whole
+
+
+def test_runs_share_their_vectors_and_the_quota_counts_them():
+    examples = [Example(label="ab"[n % 2], text=f"s {n}") for n in range(2001)]
+    vectors = dict(zip((e.digest for e in examples), np.random.default_rng(0).normal(size=(2001, 384)), strict=True))
+    whole = Collection(kind="sentences", examples=examples, features="pretrained", vectors=packed("sentences", vectors))
+    edited = [whole.changed(examples=examples[:at] + examples[at + 1 :]).prepared() for at in (0, 900, 2000)]
+    one = Project(spec_of(whole))
+    four = one.having(earlier_data=tuple(edited))
+    assert 2001 * 384 * 2 < one.file_bytes < four.file_bytes < 1.4 * one.file_bytes
+    assert len(content := saved.save(four)) < 1.4 * len(saved.save(one))
+    assert saved.load(Upload("work.holdout", content)).earlier_data == four.earlier_data
+    assert edited[0].vectors[-1] is whole.vectors[-1]
 
 
 def test_too_many_rows_are_refused_before_any_is_computed(monkeypatch, computed):
@@ -187,6 +204,15 @@ def test_the_script_answers_about_new_examples_as_the_lab_does(kind, check, tmp_
     assert script["predict"](rows) == pytest.approx(
         np.exp(fitted(spec).predict(spec.data.rows_for([example]))), abs=1e-5
     )
+
+
+def test_the_script_puts_white_behind_a_see_through_picture_as_the_lab_does(check, tmp_path, installed_models):
+    check(spec := spec_of(collection("photos")))
+    picture = Image.new("RGBA", (400, 300))
+    picture.paste((0, 0, 0, 255), (150, 100, 250, 200))
+    picture.save(file := io.BytesIO(), "PNG")
+    rows = runpy.run_path(str(tmp_path / "experiment.py"))["new_rows"]([file], installed_models / "photos")
+    assert rows.to_numpy() == pytest.approx(spec.data.rows_for([file.getvalue()]).to_numpy(), abs=1e-3)
 
 
 def test_folds_and_the_verdict_work():

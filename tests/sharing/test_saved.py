@@ -10,6 +10,7 @@ from lab.data.own import OwnTable, Shots
 from lab.evaluate.scoring import Scoring
 from lab.notices import UserError
 from lab.paths import APP_ROOT
+from lab.project.examples import ExampleSet, example_of
 from lab.project.notebook import Answer
 from lab.project.project import Project
 from lab.reading.upload import Upload
@@ -152,3 +153,32 @@ def test_a_damaged_file_is_refused(project, change):
 def test_what_is_no_saved_file_is_refused(content, cause):
     with pytest.raises(UserError, match=cause):
         opened(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "classes", "examples"),
+    [
+        ("sentences", ("a",), [("b", "in no class")]),
+        ("sentences", ("a", "a"), []),
+        ("sentences", ("a" * 500,), []),
+        ("sentences", tuple(map(str, range(5000))), []),
+        ("sentences", ("a",), [("a", "twice")] * 2),
+        ("fooling_sentences", ("a",), [("a", "x" * 2001)]),
+        ("fooling_sentences", ("a",), [("a", b"a photo")]),
+        ("photos", ("a",), [("a", "a text")]),
+    ],
+)
+def test_examples_that_the_studio_could_not_have_made_are_refused(name, classes, examples):
+    content = saved.save(Project(**{name: ExampleSet(classes, tuple(example_of(*each) for each in examples))}))
+    with pytest.raises(UserError, match=r"work\.holdout"):
+        opened(content)
+
+
+def test_examples_that_could_be_joined_can_be_opened_again():
+    sets = [ExampleSet().with_added(example_of(f"{n} {c}", "x") for c in range(20)) for n in range(6)]
+    joined = ExampleSet()
+    for each in sets[:5]:
+        joined = joined.merged(each)
+    assert opened(saved.save(Project(sentences=joined))).sentences == joined
+    with pytest.raises(UserError, match="too many"):
+        joined.merged(sets[5])
