@@ -5,7 +5,8 @@ import { renderer } from "./component.js";
 export default renderer("a[download]", (link) => ({
   update({ data, setTriggerValue }) {
     if (link.href) return;
-    link.href = URL.createObjectURL(new Blob([data], { type: link.type }));
+    link.download = data.name;
+    link.href = URL.createObjectURL(new Blob([data.text], { type: link.type }));
     link.click();
     setTriggerValue("taken", true);
   },

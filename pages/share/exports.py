@@ -15,7 +15,7 @@ from lab.notices import Notice, listed
 from lab.workspace.tasks import BackgroundTask
 from pages.share.download import download_report
 from pages.shared.messages import escaped
-from pages.shared.state import current_project, current_session, current_workspace
+from pages.shared.state import current_project, current_workspace
 from pages.shared.tasks import follow
 
 
@@ -26,9 +26,7 @@ def show_exports(result: Result, verdict: Notice | None) -> None:
     with report:
         st.header(_("A report for your teacher"))
         st.caption(_("It holds your data, settings, scores, charts and notes. Open it in a browser to print it."))
-        download_report(
-            Report(project, result, current_session().notebook_of(current_session().own.project), verdict).html
-        )
+        download_report(lambda notebook: Report(project, result, notebook, verdict).html())
     with code:
         st.header(_("The experiment in Python"))
         st.caption(_("A script and a notebook train this model without the lab. The zip file holds the data too."))

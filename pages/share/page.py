@@ -1,6 +1,5 @@
 """Hand the experiment on as a link, keep it as a file, or take it away."""
 
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -62,11 +61,9 @@ def show_report() -> None:
     most = max(MOST_NOTE_CHARACTERS, len(own.project.notebook.notes))  # opening a file adds its notes
     name.text_input(_("Your name, for the report"), max_chars=MOST_NAME_CHARACTERS, live=True, **written("name"))
     notes.text_area(_("Your notes, for the report"), max_chars=most, height=110, **written("notes"))
-    if (notebook := session.notebook_of(own.project)).answers and not (
-        workspace.state.run or workspace.spec.model.refits_at_once
-    ):
+    if session.notebook_of(own.project).answers and not (workspace.state.run or workspace.spec.model.refits_at_once):
         st.markdown(_("You have not trained a model yet, so the report holds only your lesson answers and notes."))
-        download_report(partial(answers_page, notebook))
+        download_report(answers_page)
     elif result := shown_result():
         st.caption(escaped(_("Run {run}: {model}", run=result.run.number, model=result.name)))
         follow(task := analyses.verdict(workspace, result), _("Checking the model"))

@@ -30,12 +30,12 @@ def test_a_lesson_survives_a_reload_and_its_answers_reach_the_saved_file_and_the
         elsewhere.press("Download the report")
     text = report.value.path().read_text(encoding="utf-8")
     assert "About 80%" in text and "Typed just before the click." in text
-    assert "A. Learner" in text
+    assert "A. Learner" in text and report.value.suggested_filename == "report-A-Learner.html"
     elsewhere.page.goto(f"{server.url}/share?show=report&model=tree&model.depth=30&data.label_noise=0.3&v=2")
     with elsewhere.page.expect_download() as report:
         elsewhere.press("Download the report")
     text = report.value.path().read_text(encoding="utf-8")
-    assert "About 80%" in text and "overfitting." in text and "A. Learner" in text
+    assert text.index("About 80%") < text.index("<h2>Data") < text.index("overfitting.") and "A. Learner" in text
     elsewhere.page.context.close()
 
 
