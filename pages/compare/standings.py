@@ -1,27 +1,24 @@
 """The compared models, from the best down: the finding, a picture of each, and the numbers."""
 
 from collections.abc import Collection, Sequence
-from html import escape
 from statistics import fmean
-from threading import Lock
 
 import streamlit as st
-from cachetools import LRUCache, cached
 
 from lab.evaluate.formatting import METRICS, duration, format_score
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.ranking import Standing, rank
 from lab.experiment.spec import Spec
-from lab.figures.miniatures import miniature
 from lab.figures.progress import fold_dots
-from lab.i18n.text import _, mid_sentence, msg, ngettext, translated
+from lab.i18n.text import _, msg, ngettext
 from lab.project.locks import KIND
 from lab.project.project import Project
+from lab.views.folds import baseline_score
+from lab.views.standings import comparison_notes, standing_html, winner_html
 from lab.workspace import analyses
-from pages.cross_validate import finding
+from pages.shared.blocks import draw_blocks
 from pages.shared.chart import chart
-from pages.shared.display import ink, table, why
-from pages.shared.messages import escaped
+from pages.shared.display import ink, table
 from pages.shared.state import change, current_project, current_workspace, guarded
 
 
@@ -32,7 +29,7 @@ def show_standings(
     standings = _standings(validations, lighter)
     with st.container(gap="xxsmall"):
         if all(each.complete or each.failure for each in validations) and standings[0].is_ranked:
-            _show_finding(standings)
+            st.html(winner_html(standings))
     with st.container(key="standings"):
         for place, standing in enumerate(standings):
             _tile(standing, standing.is_ranked and not place, adoptable, standing.validation.spec.model.key in lighter)
@@ -46,50 +43,6 @@ def _standings(validations: Sequence[CrossValidation], lighter: Collection[str])
     state = msg("Not ranked. Your full model may score differently.")
     stand_ins = [Standing(each, state) for each in validations if each.spec.model.key in lighter]
     return [*(rank(real) if real else ()), *stand_ins]
-
-
-def lead_sentence(standings: Sequence[Standing]) -> str:
-    """Whether luck could explain the first one's lead."""
-    rivals = [each for each in standings[1:] if each.behind]
-    close = [each.validation.spec.model_name() for each in rivals if each.behind and each.behind.too_close_to_call]
-    if not rivals:
-        return _("No other model has a score.")
-    if not close:
-        return _("Its lead over every other model is too large to be luck.")
-    if len(close) == 1:
-        return _("Its lead over one model ({model}) could be luck.", model=close[0])
-    return ngettext(
-        "Its lead over {count:,} other model could be luck.",
-        "Its lead over {count:,} other models could be luck.",
-        len(close),
-    )
-
-
-def _show_finding(standings: Sequence[Standing]) -> None:
-    best = standings[0].validation
-    metric = best.metric
-    values = {
-        "model": best.spec.model_name(),
-        "measure": mid_sentence(METRICS[metric]),
-        "score": format_score(metric, best.score),
-        "baseline": format_score(metric, finding.baseline_score(best)),
-    }
-    if finding.beats_baseline(best):
-        finding.show_finding(
-            _("Best score: {model}.", **values) + " " + lead_sentence(standings),
-            _("Its {measure} on held-out rows is {score}. Guessing (the baseline) gets {baseline}.", **values),
-        )
-    else:
-        finding.show_finding(
-            _("No model is better than the baseline."),
-            _("The best {measure} on held-out rows is {score}. Guessing (the baseline) gets {baseline}.", **values),
-        )
-
-
-@cached(LRUCache(16), lambda validation, ink: (validation.picture_key(0), ink), Lock())
-def _boundary(validation: CrossValidation, ink: str) -> str:
-    surface, rows = validation.surface(0), validation.training_data.rows
-    return miniature(validation.spec.dataset, surface.projection, rows, surface, 420, ink) if surface else ""
 
 
 def adopt_button(spec: Spec, key: str, primary: bool = False) -> None:
@@ -108,21 +61,9 @@ def adopt_button(spec: Spec, key: str, primary: bool = False) -> None:
 
 
 def _tile(standing: Standing, leads: bool, adoptable: bool, is_lighter: bool) -> None:
-    validation = standing.validation
-    spec, picture = validation.spec, ""
-    name = _("{model} (lighter version)", model=spec.model.title) if is_lighter else translated(spec.model_name())
-    is_scored = standing.is_ranked or (is_lighter and validation.complete)
-    if address := is_scored and _boundary(validation, ink()):
-        picture = f'<img src="{address}" alt="{escape(_("What this model learned from the first fold"))}">'
-    elif validation.projection.has_surface:
-        picture = '<div class="waiting"></div>'
-    score = translated(format_score(validation.metric, validation.score)) if is_scored else ""
+    spec = standing.validation.spec
     with st.container(gap="xxsmall", key=f"standing {spec.model.key}"):
-        st.html(
-            f'<figure class="standing {"leader" * leads}">{picture}<figcaption>'
-            f"<header><b>{escape(name)}</b> <strong>{escape(score)}</strong></header>"
-            f"{escape(translated(standing.state))}</figcaption></figure>"
-        )
+        st.html(standing_html(standing, leads, ink(), is_lighter))
         if is_lighter:
             if st.button(_("Run my full model"), f"run full {spec.model.key}"):
                 guarded(analyses.run_comparison, current_workspace())
@@ -137,7 +78,7 @@ def show_details(validations: Sequence[CrossValidation], lighter: Collection[str
     if ranked := [each.validation for each in standings if each.is_ranked]:
         st.header(_("Every model on every fold"))
         scores = {each.spec.model.full_summary: (each.values(first.metric), each.score) for each in ranked}
-        figure = fold_dots(scores, first.metric, finding.baseline_score(first))
+        figure = fold_dots(scores, first.metric, baseline_score(first))
         chart(figure, _("Every model's score on every fold"))
     _show_table(standings)
 
@@ -154,18 +95,7 @@ def _line(standing: Standing) -> list[str]:
 
 def _show_table(standings: Sequence[Standing]) -> None:
     first = standings[0].validation
-    remark = translated(first.projection.remark)
-    st.caption(escaped(_("The pictures show each model on the first fold.") + " " + remark))
-    why(
-        ngettext(
-            "Every model is scored on the same {count:,} fold, with the settings that you last gave it.",
-            "Every model is scored on the same {count:,} folds, with the settings that you last gave it.",
-            len(first.folds),
-        ),
-        finding.baseline_meaning(first),
-        _("A small lead can be luck: other rows might give another winner. The lab tests each lead, fold by fold."),
-        _("The test allows for the rows that folds share, and for the number of models. It never uses the test rows."),
-    )
+    draw_blocks(comparison_notes(first))
     rows = round(fmean(len(fold.held_out) for fold in first.folds))
     header = [
         _("Model"),

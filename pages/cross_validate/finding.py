@@ -1,37 +1,24 @@
 """What the folds found, in plain sentences. Compare words its findings with the same pieces."""
 
 from collections.abc import Sequence
-from html import escape
 
 import numpy as np
 import streamlit as st
 
 from lab.evaluate.formatting import METRICS, format_score
 from lab.experiment.cross_validation import CrossValidation
-from lab.i18n.text import _, joined, mid_sentence, translated
+from lab.i18n.text import _, joined, mid_sentence
+from lab.views.folds import baseline_score, beats_baseline, folds_finding_html
 from pages.shared.messages import escaped
 
 
 def show_finding(headline: str, *more: str) -> None:
-    st.html(f'<p class="folds-finding"><strong>{escape(headline)}</strong> {escape(" ".join(more))}</p>')
+    st.html(folds_finding_html(headline, *more))
 
 
 def show_changes(changes: Sequence[str]) -> None:
     text = _("These results are from earlier settings. You changed: {changes}.", changes=joined(changes, "; "))
     st.warning(escaped(text))
-
-
-def beats_baseline(validation: CrossValidation) -> bool:
-    merit, score, baseline = validation.spec.scorer.merit, validation.score, baseline_score(validation)
-    return score is not None and (baseline is None or merit(score) > merit(baseline))
-
-
-def baseline_score(validation: CrossValidation) -> float | None:
-    return validation.baseline[validation.metric]["mean"]
-
-
-def baseline_meaning(validation: CrossValidation) -> str:
-    return _("The baseline is a guess that uses no features: {guess}.", guess=translated(validation.baseline_name))
 
 
 def headline(validation: CrossValidation, stands_in: bool) -> str:

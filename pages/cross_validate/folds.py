@@ -5,16 +5,15 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from lab.evaluate.formatting import METRICS, format_score
 from lab.experiment.cross_validation import CrossValidation
 from lab.figures.fold_turns import fold_turns, folds_in_a_repeat
 from lab.i18n.templates import render_html
-from lab.i18n.text import _, mid_sentence, ngettext
+from lab.views.folds import fold_cards
 from lab.workspace import analyses
 from lab.workspace.folds import up_to_date
 from pages.cross_validate.details import show_fold
 from pages.shared.component import component
-from pages.shared.display import Card, cards
+from pages.shared.display import cards
 from pages.shared.state import current_workspace
 from pages.shared.tasks import follow
 
@@ -71,18 +70,4 @@ def _chosen_page(validation: CrossValidation) -> range:
 
 
 def summary_cards(validation: CrossValidation) -> None:
-    metric, folds = validation.metric, len(validation.folds)
-    name, score = mid_sentence(METRICS[metric]), format_score(metric, validation.score)
-    own: list[Card]
-    if validation.is_pooled(metric):
-        remark = ngettext("from {count:,} fold", "from the answers of all {count:,} folds together", folds)
-        own = [("validation", _("Pooled {measure}", measure=name), score, remark)]
-    else:
-        remark = ngettext("over {count:,} fold", "over {count:,} folds", folds)
-        spread = format_score(metric, validation.summary[metric]["sd"])
-        own = [
-            ("validation", _("Mean {measure}", measure=name), score, remark),
-            ("validation", _("Standard deviation"), spread, _("how much folds differ, not a confidence interval")),
-        ]
-    baseline = format_score(metric, validation.baseline[metric]["mean"])
-    cards([*own, ("truth", _("Baseline"), baseline, validation.baseline_name)])
+    cards(fold_cards(validation))

@@ -5,6 +5,7 @@ import streamlit as st
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.spec import changed_settings
 from lab.i18n.text import _, ngettext
+from lab.views.folds import baseline_meaning
 from lab.workspace import analyses, folds
 from pages.cross_validate import finding
 from pages.cross_validate.details import show_all_folds
@@ -24,7 +25,7 @@ def show_finding(validation: CrossValidation) -> None:
     why(
         _("The rows are cut into equal groups, called folds. Each fold is held out once, while a new model learns."),
         _("So the score uses many more rows than one split does, and depends less on luck."),
-        finding.baseline_meaning(validation),
+        baseline_meaning(validation),
         _("The test rows are never used here. Cross-validation measures overfitting, but it does not prevent it."),
     )
 

@@ -1,31 +1,35 @@
 """The Evaluate page for classification."""
 
-import numpy as np
 import streamlit as st
 
 from lab.evaluate.formatting import METRICS, format_score
-from lab.evaluate.metrics import confusion_matrix, macro_average, per_class
+from lab.evaluate.metrics import macro_average, per_class
 from lab.evaluate.scoring import ONE_CLASS
 from lab.experiment.result import Result
-from lab.figures.colours import INK, MISTAKE
 from lab.figures.scores import cell_name, confusion
 from lab.i18n.text import _, translated
+from lab.views.scores import (
+    Cell,
+    add_decisions,
+    confusion_counts,
+    decision_cards,
+    other_cards,
+    rows_in,
+)
 from pages.evaluate.boundary import ZoomableMap, choose_axes
 from pages.evaluate.curves import show_curves
 from pages.evaluate.mistakes import show_answers
-from pages.evaluate.summary import headline_cards, picture_columns, scope_of
+from pages.evaluate.summary import picture_columns
 from pages.evaluate.threshold import has_threshold, show_threshold
 from pages.shared.chart import chart, nearest
-from pages.shared.display import Card, cards, table
+from pages.shared.display import cards, table
 from pages.shared.messages import escaped
 from pages.shared.state import bound, change_settings, current_project, selectbox
-
-Cell = tuple[int, int]  # actual class, predicted class
 
 
 def show_decisions(result: Result, part: str) -> None:
     """For a lesson, whose text speaks of more scores and of the confusion matrix."""
-    cards([*headline_cards(result, part), *_other_cards(result, part, "accuracy", *ONE_CLASS)])
+    cards(decision_cards(result, part))
     show_class_pictures(result, part, in_lesson=True)
     choose_axes(result)
     if result.spec.dataset.columns or result.spec.dataset.medium:
@@ -45,12 +49,8 @@ def show_class_pictures(result: Result, part: str, moving: bool = False, in_less
         else:
             _matrix(result, part)
     with left:
-        rows, classes, cell = result.spec.rows(part), result.spec.dataset.classes, _chosen_cell(result)
         drawing = ZoomableMap(result, moving, tall=not in_lesson)
-        drawing.rows(rows, _labels(result, part))
-        name = cell_name(classes[cell[0]], classes[cell[1]]) if cell else _("mistakes")
-        drawing.ring(rows, _ringed(result, part), name, INK if cell and cell[0] == cell[1] else MISTAKE)
-        drawing.show(_("The predicted classes and the boundary, with rings around the mistakes"), len(rows))
+        drawing.show(add_decisions(drawing, result, part, _chosen_cell(result)), len(result.spec.rows(part)))
 
 
 def show_class_details(result: Result, part: str) -> None:
@@ -58,20 +58,12 @@ def show_class_details(result: Result, part: str) -> None:
         if _chosen_cell(result):
             _ringed_rows(result, part, explain=True)
     with st.expander(_("More scores")):
-        cards(_other_cards(result, part, "accuracy", "loss", *ONE_CLASS))
+        cards(other_cards(result, part, "accuracy", "loss", *ONE_CLASS))
         _class_table(result, part)
         choose_positive_class(result, part)
     with st.expander(_("Curves over all thresholds"), key="threshold curves", on_change="rerun") as fold:
         if fold.open:
             show_curves(result, part)
-
-
-def _labels(result: Result, part: str) -> np.ndarray:
-    return result.spec.decision.labels(result.outputs(part))
-
-
-def _counts(result: Result, part: str) -> np.ndarray:
-    return confusion_matrix(result.spec.rows(part).targets, _labels(result, part), len(result.spec.dataset.classes))
 
 
 def _cell_key(result: Result) -> str:
@@ -83,30 +75,14 @@ def _chosen_cell(result: Result) -> Cell | None:
     return divmod(number, len(result.spec.dataset.classes)) if number >= 0 else None
 
 
-def _ringed(result: Result, part: str) -> np.ndarray:
-    targets, labels, cell = result.spec.rows(part).targets, _labels(result, part), _chosen_cell(result)
-    return np.flatnonzero((targets == cell[0]) & (labels == cell[1]) if cell else targets != labels)
-
-
 def _ringed_rows(result: Result, part: str, explain: bool) -> None:
-    cell, ringed = _chosen_cell(result), _ringed(result, part)
+    cell = _chosen_cell(result)
+    ringed = rows_in(result, part, cell)
     if len(ringed):
         title = _("The rows with a ring") if cell else _("The rows that it got wrong")
         with st.expander(title, bool(result.spec.dataset.medium), key="ringed rows", on_change="rerun") as fold:
             if fold.open:
                 show_answers(result, part, ringed, cell or "mistakes", explain)
-
-
-def _other_cards(result: Result, part: str, *metrics: str) -> list[Card]:
-    spec, scores, baseline = result.spec, result.scores(part), result.baseline(part)
-
-    def remark(metric: str) -> str:
-        if metric == "loss" and not spec.loss:
-            return _("this model gives no probabilities")
-        return scope_of(result, metric) or _("baseline {score}", score=format_score(metric, baseline[metric]))
-
-    others = [metric for metric in metrics if metric != spec.metric]
-    return [(part, METRICS[metric], format_score(metric, scores[metric]), remark(metric)) for metric in others]
 
 
 def _matrix(result: Result, part: str) -> None:
@@ -120,7 +96,7 @@ def _matrix(result: Result, part: str) -> None:
 
     names = {-1: _("All mistakes")}
     names |= enumerate(translated(cell_name(actual, said)) for actual in classes for said in classes)
-    chart(confusion(_counts(result, part), classes, cell), _("The confusion matrix"), clicked)
+    chart(confusion(confusion_counts(result, part), classes, cell), _("The confusion matrix"), clicked)
     with st.container(key="aside-cell"):
         st.selectbox(_("Put rings around (or click a cell)"), names, format_func=names.__getitem__, key=key)
 
@@ -142,7 +118,7 @@ def choose_positive_class(result: Result, part: str) -> None:
 
 
 def _class_table(result: Result, part: str) -> None:
-    matrix = _counts(result, part)
+    matrix = confusion_counts(result, part)
     scores = per_class(matrix)
     lines = [
         [name, f"{matrix[label].sum():,}", *(format_score(metric, each[label]) for metric, each in scores.items())]

@@ -2,14 +2,16 @@
 
 import streamlit as st
 
-from lab.evaluate.formatting import METRICS, format_interval, format_score
-from lab.evaluate.intervals import regression_intervals
 from lab.experiment.result import Result
-from lab.figures.scores import predicted_against_actual
-from lab.i18n.text import _, joined
+from lab.i18n.text import _
+from lab.views.scores import (
+    add_amounts,
+    amount_cards,
+    amounts_chart,
+)
 from pages.evaluate.boundary import ZoomableMap, choose_axes
 from pages.evaluate.summary import picture_columns
-from pages.shared.chart import chart
+from pages.shared.blocks import draw_blocks
 from pages.shared.display import cards
 
 
@@ -21,17 +23,12 @@ def show_amounts(result: Result, part: str) -> None:
 
 
 def show_amount_pictures(result: Result, part: str, moving: bool = False, in_lesson: bool = False) -> None:
-    rows, outputs = result.spec.rows(part), result.outputs(part)
     left, right = picture_columns(result, part, summary=not in_lesson)
     with left:
         drawing = ZoomableMap(result, moving, tall=not in_lesson)
-        if (surface := drawing.model_surface) and not surface.projection.remark:
-            drawing.misses(rows, outputs, surface)
-        drawing.rows(rows, part=part)
-        drawing.show(_("The model, the rows, and how far it misses each row"), len(rows))
+        drawing.show(add_amounts(drawing, result, part, drawing.model_surface), len(result.spec.rows(part)))
     with right:
-        figure = predicted_against_actual(outputs, rows.targets, result.spec.dataset.target, part)
-        chart(figure, _("Predicted against actual amounts"))
+        draw_blocks([amounts_chart(result, part)])
         with st.container(key="aside-diagonal"):
             st.caption(_("The closer a dot is to the line, the better the prediction."))
 
@@ -42,15 +39,7 @@ def show_amount_details(result: Result, part: str) -> None:
 
 
 def _scores(result: Result, part: str) -> None:
-    spec, scores, baseline = result.spec, result.scores(part), result.baseline(part)
-    intervals = regression_intervals(result.outputs(part), spec.rows(part).targets, spec.groups(part))
-
-    def remark(metric: str) -> str:
-        likely = format_interval(metric, intervals[metric]) if metric in intervals else ""
-        return joined([likely, _("baseline {score}", score=format_score(metric, baseline[metric]))], " · ")
-
-    chosen_first = dict.fromkeys((spec.metric, "r2", "mae", "rmse"))
-    cards((part, METRICS[metric], format_score(metric, scores[metric]), remark(metric)) for metric in chosen_first)
+    cards(amount_cards(result, part))
     meanings = (
         _("**R²** is 1 for a perfect model. It is 0 for a model that always says the mean of these rows."),
         _("**MAE** is the average miss. **RMSE** is similar, but big misses count for more."),

@@ -5,16 +5,16 @@ from functools import partial
 
 import streamlit as st
 
-from lab.evaluate.gaps import FEWEST_UNITS
 from lab.evaluate.subgroups import Gap, Subgroups
 from lab.experiment.result import Result
-from lab.experiment.subgroups import MOST_COLUMNS, column_finding, subgroup_columns, subgroups_of
+from lab.experiment.subgroups import column_finding, subgroups_of
 from lab.figures.subgroups import Panel, panels, subgroup_bars
-from lab.i18n.text import _, ngettext
+from lab.i18n.text import _, translated
 from lab.notices import listed, short_names
+from lab.views.subgroups import NOTHING_TO_COMPARE, reasons_html
 from lab.workspace.tasks import BackgroundTask
 from pages.evaluate.summary import show_finding
-from pages.shared.display import table, why
+from pages.shared.display import table
 from pages.shared.messages import escaped
 from pages.shared.state import bound, current_workspace, selectbox
 from pages.shared.tasks import follow
@@ -31,7 +31,7 @@ def show_subgroups(result: Result, part: str, column: str = "") -> None:
     if not (subgroups := task.value):
         return
     if not subgroups.groupings or (column and column not in subgroups.groupings):
-        st.info(_("There is nothing to compare. That needs a model with scores, and rows in two groups or more."))
+        st.info(translated(NOTHING_TO_COMPARE))
         return
     gaps = subgroups.gaps()
     with st.container(key="subgroups-top", horizontal=True, vertical_alignment="center"):
@@ -50,7 +50,7 @@ def show_subgroups(result: Result, part: str, column: str = "") -> None:
         with st.container(key="aside-subgroups", gap="xsmall"):
             if not fixed:
                 st.markdown(escaped(_elsewhere(subgroups, gaps, column)))
-            _reasons(result, subgroups)
+            st.html(reasons_html(result, subgroups))
             with st.expander(_("The numbers of each group"), key="subgroup numbers", on_change="rerun") as fold:
                 if fold.open:
                     _numbers(drawing.value, column)
@@ -74,33 +74,6 @@ def _elsewhere(subgroups: Subgroups, gaps: list[Gap], column: str) -> str:
     if others := dict.fromkeys(gap.grouping.column for gap in gaps if gap.grouping.column != column):
         return _("Other columns with a clear gap: {columns}.", columns=listed(others))
     return _("The lab found no clear gap in any other column.") * (len(subgroups.groupings) > 1)
-
-
-def _reasons(result: Result, subgroups: Subgroups) -> None:
-    spec = result.spec
-    threshold = spec.format_threshold(spec.decision.threshold)
-    why(
-        _("Each group is compared with all other rows. It is marked 'Worse' only if luck rarely makes such a gap."),
-        ngettext(
-            "The lab made {count:,} comparison. If no gap is real, the chance of any mark is at most 1 in 20.",
-            "The lab made {count:,} comparisons, over all columns. The more it makes, the larger a gap must be "
-            "(the Bonferroni correction). If no gap is real, the chance of any mark is at most 1 in 20.",
-            subgroups.comparisons,
-        ),
-        _("It looked at only {most} columns, with categories first.", most=MOST_COLUMNS)
-        * (len(subgroup_columns(spec)) > MOST_COLUMNS),
-        _("A group without a mark may still do worse. A wide range means that you need more rows of that group."),
-        _("A group is compared only if it has {fewest} rows or more that count for that score.", fewest=FEWEST_UNITS),
-        _("Rows that belong together, such as those of one person, count as one as far as their results are alike.")
-        * (subgroups.measures[0].predictions.units is not None),
-        _("The threshold is {threshold} for every group.", threshold=threshold) * (len(spec.dataset.classes) == 2),
-        _("A feature that the model relies on nearly always shows a gap. It misses most where the class is rare.")
-        * bool(spec.dataset.classes),
-        _(
-            "A gap does not say why it is there. Some rows are harder than others. "
-            "If the groups are people, ask who is harmed by each kind of mistake."
-        ),
-    )
 
 
 def _numbers(drawn: list[Panel], column: str) -> None:

@@ -5,12 +5,14 @@ from html import escape
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from lab.evaluate.formatting import METRICS, format_interval, format_score
-from lab.evaluate.scoring import ONE_CLASS
+from lab.evaluate.formatting import format_score
 from lab.experiment.result import Result
-from lab.i18n.text import _, joined, msg, ngettext, translated
+from lab.i18n.text import _, ngettext, translated
 from lab.notices import shortened
-from pages.shared.display import Card, cards
+from lab.views.scores import (
+    headline_cards,
+)
+from pages.shared.display import cards
 
 
 def picture_columns(result: Result, part: str, summary: bool) -> tuple[DeltaGenerator, DeltaGenerator]:
@@ -52,23 +54,3 @@ def _finding(result: Result, part: str) -> str:
         len(targets),
         right=right.sum(),
     )
-
-
-def scope_of(result: Result, metric: str) -> str:
-    """Which class a score speaks of, if it is not about all rows."""
-    classes = result.spec.dataset.classes
-    if metric not in ONE_CLASS:
-        return ""
-    if len(classes) == 2:
-        return msg("for '{name}'", name=shortened(classes[result.spec.decision.positive]))
-    return msg("average over the classes")
-
-
-def headline_cards(result: Result, part: str) -> list[Card]:
-    """The chosen score with its interval, and its baseline."""
-    spec, metric, interval = result.spec, result.spec.metric, result.interval(part)
-    remark = joined([scope_of(result, metric), format_interval(metric, interval) if interval else ""], ", ")
-    return [
-        (part, METRICS[metric], format_score(metric, result.headline(part)), remark),
-        ("truth", _("Baseline"), format_score(metric, result.baseline(part)[metric]), spec.baseline_name),
-    ]

@@ -2,15 +2,15 @@
 
 from functools import cache
 
-import numpy as np
 import streamlit as st
 
 from lab.experiment.result import Result
-from lab.figures.colours import class_colour
-from lab.figures.histogram import score_histogram
 from lab.i18n.text import _
-from lab.notices import short_names
 from lab.paths import ASSETS
+from lab.views.scores import (
+    can_move_threshold,
+    histogram_data,
+)
 from lab.workspace import analyses
 from pages.shared.component import component
 from pages.shared.messages import escaped
@@ -26,9 +26,7 @@ def _html() -> str:
 
 
 def has_threshold(result: Result, part: str) -> bool:
-    two_classes = len(result.spec.dataset.classes) == 2
-    hidden = current_project().locks.hides("scoring", "threshold")
-    return two_classes and not hidden and bool(np.isfinite(result.outputs(part)).all())
+    return can_move_threshold(result, part) and not current_project().locks.hides("scoring", "threshold")
 
 
 def show_threshold(result: Result, part: str) -> None:
@@ -54,33 +52,9 @@ def show_threshold(result: Result, part: str) -> None:
 
 
 def _histogram(result: Result, part: str, fixed: bool) -> None:
-    spec, margins = result.spec, not result.spec.model.gives_probabilities
-    found = score_histogram(result.outputs(part), spec.rows(part).targets, spec.decision, margins)
-    sides, names = (spec.decision.positive, 1 - spec.decision.positive), short_names(spec.dataset.classes, 22)
-    positive, negative = (names[spec.dataset.classes[side]] for side in sides)
-
     def moved() -> None:
         if isinstance(threshold := st.session_state[_KEY].get("threshold"), int | float) and not fixed:
             change_settings("scoring", {"threshold": threshold})
 
-    data = {
-        "bars": found.bars.tolist(),
-        "colours": [class_colour(side) for side in sides],
-        "threshold": spec.decision.threshold,
-        "thresholds": found.thresholds.tolist(),
-        "places": found.places.round(5).tolist(),
-        "labels": [spec.format_threshold(each) for each in found.thresholds],
-        "misses": found.misses.tolist(),
-        "alarms": found.false_alarms.tolist(),
-        "fixed": fixed,
-        "name": _("Threshold on the decision value") if margins else _("Threshold"),
-        "words": {
-            "missed": _("Misses"),
-            "alarmed": _("False alarms"),
-            "positive": _("Rows that really are '{name}'", name=positive),
-            "negative": _("Rows that really are '{name}'", name=negative),
-            "low": _("← The model says '{name}'", name=negative),
-            "high": _("The model says '{name}' →", name=positive),
-        },
-    }
+    data = histogram_data(result, part, fixed)
     component("threshold", html=_html())(key=_KEY, data=data, on_threshold_change=moved)

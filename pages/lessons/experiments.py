@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from lab.experiment.result import Result
-from lab.figures.colours import PARTS
-from lab.figures.maps import Map
 from lab.i18n.text import _
 from lab.lessons import own_rule
 from lab.lessons.lesson import Step
 from lab.lessons.shortcut import swapped_check
 from lab.notices import percent
+from lab.views.rows import preview_of
 from lab.workspace import analyses
 from lab.workspace.workspace import Workspace
 from pages.compare.standings import show_standings
@@ -25,14 +23,13 @@ from pages.lessons.cure import show_cure
 from pages.overfitting.instruments import show_instrument
 from pages.overfitting.truth import show_truth
 from pages.predict.forms import ask_about
-from pages.shared.chart import chart
+from pages.shared.blocks import draw_blocks
 from pages.shared.display import cards
-from pages.shared.examples import picture_tiles
 from pages.shared.feature_vector import what_the_model_sees
 from pages.shared.fooling import show_check
 from pages.shared.live_view import live_view
 from pages.shared.messages import escaped, show_notices
-from pages.shared.result import shown_result, training_rows
+from pages.shared.result import shown_result
 from pages.shared.state import current_project, current_workspace, guarded
 from pages.shared.tasks import follow
 from pages.split.parts import show_parts
@@ -40,15 +37,8 @@ from pages.train.loss_explorer import explore_losses
 
 
 def preview() -> None:
-    """The training rows, to look at while guessing."""
-    spec = current_workspace().spec
-    rows = spec.rows("training")
-    if spec.dataset.picture:
-        picture_tiles(
-            spec.dataset, rows.take(np.arange(min(16, len(rows)))), [spec.dataset.classes[t] for t in rows.targets[:16]]
-        )
-    else:
-        training_rows()
+    workspace = current_workspace()
+    draw_blocks([preview_of(workspace.spec, workspace.projection(workspace.spec))])
 
 
 @st.fragment
@@ -62,19 +52,14 @@ def _rule() -> None:
             column.select_slider(
                 escaped(_("Sides of your rectangle: {feature}", feature=name)),
                 stops,
-                (stops[20], stops[30]),
+                (stops[own_rule.START[0]], stops[own_rule.START[1]]),
                 "{:.3f}".format,
             )
         )
     (left, right), (bottom, top) = box
     accuracy = own_rule.accuracy_of(spec, (left, bottom, right, top))
     cards([("training", _("Your rule gets right"), percent(accuracy), "")])
-    drawing = Map(spec.dataset, projection, 380)
-    drawing.rows(spec.rows("training"))
-    drawing.figure.add_shape(
-        type="rect", x0=left, x1=right, y0=bottom, y1=top, line={"color": PARTS["training"], "width": 4}
-    )
-    chart(drawing.figure, _("The labelled points and your rectangle"))
+    draw_blocks([own_rule.rule_map(spec, projection, (left, bottom, right, top))])
 
 
 def _train() -> None:

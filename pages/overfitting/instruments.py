@@ -2,32 +2,34 @@
 
 import time
 from collections.abc import Mapping
-from html import escape
 
 import streamlit as st
 
 from lab.experiment.spec import Spec
 from lab.figures.instruments import picture_of
-from lab.figures.miniatures import miniature
 from lab.i18n.text import _, translated
-from lab.instruments.bias_variance import BiasVariance, Refits
+from lab.instruments.bias_variance import BiasVariance
 from lab.instruments.complexity import FITS, Complexity, Sweep
-from lab.instruments.distribution_shift import DistributionShift, OtherHalf
+from lab.instruments.distribution_shift import DistributionShift
 from lab.instruments.instrument import Instrument
 from lab.instruments.recognition import GROUPED_EXAMPLE, Recognition
 from lab.project.project import Project
 from lab.screening.wording import as_found
+from lab.views.blocks import (
+    finding_html,
+)
+from lab.views.instruments import analysis_notes, chart_description, fit_tile, slice_notes
 from lab.workspace import analyses
+from pages.shared.blocks import draw_blocks
 from pages.shared.chart import chart, nearest
 from pages.shared.controls import controls, model_picker, view_controls
-from pages.shared.display import ink, why
+from pages.shared.display import ink
 from pages.shared.messages import errors_shown, escaped
 from pages.shared.scoring import score_picker
 from pages.shared.state import bound, change, change_settings, current_workspace, selectbox
 from pages.shared.tasks import follow
 
 _SECONDS_FOR_A_FIRST_RESULT = 0.9
-_MOST_CROSSES = 200
 
 
 def instrument_page(instrument: Instrument) -> None:
@@ -56,7 +58,7 @@ def instrument_page(instrument: Instrument) -> None:
 
 
 def show_finding(sentence: str) -> None:
-    st.html(f'<p class="instrument-finding">{escape(translated(sentence))}</p>')
+    st.html(finding_html(sentence))
 
 
 def show_instrument(instrument: Instrument, example: Spec | None = None) -> None:
@@ -74,21 +76,14 @@ def show_instrument(instrument: Instrument, example: Spec | None = None) -> None
         with st.container():
             if analysis.complete:
                 show_finding(analysis.sentence)
-        finding = analysis.sentence if analysis.complete else _("The results so far.")
-        alt = _("{instrument}: {finding}", instrument=instrument.title, finding=finding)
+        alt = chart_description(instrument, analysis)
         if isinstance(analysis, Sweep) and analysis.complete:
             _adoptable(analysis, alt)
         else:
             chart(picture_of(analysis), alt)
 
     follow(task, _("Training the models"), draw, again=_("Start again"))
-    if isinstance(analysis, Refits | OtherHalf) and analysis.projection.remark:
-        st.caption(escaped(analysis.projection.remark))
-    name = analysis.spec.model_name()
-    if analysis.stands_in:
-        st.caption(escaped(_("Your model is slow to train, so a smaller one is used here: {model}.", model=name)))
-    if analysis.complete:
-        why(*analysis.details, _("The model: {model}. The test rows are not used.", model=name))
+    draw_blocks(analysis_notes(analysis))
 
 
 def _adoptable(sweep: Sweep, alt: str) -> None:
@@ -103,33 +98,12 @@ def _adoptable(sweep: Sweep, alt: str) -> None:
     chart(picture_of(sweep), alt, clicked)
     for column, (fit, places) in zip(st.columns(len(FITS)), sweep.chosen.items(), strict=False):
         with column, st.container(gap="xxsmall", key=f"aside-fit-{fit}"):
-            training, held = map(sweep.format, sweep.means[places])
-            scores = _("Training {training}, validation {validation}", training=training, validation=held)
-            caption = f"<b>{escape(translated(FITS[fit]))}</b><br>{escape(scores)}"
-            picture = _picture(sweep, fit)
-            st.html(f'<div class="tiles one"><figure>{picture}<figcaption>{caption}</figcaption></figure></div>')
+            st.html(fit_tile(sweep, fit, ink()))
             in_use, setting = workspace.spec.model == sweep.model_at(places), sweep.label(places)
             label = _("{setting} is in use", setting=setting) if in_use else _("Use {setting}", setting=setting)
             icon = ":material/check:" if in_use else None
             st.button(escaped(label), f"adopt {fit}", on_click=adopt, args=(places,), icon=icon)
-    if sweep.projection.remark and sweep.projection.has_surface:
-        notes = [
-            _("These pictures are slices, so two different models can look the same."),
-            _("A red cross is a validation row that the model gets wrong, in one fold.") if sweep.classifies else "",
-            translated(sweep.projection.remark),
-        ]
-        st.caption(escaped(" ".join(filter(None, notes))))
-
-
-def _picture(sweep: Sweep, fit: str) -> str:
-    """A slice may hide how two models differ, so it also shows their mistakes."""
-    if not (surface := sweep.surface(fit)):
-        return ""
-    rows, fold, crossed = sweep.folded.rows, sweep.folded.folds[0], None
-    if sweep.projection.remark and sweep.classifies:
-        crossed = rows.take(fold.held_out[sweep.mistakes(fit)][:_MOST_CROSSES])
-    address = miniature(sweep.spec.dataset, surface.projection, rows.take(fold.train), surface, 420, ink(), crossed)
-    return f'<img src="{address}" alt="{escape(_("What this model predicts"))}">'
+    draw_blocks(slice_notes(sweep))
 
 
 def instrument_controls(instrument: Instrument) -> None:

@@ -1,36 +1,17 @@
 """The model against the true rule."""
 
-import numpy as np
 import streamlit as st
 
-from lab.data.curves import Curve
-from lab.data.generated import FRESH_POINTS, Generated, Pattern
-from lab.evaluate.formatting import PART_NAMES, score_in_prose
+from lab.data.generated import Generated
 from lab.experiment.result import Result
-from lab.figures.colours import INK
-from lab.figures.instruments import Estimate, estimates_against_truth
-from lab.figures.maps import Map, disagreement_pixels
-from lab.i18n.text import _, msg, ngettext
+from lab.i18n.text import _
 from lab.instruments.flexibility import EXAMPLE
-from lab.instruments.instrument import Findings
-from lab.instruments.truth import (
-    TRUTH_NODES,
-    against_truth,
-    memorised,
-    mislabelled,
-    plainly_scored,
-    rule_on,
-    wrong_nodes,
-)
+from lab.views.truth import truth_view
 from lab.workspace import analyses
-from pages.overfitting.instruments import show_finding
-from pages.shared.chart import chart
-from pages.shared.display import why
+from pages.shared.blocks import draw_blocks
 from pages.shared.result import follow_model
-from pages.shared.state import current_project, current_workspace, guarded
+from pages.shared.state import current_workspace, guarded
 from pages.shared.tasks import follow
-
-_NEVER_KNOWN = msg("A real project never has the true rule. It only has estimates.")
 
 
 def truth_page() -> None:
@@ -62,96 +43,7 @@ def _own_truth(result: Result, is_training: bool) -> None:
 
 
 def show_truth(result: Result) -> None:
-    result = plainly_scored(result)
-    spec = result.spec
+    workspace = current_workspace()
     with st.spinner(_("Asking the model about fresh points…")):
-        found = against_truth(result, current_workspace().projection(spec))
-    show_finding(
-        _(
-            "On fresh points, the model scores {truth}. The best possible score is {best}.",
-            truth=score_in_prose(spec.metric, found["truth"]),
-            best=score_in_prose(spec.metric, found["best_possible"]),
-        )
-    )
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        _map(result, found)
-    with right:
-        figure = estimates_against_truth(_estimates(result, found), found["best_possible"], spec.metric)
-        chart(figure, _("Each estimate beside the true score"))
-    land = "land" in found and _(
-        "The model takes {invented:,.0f} km² of sea for land. It misses {drowned:,.0f} of the {land:,.0f} km² of land.",
-        invented=found["invented"],
-        drowned=found["drowned"],
-        land=found["land"],
-    )
-    why(
-        _(
-            "The lab made this data, so it knows the true rule. It asked the model about {points:,} fresh points. "
-            "If the data has noise, even the true rule gets some of them wrong.",
-            points=FRESH_POINTS,
-        ),
-        land or "",
-        _("The bar through a score shows where the true score probably is (a 95% interval)."),
-        _NEVER_KNOWN,
-    )
-
-
-def _estimates(result: Result, found: Findings) -> list[Estimate]:
-    project, spec = current_project(), result.spec
-
-    def of(part: str) -> Estimate:
-        return PART_NAMES[part], part, result.headline(part), None if part == "training" else result.interval(part)
-
-    estimates = [of(part) for part in ("training", "validation") if spec.rows(part)]
-    if (folds := project.folds_of(result.refit_spec)) and (mean := folds.summary[spec.metric]["mean"]) is not None:
-        estimates.append((_("Cross-validation"), "validation", mean, None))
-    if project.opening(spec, result.step):
-        estimates.append(of("test"))
-    return [*estimates, (PART_NAMES["truth"], "truth", found["truth"], None)]
-
-
-def _map(result: Result, found: Findings) -> None:
-    spec, projection, training = result.spec, current_workspace().projection(result.spec), result.spec.rows("training")
-    surface, drawing, data = result.surface(projection, TRUTH_NODES), Map(spec.dataset, projection, 380), spec.data
-    assert surface
-    if projection.is_curve:
-        drawing.rows(training)
-        drawing.surface(surface)
-        truth = rule_on(data, surface)[0] if isinstance(data, Curve) else []
-        across = projection.grid(len(truth), 1)[0, :, 0]
-        drawing.figure.add_scatter(
-            **{"x": np.append(across, across[::-1]), "y": np.append(surface.values[0, :, 0], truth[::-1])},
-            **{"fill": "toself", "fillcolor": "rgba(224,36,36,0.3)", "mode": "none", "name": _("wrong")},
-        )
-        caption = _("Red is the gap between the model and the true curve.")
-    elif isinstance(data, Pattern):
-        wrong = wrong_nodes(data, surface)
-        drowned = wrong & (surface.labels == 0) & ("land" in found)
-        drawing.image(disagreement_pixels(0.7 * (wrong & ~drowned), 1), projection)
-        caption = _("Red is where the model differs from the true rule.")
-        if "land" in found:
-            drawing.image(disagreement_pixels(0.9 * drowned, 1, (43, 123, 208)), projection)
-            caption = _("Red is sea that the model takes for land. Blue is land that it takes for sea.")
-    else:
-        assert isinstance(data, Curve)
-        misses = abs(surface.values[..., 0] - rule_on(data, surface))
-        drawing.image(disagreement_pixels(misses, misses.max()), projection)
-        caption = _("The darkest red is where the model misses the true height by {miss:.2g}.", miss=misses.max())
-    if "mislabelled" in found:
-        rows = mislabelled(data, training)
-        learned = memorised(result, rows)
-        drawing.marks(
-            projection.place(training.take(rows[~learned])), _("wrong label, ignored"), symbol="circle-open", color=INK
-        )
-        drawing.marks(
-            projection.place(training.take(rows[learned])), _("wrong label, memorised"), symbol="x", size=6.5, color=INK
-        )
-        caption += " " + ngettext(
-            "The model has memorised {memorised:,} of {count:,} wrong label.",
-            "The model has memorised {memorised:,} of {count:,} wrong labels.",
-            int(found["mislabelled"]),
-            memorised=found["memorised"],
-        )
-    chart(drawing.figure, _("Where the model is wrong"))
-    st.caption(caption)
+        blocks = list(truth_view(result, workspace.project, workspace.projection(result.spec)))
+    draw_blocks(blocks)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from html import escape
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -11,10 +10,17 @@ import streamlit as st
 
 from lab.columns.values import as_text
 from lab.columns.writing import as_csv
-from lab.figures.colours import INK, PARTS
+from lab.figures.colours import INK
 from lab.i18n.language import in_current_language
 from lab.i18n.text import _, joined, translated
 from lab.notices import short_names, shortened
+from lab.views.blocks import (
+    Card,
+    cards_html,
+    strip_html,
+    table_html,
+    why_html,
+)
 from lab.workspace import reading
 from lab.workspace.undo import described
 from pages.shared.component import place_of
@@ -25,7 +31,6 @@ from pages.shared.tasks import follow
 
 T = TypeVar("T")
 _ITEMS_ON_A_PAGE, _MOST_COLUMNS = 10, 30
-Card = tuple[str, str, str, str]  # the part whose colour it takes, a name, a value and a remark
 
 
 def heading(undo: Callable[[], None] | None = None) -> None:
@@ -85,8 +90,7 @@ def undo_buttons(undo: Callable[[], None] | None = None) -> None:
 
 def why(*paragraphs: str) -> None:
     """The reasons and numbers behind a finding, folded away. The text is plain."""
-    body = "".join(f"<p>{escape(translated(text))}</p>" for text in paragraphs if text)
-    st.html(f'<details class="why aside"><summary>{escape(_("Why?"))}</summary>{body}</details>')
+    st.html(why_html(*paragraphs))
 
 
 def ink() -> str:
@@ -95,12 +99,7 @@ def ink() -> str:
 
 
 def cards(items: Iterable[Card]) -> None:
-    pieces = (
-        f'<div class="card" style="border-color: {PARTS[part]}">{escape(translated(name))}'
-        f"<strong>{escape(translated(value))}</strong><small>{escape(translated(remark))}</small></div>"
-        for part, name, value, remark in items
-    )
-    st.html(f'<div class="cards">{"".join(pieces)}</div>')
+    st.html(cards_html(items))
 
 
 def table(
@@ -124,13 +123,9 @@ def table(
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]], csv: Callable[[], bytes]) -> None:
-    def line(cells: Sequence[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
-
-    body = "".join(line(row, "td") for row in rows)
     box = st.container(gap=None, horizontal_alignment="right")
     with box:
-        st.html(f'<div class="sheet" tabindex="0"><table><thead>{line(header, "th")}</thead>{body}</table></div>')
+        st.html(table_html(header, rows))
         key = f"csv {place_of(box)}"
         look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"}
         st.download_button("CSV", csv, "table.csv", "text/csv", key, on_click="ignore", **look)
@@ -164,7 +159,7 @@ def paged(items: list[T], name: str) -> list[T]:
 
 
 def strip_image(address: str, alt: str) -> None:
-    st.html(f'<img class="strip" src="{address}" alt="{escape(translated(alt))}">')
+    st.html(strip_html(address, alt))
 
 
 def confirmed(label: str, warning: str, answer: str, action: Callable[[], object], key: str) -> None:

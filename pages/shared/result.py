@@ -6,11 +6,11 @@ from collections.abc import Callable
 import streamlit as st
 
 from lab.experiment.result import Result
-from lab.figures.maps import Map
 from lab.i18n.text import _, joined, mid_sentence
+from lab.views.rows import training_map
 from lab.workspace.state import State
 from lab.workspace.workspace import Workspace
-from pages.shared.chart import chart
+from pages.shared.blocks import draw_blocks
 from pages.shared.component import component
 from pages.shared.messages import escaped, show_notices
 from pages.shared.state import current_workspace, guarded
@@ -123,9 +123,7 @@ def _show_no_model(workspace: Workspace) -> None:
 
 def training_rows() -> None:
     workspace = current_workspace()
-    drawing = Map(workspace.spec.dataset, workspace.projection(workspace.spec), 400)
-    drawing.rows(workspace.spec.rows("training"))
-    chart(drawing.figure, _("The training rows"))
+    draw_blocks([training_map(workspace.spec, workspace.projection(workspace.spec))])
 
 
 def training_progress(workspace: Workspace) -> None:

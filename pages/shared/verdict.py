@@ -6,10 +6,10 @@ import streamlit as st
 
 from lab.experiment.result import Result
 from lab.figures.gap import gap_picture
-from lab.i18n.text import _, mid_sentence, translated
+from lab.i18n.text import _, translated
 from lab.instruments.remedy import Remedy
-from lab.instruments.verdict import Verdict
 from lab.project.project import Project
+from lab.views.verdict import verdict_html
 from lab.workspace import analyses
 from pages.shared.display import why
 from pages.shared.messages import escaped
@@ -32,7 +32,7 @@ def show_verdict(result: Result, offer_remedies: bool = True, without: str = "")
 
     with st.container(key="verdict", gap="xsmall"):
         with st.container(key="verdict-row", horizontal=True, vertical_alignment="center"):
-            st.html(_headline(verdict))
+            st.html(verdict_html(verdict))
             if tried:  # in the button's place, as the row may be the last thing on the screen
                 with st.container(key="trial"):
                     show_remedy(result, tried)
@@ -47,12 +47,6 @@ def show_verdict(result: Result, offer_remedies: bool = True, without: str = "")
                     st.markdown(_("You can also try:"), width="content")
                     for remedy in others:
                         offer(remedy, remedy.description)
-
-
-def _headline(verdict: Verdict) -> str:
-    name = _("Verdict: {finding}", finding=mid_sentence(verdict.title))
-    mood = "good" if verdict.kind == "fine" else verdict.level
-    return f'<p class="verdict {mood}"><small>{escape(name)}</small> <b>{escape(translated(verdict.headline))}</b></p>'
 
 
 def show_remedy(result: Result, remedy: Remedy, keepable: bool = True) -> None:

@@ -14,9 +14,9 @@ from lab.experiment.spec import Spec
 from lab.experiment.vector import feature_vector
 from lab.i18n.text import _, joined, translated
 from lab.pretrained import status
+from lab.views.rows import example_beside, numbers_picture
 from lab.workspace.studio import OTHER_FEATURES, with_other_features
 from pages.shared.display import why
-from pages.shared.feature_vector import example_beside, numbers_picture
 from pages.shared.pretrained import offer_pretrained
 from pages.shared.state import current_workspace
 from pages.shared.tasks import follow
