@@ -48,7 +48,7 @@
 
   async function ask() {
     try {
-      const answer = await plainFetch("/live/status", { signal: AbortSignal.timeout(SILENT_DROP) });
+      const answer = await plainFetch(siteUrl("/live/status"), { signal: AbortSignal.timeout(SILENT_DROP) });
       if (answer.status === 403) location.reload(); // signed out of the class
       const status = answer.ok ? await answer.json() : null;
       who ??= status?.who;

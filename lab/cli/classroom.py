@@ -1,7 +1,6 @@
 """Opening the lab to a class, and telling the teacher how everyone gets in."""
 
 import json
-import re
 from contextlib import suppress
 
 import segno
@@ -12,8 +11,8 @@ from lab.classroom.records import Records, records_path
 from lab.classroom.room import Classroom
 from lab.i18n.terminal import say
 from lab.i18n.text import msg, nmsg
-from lab.notices import UserError
 from lab.server.auth import MEMBER_HEADER
+from lab.server.prefix import serve_at
 from lab.workspace.pool import POOL
 
 STREAMLIT_FLAGS = (
@@ -24,15 +23,8 @@ STREAMLIT_FLAGS = (
 
 def open_classroom(local: str, port: int, everywhere: bool, public_url: str | None) -> str:
     """Returns the path that signs the teacher in."""
-    if public_url and not re.fullmatch(r"https?://[\w.-]+(:\d+)?/?", public_url):
-        raise UserError(
-            msg(
-                "The public address {address!r} is not a whole site, such as https://lab.example.org.",
-                address=public_url,
-            )
-        )
     found = own_addresses() if everywhere else [local]
-    addresses = [public_url.rstrip("/")] if public_url else [f"http://{each}:{port}" for each in found or [local]]
+    addresses = [serve_at(public_url)] if public_url else [f"http://{each}:{port}" for each in found or [local]]
     set_classroom(room := Classroom(Records(records_path()), POOL.for_user(), addresses))
     teacher_path = f"/teacher?key={room.teacher_key}"
 

@@ -15,6 +15,7 @@ from lab.i18n.templates import render_html
 from lab.i18n.text import _, msg
 from lab.notices import UserError
 from lab.server.cookie import cookie_for
+from lab.server.prefix import site_path
 
 PATHS = ("/join", "/teacher")
 _LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
@@ -93,7 +94,7 @@ async def _read_form(request: Request) -> dict[str, str]:
 
 def _form(status: int, error: str = "", **fields: str) -> Response:
     texts = {name: fields.get(name, "") for name in _FIELDS} | {"form": new_key()}
-    page = render_html("class/join.html", error=error, longest=LONGEST_NICKNAME, **texts)
+    page = render_html("class/join.html", action=site_path("/join"), error=error, longest=LONGEST_NICKNAME, **texts)
     return HTMLResponse(page, status, {"Cache-Control": "no-store"})
 
 

@@ -1,4 +1,4 @@
-"""The outermost middleware: host and origin checks, the content security policy and the cookie."""
+"""Host and origin checks, the content security policy and the cookie."""
 
 import re
 import secrets

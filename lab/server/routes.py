@@ -30,9 +30,10 @@ from lab.paths import ASSETS, PAGES, PLOTLY
 from lab.server.instance import claim_folder, has_claimed_folder, owner_path
 from lab.server.language import LanguageMiddleware
 from lab.server.origin import OriginMiddleware
+from lab.server.prefix import PrefixMiddleware, site_path
 from lab.server.streamlit_internals import INDEX_PAGE
 
-_FIRST_SCRIPTS = ("gettext.js", "browser.js", "navigation.js", "connection.js", "notes.js", "projector.js")
+_FIRST_SCRIPTS = ("prefix.js", "gettext.js", "browser.js", "navigation.js", "connection.js", "notes.js", "projector.js")
 
 
 @cache
@@ -101,7 +102,8 @@ def _page_text(language: str) -> str:
     script = "".join((ASSETS / "live" / name).read_text(encoding="utf-8") for name in _FIRST_SCRIPTS)
     messages = json.dumps(script_messages(language)).replace("<", "\\u003c")
     page = INDEX_PAGE.read_text(encoding="utf-8").replace('lang="en"', f'lang="{language.replace("_", "-")}"')
-    return page.replace("</body>", f"<script>window.labMessages = {messages};{script}</script></body>")
+    values = f"window.labMessages = {messages}; window.labPrefix = {json.dumps(site_path(''))};"
+    return page.replace("</body>", f"<script>{values}{script}</script></body>")
 
 
 async def _page(request: Request) -> Response:
@@ -120,7 +122,12 @@ ROUTES = [
     Route("/live/status", _save_status),
     *(Route(f"/{address}", _page) for address in PAGES),
 ]
-MIDDLEWARE = [Middleware(LanguageMiddleware), Middleware(OriginMiddleware), Middleware(_presence_once_loaded)]
+MIDDLEWARE = [
+    Middleware(PrefixMiddleware),
+    Middleware(LanguageMiddleware),
+    Middleware(OriginMiddleware),
+    Middleware(_presence_once_loaded),
+]
 
 
 @asynccontextmanager

@@ -15,7 +15,7 @@ def component(
     """Streamlit takes one inline script, which fetches the real module. On one line, it would pass for a path."""
     # No top-level await: while a module waits, WebKit hands it unfinished to all but its first importer.
     loader = (
-        f'const all = import(new URL("live/scripts/{script}.js", location.href));\n'
+        f'const all = import(siteUrl("/live/scripts/{script}.js"));\n'
         f"export default async (component) => (await all).{export}(component);"
     )
     name = f"{script}_{export}_{current_language()}"  # all readers share one registry, and the HTML may be translated

@@ -66,12 +66,16 @@ class Server:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
+
+
 @contextmanager
 def serving(command=LAB, cwd=APP_ROOT, env=None, data=None, port=None):
     """The command is given the port as its last word. Without a `data` folder, it gets an empty one."""
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = port or free.getsockname()[1]
+    port = port or free_port()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, (Path(folder) / "log").open("wb") as log:
         env = {**(env or os.environ), "HOLDOUT_LAB_DATA": str(data or Path(folder) / "data")}
         process = psutil.Popen([*command, str(port)], cwd=cwd, env=env, stdout=log, stderr=subprocess.STDOUT)

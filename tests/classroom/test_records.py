@@ -111,7 +111,7 @@ def test_the_classrooms_network_comes_first(monkeypatch):
     [
         ("--listen 127.0.0.1", "need --classroom"),
         ("--classroom --listen laptop", "not an IPv4 address"),
-        ("--classroom --listen 127.0.0.1 --public-url lab", "not a whole site"),
+        ("--classroom --listen 127.0.0.1 --public-url lab", "is not like https://"),
     ],
 )
 def test_a_wrong_flag_is_explained(capsys, monkeypatch, words, message):
