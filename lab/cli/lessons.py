@@ -15,7 +15,7 @@ from lab.workspace.workspace import Workspace
 def check_lessons(arguments: Namespace) -> dict[str, Any]:
     lessons, mistakes = read_folder(Path(arguments.folder or BUNDLED))
     if not lessons and not mistakes:
-        raise UserError(msg("There is no .md file in {folder!r}.", folder=arguments.folder))
+        raise UserError(msg("There is no .md or .lesson file in {folder!r}.", folder=arguments.folder))
     faults = [notice.text for notice in mistakes]
     for lesson in lessons:
         for seed in range(arguments.seeds):

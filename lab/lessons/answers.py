@@ -1,16 +1,21 @@
-"""A learner's guess: how it is stored, and which option a stored one stands for."""
+"""A learner's answer: how it is stored, and which option a stored one stands for."""
 
 import json
 from functools import cache
 
 from lab.lessons.lesson import Step
 from lab.paths import ASSETS
-from lab.project.notebook import Answer
+from lab.project.notebook import MOST_ANSWER_CHARACTERS, Answer
 
 
 def answer_to(step: Step, place: int) -> Answer:
     """The words are for the learner's report."""
     return Answer(question=step.question, chosen=step.options[place].text, option=place)
+
+
+def typed_answer(step: Step, text: str) -> Answer:
+    """A number or a written answer, as it was typed."""
+    return Answer(question=step.question, chosen=text.strip()[:MOST_ANSWER_CHARACTERS])
 
 
 def place_chosen(step: Step, key: str, answer: Answer | None) -> int | None:

@@ -6,26 +6,24 @@ from pathlib import Path
 
 from lab.i18n.language import current_language
 from lab.i18n.text import msg
+from lab.lessons.files import SUFFIXES, read_file
 from lab.lessons.lesson import Lesson
-from lab.lessons.parser import parse
 from lab.lessons.translation import prose, translation_of
 from lab.notices import Notice, UserError
 from lab.paths import ASSETS, OWN_LESSONS
-from lab.reading.upload import decode
 
 BUNDLED = ASSETS / "lessons"
 
 
 @lru_cache(maxsize=200)
 def _read(name: str, content: bytes, language: str) -> Lesson:
-    lesson = parse(name, decode(content)[0] if content else "")
-    return lesson.reworded(partial(prose, language=language))
+    return read_file(name, content).reworded(partial(prose, language=language))
 
 
 def read_folder(folder: Path) -> tuple[list[Lesson], list[Notice]]:
     """Files are read anew each time, so an edit shows at once. One with a mistake does not keep the rest out."""
     lessons, mistakes = [], []
-    for file in sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() == ".md"):
+    for file in sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in SUFFIXES):
         try:
             lessons.append(_read(file.name, file.read_bytes(), current_language()))
         except (UserError, OSError) as fault:

@@ -45,6 +45,10 @@ def all_hold(claims: Iterable[str], findings: Mapping[str, float]) -> bool:
         return False
 
 
+def figures_in(claims: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"(?<![\w.])[^\W\d]\w*", " ".join(claims))))
+
+
 def filled(text: str, findings: Mapping[str, float]) -> str:
     """With its figures, and without the lines whose conditions fail."""
 

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
+from lab.data.dataset import Source
 from lab.i18n.text import Message, msg
 from lab.instruments.instrument import Findings
 from lab.lessons.claims import all_hold
@@ -12,6 +14,9 @@ from lab.lessons.shows import SHOWS
 from lab.notices import UserError
 from lab.sharing.link import Link
 from lab.workspace.workspace import Workspace
+
+Kind = Literal["text", "guess", "choice", "number", "written", "goal"]
+OpenKind = Literal["number", "written", "goal"]  # questions without options
 
 
 @dataclass
@@ -23,7 +28,7 @@ class Option:
 
 @dataclass
 class Step:
-    """Predict, run, explain. Without a link it is a closing question."""
+    """Some prose, and perhaps an experiment (`link`) and a question."""
 
     title: str
     line: int
@@ -37,6 +42,30 @@ class Step:
     claims: dict[int, str] = field(default_factory=dict)  # by line
     column: str = ""  # if it shows groups: the column that makes them,
     group: str = ""  # and the one that its figures are about
+    settings: dict[str, str] = field(default_factory=dict)  # those of the lab block, from which `link` was read
+    asks: OpenKind | None = None
+    value: str = ""  # the right number, or the figure that gives it; it ends in % if a percentage is asked for
+    tolerance: float = 0  # in the units of `value`
+    goals: list[str] = field(default_factory=list)  # comparisons that must all hold of the learner's model
+
+    @property
+    def kind(self) -> Kind:
+        if self.options:
+            return "guess" if self.link else "choice"
+        return self.asks or "text"
+
+    @property
+    def is_marked(self) -> bool:
+        """By the lab or by the teacher. A guess never is."""
+        return self.kind not in ("text", "guess")
+
+    def without_key(self) -> "Step":
+        """For a learner who must not see a marked question's answer, its reasons or the prose that follows it."""
+        if not self.is_marked:
+            return self
+        options = [Option(each.text, False) for each in self.options]
+        value = "%" if self.value.endswith("%") else ""
+        return replace(self, options=options, after="", value=value, tolerance=0, claims={})
 
     def measure(self, workspace: Workspace) -> Findings | None:
         findings = SHOWS[self.show].measure(workspace)
@@ -47,7 +76,7 @@ class Step:
     @property
     def explanation(self) -> str:
         """The prose that is about the run."""
-        return self.after if self.options else self.before
+        return self.after if self.question else self.before
 
     @property
     def text(self) -> str:
@@ -66,6 +95,8 @@ class Lesson:
     title: str
     summary: str
     steps: list[Step]
+    pictures: dict[str, bytes] = field(default_factory=dict)  # WebP, by the name that the prose gives
+    sources: tuple[Source, ...] = ()  # the teacher's own data, which the lab blocks name
 
     def reworded(self, reword: Callable[[str], str]) -> "Lesson":
         steps = [step.reworded(reword) for step in self.steps]

@@ -1,11 +1,13 @@
 """From a Markdown file to a lesson. docs/lessons.md describes the format."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 
+from lab.data.dataset import Source
 from lab.data.generated import Generated
 from lab.i18n.text import Message, msg
 from lab.instruments.catalog import INSTRUMENTS
@@ -14,29 +16,34 @@ from lab.lessons.lesson import Lesson, Option, Step
 from lab.lessons.shows import SHOWS
 from lab.notices import UserError, listed
 from lab.project.locks import KIND
-from lab.sharing.link import read_fields
+from lab.reading.numbers import read_number
+from lab.sharing.link import Link, NeedsFile, read_fields
 
 # Blocks only. Lessons show no HTML, and only `#` makes a heading.
 _MARKDOWN = MarkdownIt().disable(["inline", "html_block", "lheading"])
 _NOT_CLOSED = msg("This block is not closed with ```.")
 _OPTION = re.compile(r"\s*[-*+] \[([ xX]?)\] *(.*)")
 _CHOICES = ("data", "model", "split", "instrument")
+_OWN_DATA = ("file", "file.id")
+GOAL_SHOWS = ("train", "evaluate")
 
 
 class Line(NamedTuple):
     number: int
     text: str
-    kind: str  # "h1" to "h6", "item" of a list, "lab" and "end of lab" for the fences of a lab block, or "text"
+    kind: str  # "h1" to "h6", "item" of a list, "lab" or "answer" and "end" for the fences of a block, or "text"
 
 
 class LessonError(UserError):
     def __init__(self, line: int, text: str) -> None:
         super().__init__(msg("line {line}: {mistake}", line=line, mistake=text))
+        self.line, self.mistake = line, text
 
 
-def parse(file: str, text: str) -> Lesson:
+def parse(file: str, text: str, sources: Sequence[Source] = ()) -> Lesson:
+    """`sources` is the own data that came with the text."""
     sections: list[list[Line]] = [[]]
-    for line in _lines(text):
+    for line in classified_lines(text):
         if line.kind == "h2":
             sections.append([])
         sections[-1].append(line)
@@ -46,10 +53,11 @@ def parse(file: str, text: str) -> Lesson:
     if len(sections) == 1:
         raise LessonError(head[-1].number, msg("A lesson needs a step, which starts like '## My first step'."))
     key, summary = re.sub(r"^\d+[-_ ]*(?=.)", "", file.rpartition(".")[0]), " ".join(line.text for line in head[1:])
-    return Lesson(key, file, head[0].text[2:], summary, list(map(_step, sections[1:])))
+    steps = [_step(section, sources) for section in sections[1:]]
+    return Lesson(key, file, head[0].text[2:], summary, steps, sources=tuple(sources))
 
 
-def _lines(text: str) -> list[Line]:
+def classified_lines(text: str) -> list[Line]:
     """The source lines, classified by markdown-it. Prose is kept as it was written, for the page to render."""
     lines = text.replace("\u00a0", " ").splitlines()  # as pasted from a web page
     kinds = ["text"] * len(lines)
@@ -65,19 +73,25 @@ def _lines(text: str) -> list[Line]:
             closed = len(inside) == end - start - 2  # the fence spans its content and two marker lines
             if token.info.strip().lower() == "lab":
                 kinds[start] = "lab"
-                kinds[end - 1] = "end of lab" if closed else kinds[end - 1]
+                kinds[end - 1] = "end" if closed else kinds[end - 1]
             elif f"{token.markup}lab" in inside or (not closed and any(line.startswith("## ") for line in inside)):
                 # A stray fence, which would hide the steps after it.
                 raise LessonError(start + 1, _NOT_CLOSED)
+            elif token.info.strip().lower() == "answer" and closed:
+                kinds[start], kinds[end - 1] = "answer", "end"
     return [Line(index + 1, line.rstrip(), kinds[index]) for index, line in enumerate(lines)]
 
 
-def _step(lines: list[Line]) -> Step:
+def _step(lines: list[Line], sources: Sequence[Source]) -> Step:
     step, rest, quoted = Step(lines[0].text[3:], lines[0].number), iter(lines[1:]), []
+    has_options = any(line.kind == "item" and _OPTION.fullmatch(line.text) for line in lines)
+    answer_block: tuple[int, list[tuple[int, str, str]]] | None = None
     for number, line, kind in rest:
         option = _OPTION.fullmatch(line) if kind == "item" else None
         if kind == "lab":
-            _set_up(step, number, list(_lab_settings(number, rest)))
+            _set_up(step, number, list(_settings(number, rest)), sources)
+        elif kind == "answer" and step.question and not (has_options or answer_block):  # elsewhere it is prose
+            answer_block = number, list(_settings(number, rest))
         elif kind == "h3":
             if step.question:
                 raise LessonError(number, msg("A step has one question. Start another step with '## '."))
@@ -90,13 +104,15 @@ def _step(lines: list[Line]) -> Step:
             step.options.append(Option(option[2], option[1] in ("x", "X")))
         elif step.options and not step.after.strip() and line.lstrip().startswith(">"):
             step.options[-1].reason += line.lstrip().removeprefix(">")
-        elif step.options:
+        elif step.options or answer_block:
             step.after += line + "\n"
         else:
             step.before += line + "\n"
-        after_answers = step.options and not option
+        after_answers = (step.options or answer_block) and not option
         quoted += [(number, match, after_answers) for mark in (FIGURE, CONDITION) for match in mark.finditer(line)]
-    if step.question and (len(step.options) < 2 or sum(option.right for option in step.options) != 1):
+    if answer_block:
+        _set_answer(step, *answer_block)
+    elif step.question and (len(step.options) < 2 or sum(option.right for option in step.options) != 1):
         raise LessonError(
             step.line, msg("A question needs two answers or more, '- [ ] like this', and one ticked with [x].")
         )
@@ -111,10 +127,10 @@ def _step(lines: list[Line]) -> Step:
     return step
 
 
-def _lab_settings(start: int, rest: Iterator[Line]) -> Iterator[tuple[int, str, str]]:
+def _settings(start: int, rest: Iterator[Line]) -> Iterator[tuple[int, str, str]]:
     """The line number, name and value of each setting, up to the end of the block that opens at `start`."""
     for number, line, kind in rest:
-        if kind == "end of lab":
+        if kind == "end":
             return
         if line.startswith("## "):
             break
@@ -126,7 +142,7 @@ def _lab_settings(start: int, rest: Iterator[Line]) -> Iterator[tuple[int, str, 
     raise LessonError(start, _NOT_CLOSED)
 
 
-def _set_up(step: Step, start: int, settings: list[tuple[int, str, str]]) -> None:
+def _set_up(step: Step, start: int, settings: list[tuple[int, str, str]], sources: Sequence[Source]) -> None:
     step.claims |= {number: value for number, name, value in settings if name == "claim"}
     entries = {name: (number, value) for number, name, value in settings if name != "claim"}
     number, step.show = entries.pop("show", (start, "train"))
@@ -145,21 +161,8 @@ def _set_up(step: Step, start: int, settings: list[tuple[int, str, str]]) -> Non
         if not (step.column and step.group):
             raise LessonError(number, msg("'groups' needs two more lines, such as 'column: sex' and 'group: female'."))
     query = {"instrument": step.show} if step.show in INSTRUMENTS else {}
-    # One setting at a time, so that a mistake has a line.
-    for name, (at, value) in sorted(entries.items(), key=lambda entry: entry[0] not in _CHOICES):
-        if name.partition(".")[0] not in (*_CHOICES, "scoring", "folds") or name in ("scoring", "folds"):
-            raise LessonError(
-                at,
-                msg(
-                    "There is no setting called {name}. Write it like 'model.depth' or 'data.points'.",
-                    name=listed([name]),
-                ),
-            )
-        try:
-            read_fields(query := query | {name: value})
-        except UserError as error:
-            raise LessonError(at, error.text) from None
-    step.link, step.controls = read_fields(query), frozenset(re.findall(r"[\w.]+", controls))
+    step.settings = {name: value for name, (_, value) in entries.items()}
+    step.link, step.controls = _link(query, entries, sources), frozenset(re.findall(r"[\w.]+", controls))
     spec = step.link.spec
     parts = {"data": spec.data, "split": spec.split, "model": spec.model, "folds": step.link.folds}
     if unknown := step.controls - {f"{p}.{name}" for p, each in parts.items() for name in (KIND, *each.controls())}:
@@ -168,6 +171,73 @@ def _set_up(step: Step, start: int, settings: list[tuple[int, str, str]]) -> Non
         raise LessonError(number, msg("'{show}' needs a map, a shape or a curve.", show=step.show))
     for at, claim in step.claims.items():
         _check_claim(at, claim, SHOWS[step.show].findings)
+
+
+def _link(query: dict[str, str], entries: dict[str, tuple[int, str]], sources: Sequence[Source]) -> Link:
+    for name, (at, _) in entries.items():
+        is_part = name.partition(".")[0] in (*_CHOICES, "scoring", "folds") and name not in ("scoring", "folds")
+        if not (is_part or name in _OWN_DATA):
+            text = msg(
+                "There is no setting called {name}. Write it like 'model.depth' or 'data.points'.", name=listed([name])
+            )
+            raise LessonError(at, text)
+    values = {name: value for name, (_, value) in entries.items()}
+    try:
+        return read_fields(query | values, sources)
+    except NeedsFile:
+        text = msg("This step needs own data that is not in the lesson. Open the lesson's whole file, with its data.")
+        raise LessonError(min(at for at, _ in entries.values()), text) from None
+    except UserError:
+        # Again one setting at a time, so that the mistake has a line.
+        query = query | {name: values[name] for name in ("data", *_OWN_DATA) if "file" in values and name in values}
+        for name, (at, value) in sorted(entries.items(), key=lambda entry: entry[0] not in _CHOICES):
+            try:
+                read_fields(query := query | {name: value}, sources)
+            except UserError as error:
+                raise LessonError(at, error.text) from None
+        raise
+
+
+def _set_answer(step: Step, start: int, settings: list[tuple[int, str, str]]) -> None:
+    entries = {name: (number, value) for number, name, value in settings}
+    at, kind = entries.pop("kind", (start, ""))
+    match kind:
+        case "number":
+            step.asks = "number"
+            _set_number(step, entries.pop("value", (start, "")), entries.pop("tolerance", (start, "0")))
+        case "goal":
+            step.asks = "goal"
+            entries.pop("goal", None)
+            _set_goals(step, start, {number: value for number, name, value in settings if name == "goal"})
+        case "written":
+            step.asks = "written"
+        case _:
+            raise LessonError(at, msg("An answer block needs 'kind: number', 'kind: written' or 'kind: goal'."))
+    for name, (at, _) in entries.items():
+        raise LessonError(at, msg("This kind of answer has no setting called {name}.", name=listed([name])))
+
+
+def _set_number(step: Step, value: tuple[int, str], tolerance: tuple[int, str]) -> None:
+    name, known = value[1].removesuffix("%").strip(), SHOWS[step.show].findings if step.link else ()
+    if name.isidentifier() and name not in known:
+        raise LessonError(value[0], _no_such_figure(name, known))
+    if name not in known and math.isnan(read_number(name)):
+        raise LessonError(value[0], msg("Give the right number, such as 0.5 or 90%, or the name of a figure."))
+    step.value, step.tolerance = name + "%" * value[1].endswith("%"), read_number(tolerance[1])
+    if not step.tolerance >= 0:
+        raise LessonError(tolerance[0], msg("The tolerance must be a number such as 0.5, and not below zero."))
+
+
+def _set_goals(step: Step, start: int, goals: dict[int, str]) -> None:
+    if step.show not in GOAL_SHOWS:
+        raise LessonError(start, msg("A goal needs an experiment that shows the training or the scores."))
+    if not step.controls or not all(name.startswith("model.") for name in step.controls):
+        raise LessonError(start, msg("For a goal, let learners change some of the model's settings, and no others."))
+    if not goals:
+        raise LessonError(start, msg("A goal needs a condition, such as 'goal: validation >= 0.9'."))
+    for at, goal in goals.items():
+        _check_claim(at, goal, SHOWS[step.show].findings)
+    step.goals = list(goals.values())
 
 
 def _check_claim(line: int, claim: str, known: tuple[str, ...]) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lab.experiment.result import Result
+from lab.experiment.spec import Spec
 from lab.instruments.catalog import INSTRUMENTS
 from lab.instruments.instrument import Findings
 from lab.instruments.truth import against_truth
@@ -56,8 +57,7 @@ class Show:
     trains: bool = False  # whether its findings are those of the workspace's own model
 
 
-def _sizes(workspace: Workspace) -> Findings:
-    spec = workspace.spec
+def _sizes(spec: Spec) -> Findings:
     sizes = {"rows": len(spec.dataset.rows), "features": spec.dataset.rows.features.shape[1], "inputs": spec.size[1]}
     return {**sizes, **{f"{part}_rows": len(rows) for part, rows in spec.parts.parts.items()}}
 
@@ -78,12 +78,14 @@ def _run(workspace: Workspace) -> Findings | None:
     if workspace.project.current is None:
         workspace.train()
     if workspace.state.failure:
-        return _sizes(workspace) | {"refused": 1}
-    if not (result := _result_on_show(workspace)):
-        return None
+        return _sizes(workspace.spec) | {"refused": 1}
+    return figures_of(result) if (result := _result_on_show(workspace)) else None
+
+
+def figures_of(result: Result) -> Findings:
     spec, step, curves = result.spec, result.step, result.run.curves
     scores = result.scores(spec.scored_part) | {"baseline": spec.baseline()[spec.metric]}
-    found = _sizes(workspace) | {name: math.nan if value is None else value for name, value in scores.items()}
+    found = _sizes(spec) | {name: math.nan if value is None else value for name, value in scores.items()}
     if not spec.dataset.classes:
         found["typical_miss"] = float(np.median(abs(result.outputs("training") - spec.rows("training").targets)))
     if spec.model.has_margin:
@@ -166,8 +168,8 @@ def _instrument(workspace: Workspace) -> Findings | None:
 _TRUTHS = ("truth", "best_possible", "mislabelled", "memorised", "invented", "drowned", "land")
 _REMEDIES = ("overfitting", "overconfident", "underfitting", "before", "after", "loss_before", "loss_after")
 SHOWS = {
-    "rows": Show(_SIZES, _sizes),
-    "split": Show(_SIZES, _sizes),
+    "rows": Show(_SIZES, lambda workspace: _sizes(workspace.spec)),
+    "split": Show(_SIZES, lambda workspace: _sizes(workspace.spec)),
     "rule": Show(("best_rule",), lambda workspace: {"best_rule": own_rule.best_accuracy(workspace.spec)}),
     "loss": Show(("l1", "l2"), _losses),
     "train": Show(_RUN, _run, trains=True),

@@ -5,12 +5,15 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 MOST_NOTE_CHARACTERS, MOST_NAME_CHARACTERS = 20_000, 200
+MOST_ANSWER_CHARACTERS = 5000
 
 
 class Answer(BaseModel, frozen=True):
     question: str
-    chosen: str
+    chosen: str  # in words: the option, the number as typed, the written text, or what a goal's model scored
     option: int | None = None  # its place among the options; None in older files
+    model: dict[str, str] = {}  # for a goal: the model's settings as in a link, so that the lab can train it again
+    step: int | None = None  # for a goal: the step of training at which that model was taken
 
 
 class Notebook(BaseModel, frozen=True):

@@ -1,0 +1,73 @@
+"""A run's figures in words, for goals and the editor's menus."""
+
+import math
+import re
+
+from lab.evaluate.formatting import METRICS, SHARES, number
+from lab.i18n.text import Message, msg, verbatim
+from lab.lessons.lesson import Step
+from lab.notices import percent
+
+_NAMES = {
+    "validation": msg("Validation score"),
+    "training": msg("Training score"),
+    "test": msg("Test score"),
+    "baseline": msg("Baseline score"),
+    "parameters": msg("Parameters"),
+    "steps": msg("Steps of training"),
+    "rows": msg("Rows"),
+    "features": msg("Features"),
+    "inputs": msg("Inputs"),
+    "training_rows": msg("Training rows"),
+    "validation_rows": msg("Validation rows"),
+    "test_rows": msg("Test rows"),
+    "training_loss": msg("Training loss"),
+    "validation_loss": msg("Validation loss"),
+    "best_step": msg("Step with the lowest validation loss"),
+    "lowest_loss": msg("Lowest validation loss"),
+    "typical_miss": msg("Typical error"),
+    "support_vectors": msg("Support vectors"),
+    "truth": msg("Score on new points"),
+    "best_possible": msg("Best possible score"),
+    "mislabelled": msg("Wrong labels"),
+    "memorised": msg("Wrong labels that were memorised"),
+    "before": msg("Score before the cure"),
+    "after": msg("Score after the cure"),
+    "mean": msg("Mean score of the folds"),
+    "lowest": msg("Lowest score of a fold"),
+    "highest": msg("Highest score of a fold"),
+}
+_SCORES = ("validation", "training", "test", "baseline", "truth", "best_possible", "before", "after")
+_SCORES_OF_FOLDS = ("mean", "lowest", "highest")
+_BOUNDED = re.compile(r"\s*(\w+)\s*(>=|<=|==|>|<)\s*(\d+\.?\d*|\.\d+)\s*")
+
+
+def figure_name(figure: str) -> Message:
+    return _NAMES.get(figure) or METRICS.get(figure) or verbatim(figure)
+
+
+def is_share(step: Step, figure: str) -> bool:
+    """Whether the lab shows it as a percentage."""
+    is_score = figure in (*_SCORES, *_SCORES_OF_FOLDS)
+    return (step.link.spec.metric if step.link and is_score else figure) in SHARES
+
+
+def figure_text(step: Step, figure: str, value: float) -> str:
+    if not math.isfinite(value):
+        return msg("undefined")
+    return percent(value) if is_share(step, figure) else f"{value:,.0f}" if value == int(value) else number(value)
+
+
+def condition_text(step: Step, condition: str) -> Message:
+    """Such as 'Validation score is at least 90%'. One that is more than a figure and a bound stays as written."""
+    if not (match := _BOUNDED.fullmatch(condition)):
+        return verbatim(condition)
+    figure, sign, bound = match[1], match[2], float(match[3])
+    words = {"figure": figure_name(figure), "bound": f"{100 * bound:g}%" if is_share(step, figure) else f"{bound:g}"}
+    return {
+        ">=": msg("{figure}: at least {bound}", **words),
+        "<=": msg("{figure}: at most {bound}", **words),
+        ">": msg("{figure}: more than {bound}", **words),
+        "<": msg("{figure}: less than {bound}", **words),
+        "==": msg("{figure}: exactly {bound}", **words),
+    }[sign]

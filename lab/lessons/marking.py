@@ -1,0 +1,97 @@
+"""Whether an answer is right. A guess is never marked, and a written answer is the teacher's to mark."""
+
+import math
+import re
+from threading import Event
+from typing import Literal
+
+from lab.i18n.text import Message, joined, msg, verbatim
+from lab.instruments.instrument import Findings
+from lab.jobs.cache import SharedCache
+from lab.jobs.executor import Executor
+from lab.lessons import goals
+from lab.lessons.answers import place_chosen
+from lab.lessons.claims import filled
+from lab.lessons.figure_names import condition_text
+from lab.lessons.lesson import Step, awaited
+from lab.lessons.prose import plain_text
+from lab.project.notebook import Answer
+from lab.project.project import Project
+from lab.reading.numbers import read_number
+from lab.workspace.workspace import Workspace
+
+Mark = Literal["right", "wrong"]
+_OWN_FIGURES: SharedCache[Findings] = SharedCache(2 * 2**20, lambda figures: 0)
+_UNIT = re.compile(r"(?<=[\d%])\s*[^\W\d_][^\d%]*$")  # as in "20 rows"
+_PERCENT = "%％٪"
+
+
+def mark(step: Step, answer: Answer, executor: Executor) -> Mark | None:
+    """None for what the lab does not mark. A goal, or a number that is a figure, may need training the first time."""
+    match step.kind:
+        case "choice":
+            place = place_chosen(step, "", answer)
+            right = place is not None and step.options[place].right
+        case "number":
+            wanted, readings = right_number(step, executor), readings_of(answer.chosen, step.value.endswith("%"))
+            # The small margin is for rounding in binary: 0.9 - 0.88 is more than 0.02.
+            right = any(abs(each - wanted) <= step.tolerance + 1e-9 * abs(wanted) for each in readings)
+        case "goal":
+            right = goals.is_met(step, answer, executor)
+        case _:
+            return None
+    return "right" if right else "wrong"
+
+
+def readings_of(text: str, as_percentage: bool = False) -> list[float]:
+    """What a typed number may mean, as 1,234 reads two ways. Empty if it is none. A percentage is given out of 100."""
+    text = _UNIT.sub("", text.strip().lstrip("=≈~ ")[:60]).rstrip(". ")
+    has_sign = any(sign in text for sign in _PERCENT)
+    top, slash, bottom = text.strip(_PERCENT + " ").partition("/")
+    values = [read_number(top, point) / ((read_number(bottom, point) or math.nan) if slash else 1) for point in ".,"]
+    values = [value for value in dict.fromkeys(values) if math.isfinite(value)]
+    if as_percentage:
+        return values if has_sign else [*values, *(100 * value for value in values if abs(value) <= 1)]
+    return [*values, *(value / 100 for value in values if has_sign)]
+
+
+def right_number(step: Step, executor: Executor) -> float:
+    """Out of 100, if a percentage is asked for. A figure is rounded as the lab shows it."""
+    return read_number(_right_text(step, executor))
+
+
+def _right_text(step: Step, executor: Executor) -> str:
+    is_figure = step.value.removesuffix("%").isidentifier()
+    return filled(f"{{{step.value}}}", own_figures(step, executor)) if is_figure else step.value
+
+
+def own_figures(step: Step, executor: Executor) -> Findings:
+    """Of the step's own experiment, whatever a learner has changed. It runs once, and is then remembered."""
+    link = step.link
+    assert link
+
+    def run() -> Findings:
+        workspace = Workspace(executor, link.opened_in(Project()))
+        try:
+            return awaited(workspace, step)
+        finally:
+            workspace.close()
+
+    return _OWN_FIGURES.once((link, step.show, step.column, step.group), run, Event())
+
+
+def key_text(step: Step, executor: Executor) -> Message:
+    """The right answer in plain words. For a written answer it is the lesson's own, if it has one."""
+    match step.kind:
+        case "guess" | "choice":
+            return verbatim(plain_text(next(option.text for option in step.options if option.right)))
+        case "number":
+            value, sign = _right_text(step, executor), "%" if step.value.endswith("%") else ""
+            if not step.tolerance:
+                return verbatim(value)
+            return msg("{value}, give or take {tolerance}", value=value, tolerance=f"{step.tolerance:g}{sign}")
+        case "goal":
+            return joined([condition_text(step, goal) for goal in step.goals], "; ")
+        case "written":
+            return verbatim(plain_text(filled(step.after, own_figures(step, executor) if step.link else {})))
+    return verbatim("")
