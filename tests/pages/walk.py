@@ -232,7 +232,8 @@ class Walk:
         project, wanted = self.workspace.project, analyses.spec_to_refit(self.workspace)
         folds, compared = project.cross_validation, project.comparison
         is_current = {
-            r"Run \d+: .*(Baseline|always the mean)|The model says(?! the positive class)|fresh points the model": project.current,
+            r"Run \d+: .*(Baseline|always the mean)|fresh points the model": project.current,
+            "The model says(?! the positive class)": project.current,  # not the glossary's sentence
             "how much folds differ": folds and up_to_date(folds, wanted, project.folds),
             "Against the leader": compared and compared[0].spec.same_rows(wanted) and compared[0].plan == project.folds,
         }
