@@ -64,7 +64,7 @@ def test_a_paused_run_outlasts_kill_9_in_an_untouched_tab_and_in_another_browser
         owner.page.goto(f"{server.url}/share?show=report")
         expect(owner.page.get_by_label("Your notes")).to_have_value(NOTES, timeout=90_000)
         stranger.page.goto(f"{server.url}/open?key={'0' * 32}")
-        stranger.go("My work")
+        stranger.page.goto(f"{server.url}/my-work")
         stranger.sees("0 runs")
         assert "Traceback" not in server.log, server.log
 

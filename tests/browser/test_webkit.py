@@ -25,7 +25,8 @@ delete RegExp.prototype.unicodeSets;
   RegExp = new Proxy(RegExp, { construct: make, apply: (Native, _, words) => make(Native, words) });
 }
 """
-CHARTS = "return [...document.querySelectorAll('.plot')].map((plot) => Boolean(plot.querySelector('.main-svg')))"
+CHARTS = """return [...document.querySelectorAll('.plot')].filter((plot) => plot.offsetWidth)
+    .map((plot) => Boolean(plot.querySelector('.main-svg')))"""  # one that is folded away is not drawn
 CANVASES = """return [...document.querySelectorAll('.live-map canvas, .live-chart canvas')].map((canvas) =>
     canvas.getContext('2d').getImageData(0, 0, canvas.width || 1, canvas.height || 1).data.some(Boolean))"""
 
