@@ -1,7 +1,6 @@
-"""Stored classes as their teacher sees them: listed, exported and deleted."""
+"""Exporting and deleting the records of a class."""
 
 import json
-from dataclasses import dataclass
 
 import pandas as pd
 
@@ -9,7 +8,7 @@ from lab.classroom.records import Records
 from lab.columns.writing import as_csv
 from lab.data.challenge import source_of
 from lab.workspace.sessions import erase_user, session_for
-from lab.workspace.user import OWNER, learner_user
+from lab.workspace.user import learner_user
 
 _EXPORTS = {
     "learners": 'SELECT nickname, joined AS "joined (UTC)" FROM learners WHERE class = ? ORDER BY id',
@@ -31,17 +30,9 @@ _EXPORTS = {
 }
 
 
-@dataclass(frozen=True)
-class StoredClass:
-    id: int
-    started: str  # in this computer's time
-    counts: dict[str, int]  # the rows of each export
-
-
-def stored_classes(records: Records) -> list[StoredClass]:
-    """The latest first."""
-    found = records.ask("SELECT id, strftime('%Y-%m-%d %H:%M', started, 'localtime') FROM classes ORDER BY id DESC")
-    return [StoredClass(number, started, _counts(records, number)) for number, started in found]
+def row_counts(records: Records, class_id: int) -> dict[str, int]:
+    """Of each export."""
+    return {name: records.ask(f"SELECT count(*) FROM ({query})", class_id)[0][0] for name, query in _EXPORTS.items()}
 
 
 def table_of(records: Records, class_id: int, name: str) -> pd.DataFrame:
@@ -61,14 +52,10 @@ def delete_class(records: Records, class_id: int) -> None:
     """With its learners, guesses, rows and submissions. Their bytes in the file are overwritten."""
     for [work] in records.ask("SELECT work FROM learners WHERE class = ?", class_id):
         erase_user(learner_user(work))
-    teacher = session_for(OWNER)
+    teacher = session_for(records.ask("SELECT teacher FROM classes WHERE id = ?", class_id)[0][0])
     for title, rows in records.ask("SELECT title, open_rows FROM challenges WHERE class = ?", class_id):
         teacher.erase(teacher.key_for(source_of(title, rows)))
     records.ask("DELETE FROM classes WHERE id = ?", class_id)
-
-
-def _counts(records: Records, class_id: int) -> dict[str, int]:
-    return {name: records.ask(f"SELECT count(*) FROM ({query})", class_id)[0][0] for name, query in _EXPORTS.items()}
 
 
 def _format_settings(settings: str) -> str:

@@ -12,7 +12,7 @@ from cachetools import LRUCache
 from lab.i18n.text import msg
 from lab.notices import UserError
 
-LONGEST_NICKNAME = 20
+LONGEST_NICKNAME, LONGEST_NAME = 20, 60
 FREE_GUESSES, SECONDS_PER_GUESS = 10, 3
 _CODE_CHARACTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none looks like another
 
@@ -38,12 +38,22 @@ def digest_of(token: str) -> str:
 
 
 def clean_nickname(typed: str) -> str:
-    """Remove invisible characters, with which one name could imitate another."""
-    spaced = " ".join(unicodedata.normalize("NFKC", typed).split())
-    nickname = " ".join(regex.sub(r"[\p{C}\p{Default_Ignorable_Code_Point}]", "", spaced).split())
-    if not 0 < len(nickname) <= LONGEST_NICKNAME:
+    if not 0 < len(nickname := _visible(typed)) <= LONGEST_NICKNAME:
         raise UserError(msg("Type a nickname of 1 to {most} characters.", most=LONGEST_NICKNAME))
     return nickname
+
+
+def clean_name(typed: str) -> str:
+    """Of a class or a teacher. It may be empty."""
+    if len(name := _visible(typed)) > LONGEST_NAME:
+        raise UserError(msg("Type a name of at most {most} characters.", most=LONGEST_NAME))
+    return name
+
+
+def _visible(typed: str) -> str:
+    """Without invisible characters, with which one name could imitate another."""
+    spaced = " ".join(unicodedata.normalize("NFKC", typed).split())
+    return " ".join(regex.sub(r"[\p{C}\p{Default_Ignorable_Code_Point}]", "", spaced).split())
 
 
 class LoginRateLimit:

@@ -6,14 +6,13 @@ from contextlib import suppress
 import segno
 
 from lab.classroom.addresses import own_addresses
-from lab.classroom.hosting import set_classroom
-from lab.classroom.records import Records, records_path
-from lab.classroom.room import Classroom
+from lab.classroom.hosting import HOSTING
+from lab.classroom.school import open_school
+from lab.classroom.teachers import OWNING_TEACHER
 from lab.i18n.terminal import say
 from lab.i18n.text import msg, nmsg
 from lab.server.auth import MEMBER_HEADER
 from lab.server.prefix import serve_at
-from lab.workspace.pool import POOL
 
 STREAMLIT_FLAGS = (
     f"--server.trustedUserHeaders={json.dumps({MEMBER_HEADER: 'member'})}",
@@ -25,12 +24,15 @@ def open_classroom(local: str, port: int, everywhere: bool, public_url: str | No
     """Returns the path that signs the teacher in."""
     found = own_addresses() if everywhere else [local]
     addresses = [serve_at(public_url)] if public_url else [f"http://{each}:{port}" for each in found or [local]]
-    set_classroom(room := Classroom(Records(records_path()), POOL.for_user(), addresses))
-    teacher_path = f"/teacher?key={room.teacher_key}"
+    HOSTING.members_only, HOSTING.addresses, school = True, addresses, open_school()
+    if not (room := school.room_of(OWNING_TEACHER)) or room.ended:
+        room = next((each for each in school.classes_of(OWNING_TEACHER) if not each.ended), None)
+        room = room or school.add_class(OWNING_TEACHER)
+    teacher_path = f"/teacher?key={school.teachers.owner_key}"
 
     print()
     with suppress(UnicodeEncodeError):  # not every terminal has the block characters; the Class page shows it too
-        segno.make(room.invitation_link, error="l").terminal(compact=True, border=2)
+        segno.make(room.invitation_link(addresses[0]), error="l").terminal(compact=True, border=2)
     resumed = nmsg(
         "The last class continues, with {count:,} learner.",
         "The last class continues, with {count:,} learners.",

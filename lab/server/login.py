@@ -1,6 +1,7 @@
 """The join form and the teacher's link: all that a browser can reach before it has joined the class."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from urllib.parse import parse_qsl
 
@@ -9,7 +10,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 
 from lab.classroom.credentials import LONGEST_NICKNAME, LoginRateLimit, matches, new_key
-from lab.classroom.room import Classroom, Member
+from lab.classroom.members import Member
+from lab.classroom.room import Classroom
+from lab.classroom.school import School
 from lab.i18n.language import negotiated, using_language
 from lab.i18n.templates import render_html
 from lab.i18n.text import _, msg
@@ -29,8 +32,8 @@ _TOO_MANY = msg("Too many wrong codes came from here. Wait a few seconds, or sca
 
 
 class Login:
-    def __init__(self, room: Classroom) -> None:
-        self._room, self._limit = room, LoginRateLimit()
+    def __init__(self, school: School) -> None:
+        self._school, self._limit = school, LoginRateLimit()
 
     async def respond(self, request: Request, member: Member | None) -> Response:
         with using_language(negotiated(request.headers.get("accept-language", ""))):
@@ -41,8 +44,8 @@ class Login:
         if path == "/teacher":
             if member and member.teaches:
                 return RedirectResponse("/class", 303)
-            if matches(key, self._room.teacher_key):
-                return _sign_in(request, await run_in_threadpool(self._room.admit_teacher), "/class")
+            if matches(key, self._school.teachers.owner_key):
+                return _sign_in(request, await run_in_threadpool(self._school.teachers.admit_owner), "/class")
             return _form(403, _OLD_TEACHER_LINK)
         if member:
             return RedirectResponse("/", 303)
@@ -52,7 +55,7 @@ class Login:
             return _form(403, then=f"{path}?{request.url.query}".rstrip("?"))
         if request.method == "POST":
             return await self._join(request)
-        if matches(key, self._room.invitation):
+        if self._school.with_invitation(key):
             return _form(200, key=key)
         return _form(403, _OLD_INVITATION) if key else _form(200)
 
@@ -60,24 +63,29 @@ class Login:
         posted = await _read_form(request)
         fields = {name: posted.get(name, "") for name in _FIELDS}
         then = fields["then"] if _LOCAL_PATH.fullmatch(fields["then"]) else "/"
-        address, has_key = request.client.host if request.client else "", matches(fields["key"], self._room.invitation)
-        if not has_key:
+        address, invited = request.client.host if request.client else "", self._school.with_invitation(fields["key"])
+        if not invited:
             fields["key"] = ""
         # The QR code's key is too long to guess, so it skips the limit, which a shared address may have used up.
-        if (fields["personal"] or not has_key) and not self._limit.allows(address):
+        if (fields["personal"] or not invited) and not self._limit.allows(address):
             return _form(429, _TOO_MANY, **fields)
-        # Nothing is awaited until a wrong code is counted. A personal code is easily typed into the wrong box.
-        if learner := self._room.learner_with(fields["personal"] or fields["code"]):
-            admit = partial(self._room.readmit, learner)
-        elif not fields["personal"] and (has_key or matches(fields["code"], self._room.code)):
-            admit = partial(self._room.admit, fields["nickname"], fields["form"])
-        else:
+        # Nothing is awaited until a wrong code is counted.
+        if not (admit := self._admission(fields, invited)):
             self._limit.record_failure(address)
             return _form(403, _WRONG_PERSONAL_CODE if fields["personal"] else _WRONG_CODE, **fields)
         try:
             return _sign_in(request, await run_in_threadpool(admit), then)
         except UserError as error:
             return _form(400, error.text, **fields)
+
+    def _admission(self, fields: dict[str, str], invited: Classroom | None) -> Callable[[], str] | None:
+        """What signs this browser in and gives its token. A personal code is easily typed into the wrong box."""
+        for each in self._school.running:
+            if learner := each.roster.with_code(fields["personal"] or fields["code"]):
+                return partial(each.roster.readmit, learner)
+        if not fields["personal"] and (room := invited or self._school.with_code(fields["code"])):
+            return partial(room.roster.admit, fields["nickname"], fields["form"])
+        return None
 
 
 async def _read_form(request: Request) -> dict[str, str]:

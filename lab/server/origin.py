@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from functools import cached_property
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -9,10 +10,11 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from lab.classroom.hosting import current_classroom
+from lab.classroom.hosting import HOSTING
 from lab.i18n.text import _
 from lab.server.cookie import cookie_for, token_of
 
+FROM_NETWORK = "lab.from_network"  # in the scope of whatever came through a listener that the Class page opened
 _OWN_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
 # A class may be reached under any name. A foreign site that points its own name here gets no member's cookie.
 _ANY_HOST = re.compile(r"([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?", re.IGNORECASE)
@@ -28,23 +30,25 @@ class OriginMiddleware:
     """
 
     def __init__(self, app: ASGIApp) -> None:
-        self._room = current_classroom()
-        self._app = self._authenticated_app = app
-        if self._room:
-            from lab.server.auth import AuthMiddleware  # it needs the numeric libraries
+        self._app = app
 
-            self._authenticated_app = AuthMiddleware(app, self._room)
+    @cached_property
+    def _authenticated_app(self) -> ASGIApp:
+        from lab.server.auth import AuthMiddleware  # it needs the numeric libraries
+
+        return AuthMiddleware(self._app)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         connection = HTTPConnection(scope)
         host, origin = connection.headers.get("host", ""), connection.headers.get("origin")
-        hosts = _ANY_HOST if self._room else _OWN_HOST
+        members_only = HOSTING.members_only or FROM_NETWORK in scope
+        hosts = _ANY_HOST if members_only else _OWN_HOST
         if not hosts.fullmatch(host) or origin not in (None, f"http://{host}", f"https://{host}"):
             text = (
                 _("Holdout Lab only answers its own pages, under its own name.")
-                if self._room
+                if members_only
                 else _("Holdout Lab only answers its own pages, on this computer.")
             )
             rejection = PlainTextResponse(text, 403)
@@ -55,8 +59,8 @@ class OriginMiddleware:
                 headers = MutableHeaders(scope=message)
                 headers["Content-Security-Policy"] = _POLICY.format(host=host)
                 is_page = headers.get("content-type", "").startswith("text/html")
-                if is_page and not self._room:  # renewed at each visit, so that it does not run out
+                if is_page and not members_only:  # renewed at each visit, so that it does not run out
                     headers.append("Set-Cookie", cookie_for(connection, token_of(connection) or secrets.token_hex(16)))
             await send(message)
 
-        return await self._authenticated_app(scope, receive, send_with_headers)
+        return await (self._authenticated_app if members_only else self._app)(scope, receive, send_with_headers)

@@ -1,9 +1,12 @@
 """The part of the server that needs the numeric libraries."""
 
 import os
+from contextlib import suppress
 from threading import Event, Timer
 
-from lab.classroom.hosting import current_classroom
+from lab.classroom.hosting import HOSTING
+from lab.classroom.records import records_path
+from lab.classroom.school import open_school
 from lab.data.catalog import SOURCES
 from lab.experiment.presets import RECIPE
 from lab.figures.miniatures import thumbnail
@@ -11,6 +14,7 @@ from lab.i18n.terminal import say
 from lab.i18n.text import msg
 from lab.jobs.preload import load_libraries
 from lab.jobs.progress import Progress
+from lab.notices import UserError
 from lab.reading.isolation import set_runner
 from lab.server.class_updates import serve_class_updates
 from lab.server.examples import serve_examples
@@ -52,6 +56,9 @@ _warming.daemon = True
 def start() -> None:
     _ = RECIPE.dataset  # the first page shows it
     set_runner(reader_on(POOL, Event()))
+    if records_path().exists():
+        with suppress(UserError):  # the Class page says what is wrong with them, and the rest of the lab works
+            open_school()
     _warming.start()
 
 
@@ -62,7 +69,7 @@ def stop() -> None:
         msg("Some of the latest work could not be saved.") if AUTOSAVE.has_failed else msg("All work is saved."),
         indent="  ",
     )
-    if room := current_classroom():
-        room.close()
+    if HOSTING.school:
+        HOSTING.school.close()
     set_runner(None)
     POOL.close()

@@ -8,7 +8,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from lab.classroom.credentials import digest_of
-from lab.classroom.hosting import current_classroom
+from lab.classroom.hosting import HOSTING
+from lab.classroom.members import Member
+from lab.classroom.room import Classroom
+from lab.classroom.teachers import OWNING_TEACHER
 from lab.i18n.text import translated
 from lab.notices import UserError
 from lab.server.cookie import cookie_for, token_of
@@ -20,12 +23,29 @@ from lab.workspace.workspace import Workspace
 GUEST = "guest-"
 
 
+def member_for(token: str | None) -> Member | None:
+    """The teacher or learner whose browser has that token."""
+    if token and not HOSTING.members_only and hmac.compare_digest(token, owner_key()):
+        return OWNING_TEACHER
+    return HOSTING.school.member(token) if HOSTING.school else None
+
+
+def room_of(member: Member | None) -> Classroom | None:
+    """A learner's class, or the one that a teacher has selected."""
+    return HOSTING.school.room_of(member) if HOSTING.school and member else None
+
+
+def taught_by(token: str | None) -> list[Classroom]:
+    """None for a learner. `AuthMiddleware` has already refused a teacher whose connection others could read."""
+    member = member_for(token)
+    return HOSTING.school.classes_of(member) if HOSTING.school and member and member.teaches else []
+
+
 def user_for(token: str) -> str:
-    """Outside a class, a browser that did not come by the owner's link has work of its own. Empty for nobody."""
-    if room := current_classroom():
-        member = room.member(token)
-        return member.user if member else ""
-    return OWNER if hmac.compare_digest(token, owner_key()) else GUEST + digest_of(token)
+    """Where no sign-in is asked for, any other browser has work of its own. Empty for nobody."""
+    if member := member_for(token):
+        return member.user
+    return "" if HOSTING.members_only else GUEST + digest_of(token)
 
 
 def active_session(token: str) -> UserSession:
@@ -43,7 +63,7 @@ def active_workspace(token: str, key: str) -> Workspace:
 async def open_as_owner(request: Request) -> Response:
     """What this browser has made so far joins the owner's work."""
     headers = {"Cache-Control": "no-store"}
-    if not current_classroom() and proves_ownership(request.query_params.get("key", "")):
+    if not HOSTING.members_only and proves_ownership(request.query_params.get("key", "")):
         if (token := token_of(request)) and (user := user_for(token)) != OWNER:
             with suppress(UserError):  # it then stays in the store, as the guest's
                 await run_in_threadpool(hand_over, user, OWNER)

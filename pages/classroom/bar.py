@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from lab.classroom.room import Broadcast, Classroom
+from lab.classroom.room import Classroom
+from lab.classroom.sendings import Broadcast
 from lab.i18n.text import _, msg
 from lab.lessons.catalog import load_lessons
 from lab.notices import Notice
@@ -33,23 +34,17 @@ def _bar(here: Membership) -> None:
     mount(key="class-news", data={"stamp": page_version(room, member)}, on_news_change=lambda: None)
     if any(look_up() != answer for look_up, answer in st.session_state[WATCHED]):
         st.rerun()
-    if (sent := room.sent) and _has_arrived(room, sent):
-        room.note_answered(member, sent)
-    if sent := _on_offer(here):
+    if (sent := room.sendings.last) and _has_arrived(room, sent):
+        room.sendings.note_answered(member, sent)
+    if sent := here.room.sendings.on_offer(here.member):
         with st.container(horizontal=True, vertical_alignment="center", key="class-offer"):
             st.markdown(description(sent), width="stretch")
             taken = st.button(_("Open it"), type="primary", key="take the offer")
             later = _("You can open it later on the Class page.")
-            st.button(_("Later"), on_click=room.note_answered, args=(member, sent), help=later)
+            st.button(_("Later"), on_click=room.sendings.note_answered, args=(member, sent), help=later)
         if taken:
             with errors_shown():
                 take(here, sent)
-
-
-def _on_offer(here: Membership) -> Broadcast | None:
-    """What this learner has neither opened nor put off."""
-    sent = here.room.sent
-    return sent if sent and not here.member.teaches and here.room.answered.get(here.member) != sent.id else None
 
 
 def _has_arrived(room: Classroom, sent: Broadcast) -> bool:
@@ -62,7 +57,7 @@ def _has_arrived(room: Classroom, sent: Broadcast) -> bool:
 def land_on_what_was_sent() -> None:
     """For Home. Only on arrival: what is sent while a learner is there must not pull them away from it."""
     arrives, st.session_state[_ARRIVED] = _ARRIVED not in st.session_state, True
-    if arrives and (here := membership()) and (sent := _on_offer(here)):
+    if arrives and (here := membership()) and (sent := here.room.sendings.on_offer(here.member)):
         with errors_shown():
             if sent.kind == "experiment":
                 _set_own_work_aside(here.room, sent)
@@ -83,7 +78,7 @@ def show_last_sent() -> None:
     """A line with a button, for a learner. Nothing while the bar at the top still offers it."""
     if not (here := membership()) or here.member.teaches:
         return
-    if watched(lambda: _on_offer(here)) or not (sent := here.room.sent):
+    if watched(lambda: here.room.sendings.on_offer(here.member)) or not (sent := here.room.sendings.last):
         return
     with st.container(horizontal=True, vertical_alignment="center", key="class-last-sent"):
         st.markdown(description(sent), width="content")
@@ -113,7 +108,7 @@ def description(sent: Broadcast) -> str:
 def take(here: Membership, sent: Broadcast) -> None:
     """The learner's runs stay in their history."""
     challenge = here.room.challenge
-    here.room.note_answered(here.member, sent)
+    here.room.sendings.note_answered(here.member, sent)
     if sent.kind == "lesson":
         st.switch_page("pages/lessons/page.py", query_params=sent.query)
     if challenge and sent.kind == "challenge":

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from lab.classroom.challenge import Challenge, Submission
+from lab.classroom.hosting import HOSTING
 from lab.classroom.rows import check_fit_for_challenge, is_drawn_afresh
 from lab.evaluate.formatting import format_score
 from lab.figures.colours import PARTS
@@ -10,6 +11,7 @@ from lab.i18n.templates import render_html
 from lab.i18n.text import _, translated
 from lab.notices import UserError, shortened
 from lab.paths import ASSETS
+from pages.classroom.invite import invitation
 from pages.shared.component import component
 from pages.shared.display import confirmed, next_page, table, why
 from pages.shared.membership import Membership
@@ -60,7 +62,7 @@ def take_part(here: Membership, challenge: Challenge) -> None:
             st.warning(_("You have changed the split, so your own scores differ from those on the leaderboard."))
             st.button(_("Use the class's split"), on_click=guarded, args=opening)
         st.markdown(_("Your model: **{model}**", model=escaped(spec.model_name(step))))
-        arguments = here.room.submit, here.member, challenge, spec, step
+        arguments = here.room.challenges.submit, here.member, challenge, spec, step
         st.button(_("Submit this model"), type="primary", on_click=guarded, args=arguments)
     if own := challenge.submitted_by(here.member.id):
         rows = [[number, each.summary, _outcome(each, challenge)] for number, each in enumerate(own, 1)]
@@ -74,7 +76,29 @@ def _outcome(submission: Submission, challenge: Challenge) -> str:
     return submission.failure or format_score(challenge.metric, submission.validation)
 
 
-def run_challenge(here: Membership) -> None:
+def challenge_section(here: Membership) -> None:
+    if not (challenge := here.room.challenge):
+        st.markdown(
+            _(
+                "In a challenge, everyone tunes a model on the same rows, and a leaderboard ranks them. "
+                "At the end you open the test set, and see whose score was luck."
+            )
+        )
+        with st.container(width=480):
+            _run_challenge(here)
+        return
+    stage, side = st.columns([2.3, 1], gap="large")
+    with stage, st.container(key="stage"):
+        leaderboard(challenge)
+    with side:
+        with st.container(border=True, gap="xsmall", key="class-challenge"):
+            _run_challenge(here)
+        if HOSTING.addresses:
+            with st.container(key="stage-invitation"):
+                invitation(here.room, "small")
+
+
+def _run_challenge(here: Membership) -> None:
     challenge, spec = here.room.challenge, current_workspace().spec
     if challenge and not challenge.opened:
         warning = _("This ends the challenge. Each learner's best model is scored on the test rows.")

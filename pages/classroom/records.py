@@ -1,14 +1,13 @@
-"""Stored classes: see, export and delete them."""
+"""The records of a class, as tables and as files."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from lab.classroom.archive import export, stored_classes, table_of
-from lab.classroom.records import Records
+from lab.classroom.archive import export, row_counts, table_of
+from lab.classroom.room import Classroom
 from lab.i18n.text import _, msg, pmsg, translated
-from pages.shared.display import confirmed, dataframe_table
+from pages.shared.display import dataframe_table
 from pages.shared.messages import escaped
 
 # For each record: its name, its download button, and what is said when it is empty.
@@ -37,29 +36,11 @@ _HEADERS = {
 }
 
 
-def show_records(records: Records, delete: Callable[[int], None]) -> None:
-    classes = {each.id: each for each in stored_classes(records)}
-    if not classes:
-        st.markdown(_("No class is stored."))
-        return
-    labels = {
-        number: _("Class {number}, started {time}", number=number, time=each.started)
-        for number, each in classes.items()
-    }
+def show_records(room: Classroom) -> None:
+    records, number = room.records, room.id
     names = {name: translated(texts[0]) for name, texts in _RECORDS.items()}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        number = st.selectbox(
-            translated(pmsg("of learners", "Class")),
-            classes,
-            format_func=labels.__getitem__,
-            filter_mode=None,
-            width=320,
-            key=f"stored class {list(classes)}",
-        )
-        counts = classes[number].counts
-        name = st.segmented_control(
-            _("Record"), counts, default="learners", required=True, format_func=names.__getitem__
-        )
+    counts = row_counts(records, number)
+    name = st.segmented_control(_("Record"), counts, default="learners", required=True, format_func=names.__getitem__)
     _title, download, empty = map(translated, _RECORDS[name])
     file = partial(export, records, number, name)
     if counts[name]:
@@ -67,8 +48,5 @@ def show_records(records: Records, delete: Callable[[int], None]) -> None:
         dataframe_table(shown.rename(columns=lambda header: translated(_HEADERS[header])), 12, file)
     else:
         st.markdown(empty)
-    with st.container(horizontal=True):
-        st.download_button(download, file, f"class-{number}-{name}.csv", "text/csv", on_click="ignore")
-        warning = _("This deletes its learners, their work, guesses, challenges and submissions. You cannot undo it.")
-        confirmed(_("Delete this class"), warning, _("Delete forever"), partial(delete, number), f"delete {number}")
+    st.download_button(download, file, f"class-{number}-{name}.csv", "text/csv", on_click="ignore")
     st.caption(escaped(_("Records are kept in {path}.", path=records.path)))

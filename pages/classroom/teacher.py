@@ -1,100 +1,89 @@
-"""The teacher's view, made to be projected: it shows no secret of the teacher's."""
+"""The teacher's Class page: her classes, and the sections of the selected one. It may be on the projector."""
 
+from collections.abc import Callable
 from functools import partial
-from html import escape
 
-import segno
 import streamlit as st
 
+from lab.classroom.credentials import LONGEST_NAME
+from lab.classroom.members import Member
 from lab.classroom.room import Classroom
-from lab.i18n.text import _, msg, ngettext
-from lab.notices import UserError
-from lab.sharing.link import Link
-from pages.classroom.bar import title_of
-from pages.classroom.challenge import leaderboard, run_challenge
-from pages.classroom.records import show_records
-from pages.shared.display import confirmed
-from pages.shared.membership import Membership
-from pages.shared.messages import escaped
-from pages.shared.state import current_workspace, guarded
+from lab.classroom.school import School
+from lab.i18n.text import Message, _, msg, pmsg, translated
+from pages.classroom.challenge import challenge_section
+from pages.classroom.invite import invite_section
+from pages.classroom.learners import learners_section
+from pages.classroom.setting import set_section
+from pages.shared.membership import Membership, watched
+from pages.shared.state import bound, guarded, selectbox
+
+SECTION = "class section"
+# Each gets the whole width of the page.
+SECTIONS: dict[str, tuple[Message, Callable[[Membership], None]]] = {
+    "invite": (msg("Invite"), invite_section),
+    "set": (msg("Set work"), set_section),
+    "challenge": (msg("Challenge"), challenge_section),
+    "learners": (msg("Learners"), learners_section),
+}
 
 
-def teacher_view(here: Membership) -> None:
-    room = here.room
-    stage, side = st.columns([2.3, 1], gap="large")
-    with stage, st.container(key="stage"):
-        if room.challenge:
-            leaderboard(room.challenge)
-        else:
-            _invitation(room, "large")
-            _roll(room, names=True)
-    with side:
-        with st.container(border=True, gap="xsmall"):
-            st.header(_("Send to the class"))
-            st.button(_("Send your experiment"), on_click=guarded, args=(_send_experiment, room))
-            st.caption(_("To send a lesson step, open it on the Lessons page."))
-            if room.sent:
-                st.caption(escaped(_("You last sent this: {title}", title=title_of(room.sent))))
-        with st.container(border=True, gap="xsmall", key="class-challenge"):
-            st.header(_("Challenge"))
-            run_challenge(here)
-        if room.challenge:
-            with st.container(key="stage-invitation"):
-                _invitation(room, "small")
-                _roll(room, names=False)
-    if (folder := st.expander(_("Learners and records"), key="class records", on_change="rerun")).open:
-        with folder:
-            _register(room)
-            show_records(room.records, room.delete)
-
-
-def _send_experiment(room: Classroom) -> None:
-    workspace = current_workspace()
-    if (link := Link.to_share(workspace.project)).needs_file:
-        raise UserError(
-            msg("Files and very large drawings are not sent. To give everyone a file's rows, start a challenge.")
-        )
-    room.send("experiment", workspace.spec.summary, link.query())
-
-
-def _invitation(room: Classroom, size: str) -> None:
-    picture = segno.make(room.invitation_link, error="l").png_data_uri(scale=8, border=3)
-    st.html(
-        f'<div class="invitation {size}"><img src="{picture}" alt="{escape(_("A QR code that joins the class"))}">'
-        f"<p>{escape(_('Scan the QR code, or open this address:'))}<b>{escape(room.addresses[0])}</b>"
-        f"{escape(_('Then type this join code:'))}<strong>{escape(room.code)}</strong></p></div>"
+def teacher_view(school: School, teacher: Member) -> None:
+    if not (room := watched(partial(school.room_of, teacher))):
+        _first_class(school, teacher)
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="class-picker"):
+        _class_picker(school, teacher, room)
+        with st.popover(_("New class"), key=f"new class after {room.id}"):
+            _new_class(school, teacher, _("Make the class"))
+    first = "learners" if room.ended else "challenge" if room.challenge and not room.challenge.opened else "invite"
+    names = {name: translated(title) for name, (title, _show) in SECTIONS.items()}
+    section = st.segmented_control(
+        _("Section"),
+        names,
+        default=st.session_state.get(SECTION, first),
+        required=True,
+        format_func=names.__getitem__,
+        label_visibility="collapsed",
+        key="class-sections",
     )
-    if others := room.addresses[1:]:
-        st.caption(
-            escaped(_("If that address does not work, try one of these: {addresses}", addresses=", ".join(others)))
+    st.session_state[SECTION] = section  # Streamlit forgets a widget's value on another page
+    SECTIONS[section][1](Membership(room, teacher))
+
+
+def _first_class(school: School, teacher: Member) -> None:
+    st.markdown(
+        _(
+            "Your class can use this lab from their own laptops and phones. They install nothing, and need no "
+            "accounts. You set them lessons and challenges, see how they are doing, and mark their work."
         )
+    )
+    with st.container(width=420):
+        _new_class(school, teacher, _("Start a class"))
 
 
-@st.fragment(run_every=2)
-def _roll(room: Classroom, names: bool) -> None:
-    learners = room.learners
-    joined = ngettext("{count:,} learner has joined", "{count:,} learners have joined", len(learners))
-    nicknames = "".join(f"<span>{escape(each.nickname)}</span> " for each in learners) if names else ""
-    st.html(f'<div class="roll"><b>{escape(joined)}</b> {nicknames}</div>')
+def _new_class(school: School, teacher: Member, label: str) -> None:
+    def add() -> None:
+        school.add_class(teacher, st.session_state["new class name"])
+        st.session_state["class-sections"] = "invite"
+
+    with st.form("new class", clear_on_submit=True, border=False):
+        st.text_input(
+            _("Name of the class"), max_chars=LONGEST_NAME, placeholder=_("Year 10, Tuesday"), key="new class name"
+        )
+        st.form_submit_button(label, type="primary", on_click=guarded, args=(add,))
 
 
-def _register(room: Classroom) -> None:
-    learners = room.learners
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if chosen := st.selectbox(
-            _("Learner"), learners, None, lambda each: each.nickname, placeholder=_("Choose a learner"), width=320
-        ):
-            nickname = escaped(chosen.nickname)
-            warning = _(
-                "This signs {nickname} out, and deletes their work, guesses and submissions.", nickname=nickname
-            )
-            # Folded, as this page may be on the projector.
-            with st.popover(_("Personal code"), key=f"code {chosen.id}"):
-                st.markdown(
-                    _("{nickname} can sign in again with **{code}**", nickname=nickname, code=room.codes[chosen])
-                )
-                renewing = _("The old code stops working, and this learner is signed out on every device.")
-                st.button(_("Give a new code"), on_click=guarded, args=(room.renew_code, chosen), help=renewing)
-            confirmed(_("Remove"), warning, _("Remove forever"), partial(room.remove, chosen), f"remove {chosen.id}")
-        warning = _("Everyone is signed out, and the join code changes. This class stays in the records.")
-        confirmed(_("Start a new class"), warning, _("Start it"), room.start_new_class, f"after {room.id}")
+def _class_picker(school: School, teacher: Member, room: Classroom) -> None:
+    titles = {
+        each.id: msg("{name} (ended)", name=each.title) if each.ended else each.title
+        for each in school.classes_of(teacher)
+    }
+    selectbox(
+        pmsg("of learners", "Class"),
+        titles,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        filter_mode=None,
+        width=280,
+        **bound(f"selected class {list(titles.values())}", room.id, partial(school.teachers.select, teacher)),
+    )

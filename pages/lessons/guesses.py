@@ -4,7 +4,8 @@ from html import escape
 
 import streamlit as st
 
-from lab.classroom.room import Broadcast, Classroom, step_query
+from lab.classroom.room import Classroom
+from lab.classroom.sendings import Broadcast, step_query
 from lab.i18n.text import _, ngettext
 from lab.lessons.lesson import Lesson
 from pages.shared.membership import membership, watched
@@ -13,7 +14,7 @@ from pages.shared.state import guarded
 
 def note_guess(lesson_key: str, step: int, option_index: int) -> None:
     if (here := membership()) and not here.member.teaches:
-        guarded(here.room.note_guess, here.member, lesson_key, step, option_index)
+        guarded(here.room.sendings.note_guess, here.member, lesson_key, step, option_index)
 
 
 def awaiting_reveal(lesson_key: str, step: int) -> bool:
@@ -21,13 +22,13 @@ def awaiting_reveal(lesson_key: str, step: int) -> bool:
     if not (here := membership()):
         return False
     room = here.room
-    return watched(lambda: bool((sent := room.sent_step(lesson_key, step)) and not sent.revealed))
+    return watched(lambda: bool((sent := room.sendings.sent_step(lesson_key, step)) and not sent.revealed))
 
 
 def teachers_sending(lesson_key: str, step: int) -> Broadcast | None:
     """For the teacher alone, if they have ever sent this step to this class."""
     here = membership()
-    return here.room.last_sending_of(lesson_key, step) if here and here.member.teaches else None
+    return here.room.sendings.last_sending_of(lesson_key, step) if here and here.member.teaches else None
 
 
 def teacher_panel(lesson: Lesson, number: int, sent: Broadcast | None, answer_is_shown: bool) -> None:
@@ -38,11 +39,19 @@ def teacher_panel(lesson: Lesson, number: int, sent: Broadcast | None, answer_is
         if sent and options:
             _histogram(room, lesson, number, answer_is_shown)
         with st.container(horizontal=True, vertical_alignment="center"):
-            if sent and sent == room.sent and not sent.revealed:
-                st.button(_("Reveal"), "key-next-reveal", type="primary", on_click=guarded, args=(room.reveal,))
+            if sent and sent == room.sendings.last and not sent.revealed:
+                st.button(
+                    _("Reveal"), "key-next-reveal", type="primary", on_click=guarded, args=(room.sendings.reveal,)
+                )
                 remark = _("Learners who have guessed wait for this.")
             else:
-                broadcast = (room.send, "lesson", lesson.step_title(number), step_query(lesson.key, number), options)
+                broadcast = (
+                    room.sendings.send,
+                    "lesson",
+                    lesson.step_title(number),
+                    step_query(lesson.key, number),
+                    options,
+                )
                 label, key = (_("Send again"), "aside-send") if sent else (_("Send to class"), "send")
                 st.button(label, key, on_click=guarded, args=broadcast)
                 remark = _("Revealed to the class.") if sent and sent.revealed and options else _("Sent to the class.")
@@ -52,7 +61,7 @@ def teacher_panel(lesson: Lesson, number: int, sent: Broadcast | None, answer_is
 
 @st.fragment(run_every=1)
 def _histogram(room: Classroom, lesson: Lesson, number: int, marks_answer: bool) -> None:
-    counts, bars = room.guesses(lesson.key, number), []
+    counts, bars = room.sendings.guesses(lesson.key, number), []
     for place, option in enumerate(lesson.steps[number - 1].options):
         mood = "" if not marks_answer else "right" if option.right else "wrong"
         tick = f'<b role="img" aria-label="{escape(_("The right answer"))}">✓</b> ' if mood == "right" else ""

@@ -8,12 +8,12 @@ from urllib.parse import urljoin, urlsplit
 import segno
 import streamlit as st
 
+from lab.classroom.hosting import HOSTING
 from lab.i18n.text import _, translated
 from lab.project.locks import KIND, Locks
 from lab.project.project import Project
 from lab.sharing.link import Link, as_text
 from pages.shared.component import component
-from pages.shared.membership import membership
 from pages.shared.sitemap import SITEMAP
 from pages.shared.state import bound, change, current_project
 
@@ -23,7 +23,7 @@ _COPY = '<div class="copy"><button type="button"></button><span role="status"></
 
 
 def show_link() -> None:
-    link, here = Link.to_share(current_project()), membership()
+    link = Link.to_share(current_project())
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.header(_("Send a link"))
@@ -37,7 +37,9 @@ def show_link() -> None:
         page = _choose_options()
     if page != "overfitting":
         link = replace(link, instrument=None)
-    home = here.room.addresses[0] + "/" if here else urljoin(st.context.url or "http://127.0.0.1:8501/", "./")
+    home = (
+        HOSTING.addresses[0] + "/" if HOSTING.addresses else urljoin(st.context.url or "http://127.0.0.1:8501/", "./")
+    )
     address = f"{home}{page}?{as_text(link.query())}"
     with copying:
         component("copy", html=_COPY)(key="copy the link", data={"text": address, "label": _("Copy the link")})
@@ -47,7 +49,7 @@ def show_link() -> None:
         if link.needs_file:
             limits.append(_("A link never carries your own data. Send your data's file too, or send a saved file."))
             st.warning(limits[-1])
-        if not here:
+        if not HOSTING.addresses:
             limits.append(_reach(home))
             st.caption(limits[-1])
     with right, st.container(key="stage"):

@@ -1,4 +1,4 @@
-"""This browser's membership of the class, if there is one."""
+"""This browser's membership of a class, if there is one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from typing import TypeVar
 
 import streamlit as st
 
-from lab.classroom.hosting import current_classroom
-from lab.classroom.room import Classroom, Member
+from lab.classroom.members import Member
+from lab.classroom.room import Classroom
 from lab.i18n.text import _
+from lab.server.users import member_for, room_of
 from pages.shared.state import current_session
 
 T = TypeVar("T")
@@ -21,12 +22,16 @@ class Membership:
     member: Member
 
 
-def membership() -> Membership | None:
-    if not (room := current_classroom()):
-        return None
+def current_member() -> Member | None:
+    """Also a teacher who has no class yet."""
     current_session()  # finds the token
-    member = room.member(st.session_state.token)
-    return Membership(room, member) if member else None
+    return member_for(st.session_state.token)
+
+
+def membership() -> Membership | None:
+    """A learner in their class, or a teacher in the one that she has selected."""
+    member = current_member()
+    return Membership(room, member) if member and (room := room_of(member)) else None
 
 
 def watched(look_up: Callable[[], T]) -> T:
@@ -37,7 +42,7 @@ def watched(look_up: Callable[[], T]) -> T:
 
 
 def personal_code() -> None:
-    if (here := membership()) and (code := here.room.codes.get(here.member)):
+    if (here := membership()) and (code := here.room.roster.codes.get(here.member)):
         st.info(
             _(
                 "Your personal code is **{code}**. Write it down. With it, you can open your work on another device.",

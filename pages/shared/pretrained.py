@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from lab.classroom.hosting import current_classroom
+from lab.classroom.hosting import HOSTING
 from lab.data.catalog import load
 from lab.data.pretrained import PLAIN_NAMES, MayBePretrained
 from lab.i18n.text import _, translated
@@ -14,8 +14,8 @@ from lab.jobs.progress import Progress
 from lab.pretrained import download, install_from, status
 from lab.pretrained.catalog import PRETRAINED, Medium
 from lab.workspace.tasks import BackgroundTask, Tasks
-from lab.workspace.user import OWNER
-from pages.shared.state import bound, change_settings, current_project, current_session
+from pages.shared.membership import current_member
+from pages.shared.state import bound, change_settings, current_project
 from pages.shared.tasks import follow
 
 _INSTALLS = Tasks()  # the server's, as every project gets the model
@@ -39,7 +39,8 @@ def offer_pretrained(kind: Medium) -> bool:
 
 
 def _may_install() -> bool:
-    return not current_classroom() or current_session().user == OWNER
+    member = current_member()
+    return not HOSTING.members_only if member is None else member.teaches
 
 
 def _buttons(kind: Medium) -> None:

@@ -1,31 +1,22 @@
 import secrets
+from contextlib import ExitStack
 
 import pytest
 
-from lab.classroom.hosting import set_classroom
-from lab.classroom.records import Records
-from lab.classroom.room import Classroom
-from lab.jobs.executor import InlineExecutor
 from lab.workspace.user import UserSession
+from tests.classroom.hosted import hosted_class
 
 
 @pytest.fixture
 def open_room(tmp_path):
     """Each call is a new start of the server, on the same records."""
-    rooms = []
+    with ExitStack() as running:
 
-    def start(executor=None):
-        for earlier in rooms:
-            earlier.close()
-        rooms.append(
-            Classroom(Records(tmp_path / "classes.sqlite"), executor or InlineExecutor(), ["http://127.0.0.1:1"])
-        )
-        return rooms[-1]
+        def start(executor=None):
+            running.close()
+            return running.enter_context(hosted_class(tmp_path, executor))
 
-    yield start
-    set_classroom(None)
-    for room in rooms:
-        room.close()
+        yield start
 
 
 @pytest.fixture

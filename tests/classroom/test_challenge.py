@@ -13,6 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 from lab.classroom.archive import export
 from lab.classroom.board import board_of
 from lab.classroom.challenge import MOST_WAITING
+from lab.classroom.school import open_school
 from lab.data.catalog import SOURCES
 from lab.data.own import OwnTable
 from lab.data.pictures import Pictures
@@ -47,16 +48,16 @@ class Stalled(Executor):
 
 
 def joined(room, nickname):
-    return room.member(room.admit(nickname))
+    return open_school().member(room.roster.admit(nickname))
 
 
 def submit(room, learner, model):
-    room.submit(learner, room.challenge, room.challenge.spec(model))
+    room.challenges.submit(learner, room.challenge, room.challenge.spec(model))
 
 
 def submit_from(workspace, room, learner):
     """As the Class page does."""
-    room.submit(learner, room.challenge, workspace.spec, workspace.state.chosen_step)
+    room.challenges.submit(learner, room.challenge, workspace.spec, workspace.state.chosen_step)
 
 
 def taken(challenge, session):
@@ -125,7 +126,7 @@ def test_pictures_stay_pictures(room):
 def test_a_challenge_that_could_not_be_fair_is_refused(room, spec, words):
     with pytest.raises(UserError, match=words):
         room.start_challenge(spec)
-    assert room.challenge is None and room.sent is None
+    assert room.challenge is None and room.sendings.last is None
 
 
 def test_scores_are_scikit_learns_and_the_test_score_shows_only_once_opened(room):
@@ -190,16 +191,16 @@ def test_a_submission_cut_off_by_a_stop_ends_with_the_score_that_its_learner_saw
     room.start_challenge(experiment("sine", data_settings={"points": 100, "noise": 0.3}))
     workspace = taken(room.challenge, session)
     network = Network(layers=(16,), epochs=400, learning_rate=0.1, early_stopping=True, patience=5)
-    result, token = finish(workspace, workspace.spec.having(model=network)), room.admit("Ada")
+    result, token = finish(workspace, workspace.spec.having(model=network)), room.roster.admit("Ada")
     assert result.step < result.run.step
-    submit_from(workspace, room, room.member(token))
+    submit_from(workspace, room, open_school().member(token))
     kept = 3 if result.step == 2 else 2  # the rows are drawn in secret, so the best step varies
     workspace.change(Project.with_kept, kept)
-    submit_from(workspace, room, room.member(token))
+    submit_from(workspace, room, open_school().member(token))
     stalled.asked.wait()
 
     room = open_room(pool)
-    assert room.member(token).nickname == "Ada" and room.challenge.data == workspace.spec.data
+    assert open_school().member(token).nickname == "Ada" and room.challenge.data == workspace.spec.data
     rows = workspace.spec.rows("validation")
     for submission, step in zip(scored(room), (result.run.early_best, kept), strict=True):
         outputs = result.at(step).predict(rows.features)
@@ -284,6 +285,6 @@ def test_a_challenge_keeps_the_teachers_groups_apart_without_naming_them(room, s
     ]
     assert sum(map(len, people)) == 120 and "person_id" not in spec.dataset.every_column
     with pytest.raises(UserError, match="This challenge looks for"):
-        room.submit(
+        room.challenges.submit(
             joined(room, "Ada"), room.challenge, spec.having(scoring=Scoring(positive=1 - spec.dataset.positive))
         )

@@ -9,10 +9,12 @@ from unittest.mock import ANY
 
 import pytest
 
-from lab.classroom.archive import export, stored_classes
+from lab.classroom.archive import export, row_counts
 from lab.classroom.board import board_of
 from lab.classroom.challenge import Challenge
 from lab.classroom.records import VERSION
+from lab.classroom.school import open_school
+from lab.classroom.teachers import OWNING_TEACHER
 from lab.evaluate.scoring import Scoring
 from lab.models.classical.neighbours import Neighbours
 from lab.models.classical.tree import Tree
@@ -53,18 +55,23 @@ def test_every_row_of_every_table_is_kept(path, open_room):
     tables["sign_ins"] = [{"token_digest": row["token_digest"], "learner": row["id"]} for row in tables["learners"]]
     for row in tables["learners"]:
         row |= {"work": row.pop("token_digest"), "code": ANY, "answered": None}
+    tables["sendings"] = [row | {"handout": None} for row in tables["sendings"]]
+    tables["teacher_sign_ins"] = [row | {"teacher": "owner"} for row in tables.pop("teacher")]
+    tables["classes"] = [row | {"teacher": "owner", "name": "", "ended": row["id"] == 1} for row in tables["classes"]]
     for _ in range(2):  # the second start finds nothing to migrate
         room = open_room()
-        assert contents(path) == (VERSION, tables) and all(room.codes.values())
+        version, migrated = contents(path)
+        assert version == VERSION and {name: migrated[name] for name in tables} == tables
+        assert all(room.roster.codes.values())
     assert not room.records.ask("PRAGMA foreign_key_check")
-    assert (room.code, [each.nickname for each in room.learners], room.sent.id) == ("799Z-48NM", ["Dee"], 9)
+    assert (room.code, [each.nickname for each in room.learners], room.sendings.last.id) == ("799Z-48NM", ["Dee"], 9)
 
 
 def test_the_exports_are_the_releases(room):
     exports = {
         f"{each.id} {name}": export(room.records, each.id, name).decode("utf-8-sig")
-        for each in stored_classes(room.records)
-        for name in each.counts
+        for each in open_school().classes_of(OWNING_TEACHER)
+        for name in row_counts(room.records, each.id)
     }
     assert exports == json.loads(RELEASED.with_name("released_exports.json").read_text(encoding="utf-8"))
 

@@ -2,14 +2,13 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from lab.classroom.archive import stored_classes
-from lab.classroom.hosting import set_classroom
-from lab.classroom.records import Records, records_path
-from lab.classroom.room import Classroom, step_query
+from lab.classroom.school import open_school
+from lab.classroom.sendings import step_query
 from lab.paths import OWN_LESSONS
 from lab.server.users import user_for
 from lab.sharing.link import Link
 from lab.workspace.sessions import session_for
+from tests.classroom.hosted import hosted_class
 from tests.kit import edit, experiment
 from tests.pages.conftest import Visit
 from tests.pages.threshold import drag_threshold
@@ -18,10 +17,8 @@ from tests.pages.threshold import drag_threshold
 @pytest.fixture
 def room(tmp_path, monkeypatch, pool):
     monkeypatch.setenv("HOLDOUT_LAB_DATA", str(tmp_path))
-    set_classroom(made := Classroom(Records(records_path()), pool, ["http://127.0.0.1:1"]))
-    yield made
-    set_classroom(None)
-    made.close()
+    with hosted_class(tmp_path, pool) as made:
+        yield made
 
 
 def become(visit, token, spec):
@@ -47,18 +44,23 @@ def labels(app):
     return [button.label for button in app.button]
 
 
-def test_without_a_class_the_page_tells_how_to_start_and_deletes_stored_records(room, visit):
-    room.admit("Wilhelmina")
-    set_classroom(None)
-    assert "holdout-lab --classroom" in visit.open("classroom").text and "Wilhelmina" in visit.text
-    assert "No class is stored" in visit.press("Delete forever").text and stored_classes(room.records) == []
+def test_a_teacher_makes_classes_moves_between_them_and_deletes_one(room, entry):
+    room.roster.admit("Wilhelmina")
+    visit = Visit(entry, token=open_school().teachers.admit_owner()).open("classroom")
+    visit.app.text_input(key="new class name").set_value("Year 9")
+    assert room.code not in visit.press("Make the class").text
+    assert room.code in visit.set("Class", room.id).text and "Wilhelmina" in visit.text
+    visit.set("Section", "learners").press("Delete forever")
+    assert [each.title for each in open_school().running] == ["Year 9"] and "Wilhelmina" not in visit.text
 
 
 def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit, bar_of):
     own, sent = experiment("circles", "tree"), experiment("xor", "neighbours", "80/10/10", k=7)
-    workspace = become(visit, token := room.admit("Ada"), own).open("train").workspace
+    workspace = become(visit, token := room.roster.admit("Ada"), own).open("train").workspace
     assert room.code not in visit.open("classroom").text and "Start a challenge" not in labels(visit.app)
-    become(visit, room.admit_teacher(), sent).open("classroom").press("Send your experiment")
+    become(visit, open_school().teachers.admit_owner(), sent).open("classroom").set("Section", "set").press(
+        "Send your experiment"
+    )
     bar = bar_of(token)
     assert "Your teacher sent an experiment" in bar.markdown[0].value and workspace.spec == own
     bar.button[0].click().run()
@@ -72,7 +74,9 @@ def test_an_experiment_is_offered_and_taking_it_loses_no_run(room, visit, bar_of
 @pytest.mark.parametrize("data", ["sine", "fruit"])
 def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit, data):
     room.start_challenge(experiment(data, data_settings={"pictures": 40, "side": 4} if data == "fruit" else {}))
-    become(visit, room.admit("Ada"), experiment(model="tree")).open("classroom").press("Take the challenge's rows")
+    become(visit, room.roster.admit("Ada"), experiment(model="tree")).open("classroom").press(
+        "Take the challenge's rows"
+    )
     for page in ("data", "split", "train", "evaluate", "cross_validate", "overfitting", "predict", "share"):
         assert "Challenge: " in visit.open(page).text and not visit.app.error
         assert "test rows ·" not in visit.text
@@ -81,17 +85,17 @@ def test_the_challenges_rows_work_on_every_page_without_a_test_set(room, visit, 
 
 
 def test_the_teachers_locks_stay_chosen_and_are_sent(room, visit, bar_of):
-    become(visit, room.admit_teacher(), experiment("xor", "tree")).open("share")
+    become(visit, open_school().teachers.admit_owner(), experiment("xor", "tree")).open("share")
     visit.set("Controls to lock", ["model.depth"]).set("How", "file").set("How", "link")
     assert "lock=model.depth" in visit.app.code[0].value and not visit.workspace.project.locks
-    visit.open("classroom").press("Send your experiment")
-    bar_of(token := room.admit("Ada")).button[0].click().run()
+    visit.open("classroom").set("Section", "set").press("Send your experiment")
+    bar_of(token := room.roster.admit("Ada")).button[0].click().run()
     assert session_for(user_for(token)).own.project.locks.locked == {"model.depth"}
 
 
 def test_a_challenge_and_ones_own_work_are_both_there_to_go_back_to(room, visit):
     room.start_challenge(experiment("moons"))
-    own = become(visit, room.admit("Ada"), experiment("xor", "tree")).open("train").workspace.project
+    own = become(visit, room.roster.admit("Ada"), experiment("xor", "tree")).open("train").workspace.project
     visit.open("classroom").press("Take the challenge's rows")
     drag_threshold(visit.open("evaluate"), 0.3)
     assert visit.press("Back to your own work").workspace.project == own
@@ -105,7 +109,9 @@ def guesses(visit):
 def test_a_learner_waits_for_the_reveal_while_the_teacher_sees_the_guesses(room, entry, tmp_path, monkeypatch):
     (tmp_path / "ours.md").write_text("# Ours\n## One\n### Which way?\n- [x] Up\n- [ ] <b>Down\n\nSo.\n## Two\nBye.")
     monkeypatch.setenv(OWN_LESSONS, str(tmp_path))
-    teacher, learner = (Visit(entry, token=token) for token in (room.admit_teacher(), room.admit("Ada")))
+    teacher, learner = (
+        Visit(entry, token=token) for token in (open_school().teachers.admit_owner(), room.roster.admit("Ada"))
+    )
     teacher.open("lessons", lesson="ours").press("Up").press("Send to class")  # their own guess is not the class's
     assert "Wait for your teacher" in learner.open("lessons", lesson="ours").press("Down").text
     assert "**1 of 1**" in teacher.settle().text and "So." not in teacher.text + learner.text
@@ -117,15 +123,19 @@ def test_a_learner_waits_for_the_reveal_while_the_teacher_sees_the_guesses(room,
 
 
 def test_the_reveal_runs_the_step_for_a_teacher_who_has_not_guessed(room, entry):
-    teacher = Visit(entry, token=room.admit_teacher()).open("lessons", lesson="splitting").press("Send to class")
+    teacher = (
+        Visit(entry, token=open_school().teachers.admit_owner())
+        .open("lessons", lesson="splitting")
+        .press("Send to class")
+    )
     assert "The answer: 100%" in teacher.press("Reveal").text and "It scores 100.0%" in teacher.text
 
 
 def test_a_learner_who_arrives_lands_on_the_sent_experiment_and_keeps_their_own_work(room, entry):
-    token, own, sent = room.admit("Ada"), experiment("circles", "tree"), experiment("xor", "neighbours", k=7)
+    token, own, sent = room.roster.admit("Ada"), experiment("circles", "tree"), experiment("xor", "neighbours", k=7)
     session = session_for(user_for(token))
     edit(earlier := session.own, own)
-    room.send("experiment", sent.summary, Link(sent).query())
+    room.sendings.send("experiment", sent.summary, Link(sent).query())
     before, visit = earlier.project, Visit(entry, token=token)
     assert visit.workspace.spec == sent and earlier.project == before and len(session.projects()) == 2
     assert "Your teacher sent an experiment" in Visit(entry, token=token).text  # only shown, as it has been taken
@@ -133,19 +143,21 @@ def test_a_learner_who_arrives_lands_on_the_sent_experiment_and_keeps_their_own_
 
 
 def test_a_learner_lands_on_a_sent_step_but_is_not_pulled_away_from_home(room, entry):
-    at_home = Visit(entry, token=room.admit("Ada"))
-    room.send("lesson", "Loss", step_query("loss", 4), ["L1", "L2"])
-    assert "step 4 of 5" in Visit(entry, token=room.admit("Bo")).text
+    at_home = Visit(entry, token=room.roster.admit("Ada"))
+    room.sendings.send("lesson", "Loss", step_query("loss", 4), ["L1", "L2"])
+    assert "step 4 of 5" in Visit(entry, token=room.roster.admit("Bo")).text
     assert "Your teacher sent a lesson step" in at_home.settle().text and "step 4 of 5" not in at_home.text
     assert "step 4 of 5" not in Visit(entry, token=at_home.press("Later").token).text
 
 
 def test_the_score_is_chosen_before_the_challenge_is_started(room, visit):
-    become(visit, room.admit_teacher(), experiment("moons")).open("classroom")
+    become(visit, open_school().teachers.admit_owner(), experiment("moons")).open("classroom").set(
+        "Section", "challenge"
+    )
     names = [node.label for node in visit.app.main if node.type in ("selectbox", "button")]
-    assert names.index(visit.app.selectbox[0].label) < names.index("Start a challenge")
+    assert names.index(visit.app.selectbox[1].label) < names.index("Start a challenge")
 
 
 def test_the_upload_box_says_where_a_learners_file_goes(room, visit):
-    become(visit, room.admit("Ada"), experiment()).open("data").set("Kind of data", "own")
+    become(visit, room.roster.admit("Ada"), experiment()).open("data").set("Kind of data", "own")
     assert "goes to your teacher's computer" in visit.text and "stays on" not in visit.text
