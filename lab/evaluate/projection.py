@@ -45,6 +45,11 @@ class Projection:
         left, bottom, right, top = self.box
         return (right - left) / ((top - bottom) * self.aspect) if self.aspect else 1.4
 
+    @property
+    def drawn_ratio(self) -> float:
+        """Of an image of it, which is never very wide or tall."""
+        return min(max(self.ratio, 0.8), 2)
+
     def affordable(self, nodes: int) -> int:
         return min(nodes, max(1500, _MOST_GRID_VALUES // self.held.shape[1]))
 

@@ -24,13 +24,20 @@ _OVERSAMPLING = 2.5
 _LEGEND_ONLY = np.full((1, 2), np.nan)
 
 
+def named_ticks(
+    dataset: Dataset, projection: Projection, name: str, low: float, high: float
+) -> dict[float, str] | None:
+    """The dates or categories along an axis, by their positions. None for plain numbers."""
+    if is_date(dataset, name):
+        return date_ticks(low, high)
+    if (levels := projection.levels(name)) or not name:
+        return dict(enumerate(short_names(levels, 15).values()))
+    return None
+
+
 def _axis(dataset: Dataset, projection: Projection, name: str, low: float, high: float) -> dict[str, Any]:
     axis = {"range": (low, high), "showgrid": False, "constrain": "domain"}
-    if is_date(dataset, name):
-        ticks = date_ticks(low, high)
-    elif (levels := projection.levels(name)) or not name:
-        ticks = dict(enumerate(short_names(levels, 15).values()))
-    else:
+    if (ticks := named_ticks(dataset, projection, name, low, high)) is None:
         return axis
     return axis | {"tickvals": list(ticks), "ticktext": [literal(label) for label in ticks.values()]}
 

@@ -30,7 +30,7 @@ def miniature(
     crossed: Rows | None = None,
 ) -> str:
     """A data: URL of the rows, with the model or else the true boundary. `crossed` rows get a cross."""
-    image = Image.new("RGBA", (width, round(width / min(max(projection.ratio, 0.8), 2))))
+    image = Image.new("RGBA", (width, round(width / projection.drawn_ratio)))
     dots = [group._replace(size=4) for group in layers.dots(dataset, projection, rows, "training", _MOST_POINTS)]
     truth = layers.truth(dataset) if dataset.classes else []
     model = layers.model(surface, layers.colour_range(dataset)) if surface else truth

@@ -1,6 +1,8 @@
 """The checkpoints and recent answers behind a project's results. All of it can be dropped: replay brings it back."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from threading import RLock
 
 from lab.experiment.checkpoints import Checkpoint, Checkpoints
@@ -9,7 +11,11 @@ from lab.experiment.result import Result, answer_cache
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import training_data_for
 from lab.jobs.executor import Executor
+from lab.notices import UserError
 from lab.project.history import HistoryEntry
+from lab.project.project import Project
+from lab.storage.codec import StoredCheckpoint
+from lab.storage.store import store
 
 RUNS_WITH_A_MODEL = 20
 _RUNS_WITH_ALL_CHECKPOINTS = 3
@@ -27,6 +33,17 @@ class ModelCache:
         remote = self.remote(entry.run.spec)
         remote.checkpoints.pinned = entry.step
         return Result(entry.spec, entry.step, entry.run, remote, self._answers)
+
+    def result_in(self, project: Project, entry: HistoryEntry) -> Result:
+        """With its test outputs, if that project has opened the test set for it."""
+        opening = project.opening(entry.spec, entry.step)
+        return replace(self.result(entry), test_outputs=opening.outputs if opening and opening.outputs.size else None)
+
+    def add_stored(self, spec: Spec, stored: StoredCheckpoint | None) -> None:
+        """Without it, the model comes back by replay."""
+        if stored and stored.fits(spec):
+            with suppress(LookupError, UserError):
+                self.checkpoints(spec).add(Checkpoint(stored.step, store().blob(stored.digest)))
 
     def checkpoints(self, spec: Spec) -> Checkpoints:
         """A new spec starts with the checkpoints of the steps that it shares with others."""

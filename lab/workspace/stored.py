@@ -4,10 +4,8 @@ import json
 import logging
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from lab.data_folder import StorageError
-from lab.experiment.checkpoints import Checkpoint
 from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.project.project import Project
@@ -44,11 +42,8 @@ class StoredWorkspace:
         self._encoded, self._checkpoint, self._checkpoint_at = Encoded(), checkpoint, time.monotonic()
 
     def load_checkpoint(self) -> None:
-        """Without it, the model comes back by replay."""
-        run, stored = self.workspace.state.run, self._checkpoint
-        if run and stored and stored.fits(run.spec):
-            with suppress(LookupError, UserError):
-                self.workspace.models.checkpoints(run.spec).add(Checkpoint(stored.step, store().blob(stored.digest)))
+        if run := self.workspace.state.run:
+            self.workspace.models.add_stored(run.spec, self._checkpoint)
 
     def pending(self) -> tuple[ProjectWrite, Callable[[], None]] | None:
         """What the store lacks, and what to call once that is written."""

@@ -22,7 +22,7 @@ from lab.workspace.workspace import Workspace
 OWN, LESSON, CHALLENGE = "project-", "lesson-", "challenge-"  # how the keys of projects start
 OWNER = "owner"  # the user who starts the lab, and teaches its classes
 QUOTA_BYTES, MOST_PROJECTS = 2 * 2**30, 200
-_ANSWERS = "answers"  # the key of a project whose notebook holds the lessons' answers, as they belong to no one project
+ANSWERS = "answers"  # the key of a project whose notebook holds the lessons' answers, as they belong to no one project
 
 
 def learner_user(work: str) -> str:
@@ -66,7 +66,7 @@ class UserSession:
 
     @property
     def answers(self) -> Workspace:
-        return self.workspace(_ANSWERS)
+        return self.workspace(ANSWERS)
 
     def key_for(self, data: Source) -> str:
         return CHALLENGE + data.pack.digest[:12] if isinstance(data, ChallengeRows) else self.own_key

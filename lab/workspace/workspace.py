@@ -92,10 +92,7 @@ class Workspace:
         state = self.state
         if not (entry := state.entry) or not entry.run.step or state.training or state.failure:
             return None
-        opening = state.project.opening(entry.spec, entry.step)
-        return replace(
-            self.models.result(entry), test_outputs=opening.outputs if opening and opening.outputs.size else None
-        )
+        return self.models.result_in(state.project, entry)
 
     def projection(self, spec: Spec) -> Projection:
         projection = projection_of(spec.dataset, self.project.view)
