@@ -44,7 +44,7 @@ def lesson_progress(notebook: Notebook, lesson: Lesson) -> LessonProgress:
     answered = [number for number in numbers if f"{lesson.key}/{number}" in notebook.answers]
     place = min(notebook.places.get(lesson.key, 0), len(numbers))
     furthest = max([place, *answered])
-    done = tuple(n in answered if step.options else n <= furthest for n, step in enumerate(lesson.steps, 1))
+    done = tuple(n in answered if step.question else n <= furthest for n, step in enumerate(lesson.steps, 1))
     if all(done):
         return LessonProgress(lesson, done, 1)
     skipped = place > 0 and all(done[place - 1 :])  # only earlier steps are left

@@ -4,14 +4,17 @@ import numpy as np
 import pytest
 
 from lab.experiment.presets import RECIPE
+from lab.experiment.result import fit
 from lab.i18n.catalog import PSEUDO, pseudo
 from lab.i18n.language import using_language
 from lab.jobs.executor import InlineExecutor
+from lab.jobs.progress import Progress
 from lab.lessons import own_rule
 from lab.lessons.catalog import BUNDLED, load_lessons, read_folder
 from lab.lessons.claims import filled, holds
 from lab.lessons.experiment import explanation
 from lab.lessons.glossary import glossary, terms_in
+from lab.lessons.goals import meets
 from lab.lessons.lesson import awaited, broken_claims
 from lab.lessons.parser import parse
 from lab.workspace.workspace import Workspace
@@ -39,7 +42,7 @@ def test_every_bundled_step_guesses_claims_and_explains():
     for lesson in LESSONS:
         assert sum(step.link is None for step in lesson.steps) >= 2
         for step in lesson.steps:
-            assert step.options and all(option.reason for option in step.options if not option.right)
+            assert step.question and all(option.reason for option in step.options if not option.right)
             assert not step.link or (step.claims and step.after.strip())
 
 
@@ -51,6 +54,14 @@ def test_every_claim_holds(lesson, seed):
     for step in filter(lambda step: step.link, lesson.steps):
         assert broken_claims(workspace, step, seed) == []
         assert "undefined" not in (text := explanation(step, awaited(workspace, step), changed=False)) and text
+
+
+@pytest.mark.parametrize(("key", "solution"), [("singapore", {"layers": (4,)}), ("overfitting", {"depth": 3})])
+def test_a_bundled_goal_can_be_met_but_not_by_doing_nothing(key, solution):
+    step = load_lessons()[0][key].steps[-1]
+    own = step.link.spec
+    specs = own, own.having(model=own.model.changed(**solution))
+    assert [meets(step, fit(spec, InlineExecutor(), Progress())) for spec in specs] == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def test_the_next_lesson_is_the_one_worked_on_last_or_else_the_first_unfinished(
 
 
 def test_a_skipped_question_is_where_a_lesson_goes_on():
-    progress = lesson_progress(after(Notebook(), "loss", 1, 3, 4, 5, at=5), LESSONS["loss"])
+    progress = lesson_progress(after(Notebook(), "examples", 1, 3, 4, 5, at=5), LESSONS["examples"])
     assert (progress.done, progress.step, progress.finished) == ((True, False, True, True, True), 2, False)
 
 
