@@ -2,51 +2,49 @@
 
 python start.py          start the app and open the browser
 python start.py test     run the tests; further words go to pytest
+python start.py lock     renew requirements.lock; further words go to `uv pip compile`
+python start.py build    build a portable folder; see --help
 
 Any other words go to the `holdout-lab` command.
 """
 
-import hashlib
 import os
+import signal
 import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+if sys.version_info < (3, 8):  # noqa: UP036  # this file is what an older Python meets first
+    sys.exit("Holdout Lab needs Python 3.11 to 3.14. This Python is too old even to fetch one.")
 
-
-def install(requirements: str) -> None:
-    """Skipped while the list is the one last installed. An interrupted install is picked up again."""
-    wanted, stamp = hashlib.sha256((ROOT / requirements).read_bytes()).hexdigest(), VENV / f"{requirements}.installed"
-    if stamp.exists() and stamp.read_text() == wanted and PYTHON.exists():
-        return
-    has_pip = PYTHON.exists() and not subprocess.call([PYTHON, "-c", "import pip"], stderr=subprocess.DEVNULL)
-    if not has_pip and subprocess.call([sys.executable, "-m", "venv", "--clear", VENV]):
-        sys.exit("Could not make the .venv folder. On Debian or Ubuntu, install the package python3-venv first.")
-    print(f"Installing {requirements}. This happens once and takes a few minutes.", flush=True)
-    if subprocess.call([PYTHON, "-m", "pip", "install", "-r", ROOT / requirements]):
-        sys.exit("The install did not finish. Check the internet connection and the lines above, then try again.")
-    stamp.write_text(wanted)
+from installer.environment import Environment
+from installer.lock import renew_lock
+from installer.project import DEVELOPMENT, ROOT, RUNTIME
+from installer.uv import InstallError
 
 
 def main(words: "list[str]") -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036  # this file is what an older Python meets first
-        sys.exit(f"Holdout Lab needs Python 3.11 or newer. This is Python {sys.version.split()[0]}.")
-    install("requirements.txt")
-    if words[:1] == ["test"]:
-        install("requirements-dev.txt")
-        return subprocess.call([PYTHON, "-m", "pytest", *words[1:]], cwd=ROOT)
-    command = [str(PYTHON), "-P", "-m", "lab", *words]  # -P: or a random.py in this folder would be imported
-    environment = {**os.environ, "PYTHONPATH": str(ROOT)}
+    verb = words[0] if words else ""
+    if verb == "lock":
+        renew_lock(ROOT, words[1:])
+        return 0
+    environment = Environment(ROOT)
+    environment.prepare([RUNTIME, DEVELOPMENT] if verb == "test" else [RUNTIME])
+    python = str(environment.python)
+    if verb == "test":
+        return subprocess.call([python, "-m", "pytest", *words[1:]], cwd=ROOT)
+    module = ["installer.portable", *words[1:]] if verb == "build" else ["lab", *words]
+    command = [python, "-P", "-m", *module]  # -P: or a random.py in this folder would be imported
+    variables = {**os.environ, "PYTHONPATH": str(ROOT)}
     if os.name != "nt":
-        os.execve(PYTHON, command, environment)  # so that stopping this process stops the app
-    return subprocess.call(command, env=environment)
+        os.execve(python, command, variables)  # so that stopping this process stops the app
+    signal.signal(signal.SIGINT, lambda *_: None)  # the app gets Ctrl+C too, and needs time to save
+    return subprocess.call(command, env=variables)
 
 
 if __name__ == "__main__":
     try:
         sys.exit(main(sys.argv[1:]))
+    except InstallError as error:
+        sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
