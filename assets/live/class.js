@@ -1,6 +1,7 @@
 // A class's news: the stamp that wakes a page, and the leaderboard.
 
 import { renderer } from "./component.js";
+import { showPause } from "./class_pause.js";
 import { keepOpen } from "./socket.js";
 
 const RESHUFFLE = { duration: 2000, delay: 1500, easing: "ease-in-out", fill: "backwards" };
@@ -14,7 +15,8 @@ export const stamp = renderer(".stamp", () => {
   // After a drop this socket may be back before Streamlit's, which then misses the first call.
   const again = setInterval(catchUp, 3000);
   const socket = listen("stamp", (news) => {
-    latest = news;
+    showPause(news === "paused");
+    latest = news === "paused" ? null : news;
     if (news === "signed out") location.reload();
     else catchUp();
   });

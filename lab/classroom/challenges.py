@@ -7,6 +7,8 @@ from lab.classroom.members import Member
 from lab.classroom.records import Records, packed_text
 from lab.classroom.rows import is_drawn_afresh, split_privately
 from lab.classroom.scorer import SubmissionScorer
+from lab.data.challenge import ChallengeRows
+from lab.data.dataset import Source
 from lab.experiment.spec import Spec
 from lab.i18n.text import msg
 from lab.jobs.executor import Executor
@@ -24,15 +26,15 @@ class Challenges:
     def close(self) -> None:
         self._scorer.close()
 
-    def start(self, spec: Spec) -> None:
+    def start(self, spec: Spec, handed_out: bool) -> None:
+        """`handed_out` is whether the class got that data in another way."""
         private, name = split_privately(spec.data, spec.split, spec.decision.positive), spec.data.name
         origin = "" if is_drawn_afresh(spec.data) else str(spec.data.identity)
         with self._lock:
             if self.latest and not self.latest.opened:
                 raise UserError(msg("A challenge is still running. Open its test set before you start another."))
-            if origin and self._records.ask(
-                "SELECT id FROM challenges WHERE class = ? AND origin = ?", self._class_id, origin
-            ):
+            used = self._records.ask("SELECT 1 FROM challenges WHERE class = ? AND origin = ?", self._class_id, origin)
+            if origin and (used or handed_out):
                 raise UserError(
                     msg(
                         "This class has seen most rows of {data}, so they cannot be test rows. Choose other data.",
@@ -46,6 +48,15 @@ class Challenges:
                 *(private.open_rows, private.test_rows),
             )
             self._read()
+
+    def check_not_secret(self, data: Source) -> None:
+        """Before the class is given that data."""
+        running = "SELECT 1 FROM challenges WHERE class = ? AND origin = ? AND NOT opened"
+        if self._records.ask(running, self._class_id, str(data.identity)):
+            text = msg("{data} holds the challenge's secret test rows. Open the test set first.", data=data.name)
+            raise UserError(text)
+        if isinstance(data, ChallengeRows) and not (self.latest and self.latest.data == data):
+            raise UserError(msg("These rows belong to another challenge. Go back to your own work, and send that."))
 
     def submit(self, learner: Member, challenge: Challenge, spec: Spec, step: int | None = None) -> None:
         challenge.submit(learner.id, spec, step)

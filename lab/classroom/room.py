@@ -1,18 +1,26 @@
 """One class. Everything is written to the records first, and answered from memory."""
 
+import math
 import time
 
-from lab.classroom.assignments import Assignments
+from lab.classroom.assignments import Assignment, Assignments, Pace
 from lab.classroom.challenge import Challenge
 from lab.classroom.challenges import Challenges
+from lab.classroom.handouts import data_sent_with, store_handout, was_handed_out
 from lab.classroom.members import Member, Roster
 from lab.classroom.records import Records
-from lab.classroom.sendings import Sendings
+from lab.classroom.sendings import Broadcast, Sendings, assignment_query
+from lab.data.dataset import Source
 from lab.experiment.spec import Spec
 from lab.i18n.text import msg
 from lab.jobs.executor import Executor
+from lab.lessons.lesson import Lesson
+from lab.lessons.prose import plain_text
+from lab.project.project import Project
+from lab.sharing.link import Link
 
 LONGEST_PAUSE_SECONDS = 3600  # a forgotten pause must not keep learners from their homework
+GRACE_SECONDS = 2  # for what a learner was typing as their screen was covered
 
 
 class Classroom:
@@ -24,7 +32,7 @@ class Classroom:
         self.invitation: str = row["invitation"]  # the key in the QR code
         self.name: str = row["name"]
         self.ended = bool(row["ended"])
-        self._paused_until = 0.0
+        self._paused_at = -math.inf
         self.roster = Roster(records, class_id)
         self.sendings = Sendings(records, class_id)
         self.assignments = Assignments(records, class_id)
@@ -45,16 +53,46 @@ class Classroom:
 
     @property
     def paused(self) -> bool:
-        return time.time() < self._paused_until
+        return time.time() - self._paused_at < LONGEST_PAUSE_SECONDS
+
+    @property
+    def holds_input(self) -> bool:
+        """Whether what learners send must wait for the end of a pause."""
+        return GRACE_SECONDS <= time.time() - self._paused_at < LONGEST_PAUSE_SECONDS
 
     def set_paused(self, paused: bool) -> None:
-        self._paused_until = time.time() + LONGEST_PAUSE_SECONDS if paused else 0
+        self._paused_at = time.time() if paused else -math.inf
 
     def invitation_link(self, address: str) -> str:
         return f"{address}/join?key={self.invitation}"
 
+    def set_lesson(self, lesson: Lesson, pace: Pace = "free") -> Assignment:
+        """It is also offered at the top of the learners' pages."""
+        for data in lesson.sources:
+            self.challenges.check_not_secret(data)
+        assignment = self.assignments.add(lesson, pace)
+        self.sendings.send("lesson", plain_text(lesson.title), assignment_query(assignment.id))
+        return assignment
+
+    def delete_assignment(self, assignment: Assignment) -> None:
+        self.sendings.withdraw(assignment_query(assignment.id))
+        self.assignments.delete(assignment)
+
+    def send_experiment(self, project: Project) -> None:
+        """Data that a link cannot carry is sent whole."""
+        link = Link.to_share(project)
+        self.challenges.check_not_secret(link.spec.data)
+        handout = store_handout(self.records, self.id, link.spec) if link.needs_file else None
+        self.sendings.send("experiment", project.spec.summary, link.query(), handout=handout)
+
+    def data_for(self, sent: Broadcast) -> list[Source]:
+        """What its link may name but cannot carry."""
+        return [*data_sent_with(self.records, sent.id), *([self.challenge.data] if self.challenge else [])]
+
     def start_challenge(self, spec: Spec) -> None:
-        self.challenges.start(spec)
+        in_lessons = [data.identity for each in self.assignments.all for data in each.lesson.sources]
+        handed_out = spec.data.identity in in_lessons or was_handed_out(self.records, self.id, spec.data)
+        self.challenges.start(spec, handed_out)
         self.sendings.send("challenge", spec.data.name, {})
 
     def remove(self, learner: Member) -> None:

@@ -30,6 +30,10 @@ def step_query(lesson: str, step: int) -> dict[str, str]:
     return {"lesson": lesson, "step": str(step)}
 
 
+def assignment_query(assignment: int) -> dict[str, str]:
+    return {"assignment": str(assignment)}
+
+
 class Sendings:
     def __init__(self, records: Records, class_id: int) -> None:
         self._records, self._class_id, self._lock = records, class_id, RLock()
@@ -37,15 +41,22 @@ class Sendings:
         self._answered = {row["id"]: row["answered"] for row in rows}  # the sending that each has opened or put off
         self.last = self._latest()
 
-    def send(self, kind: Kind, title: str, query: Mapping[str, str], options: Sequence[str] = ()) -> None:
+    def send(
+        self, kind: Kind, title: str, query: Mapping[str, str], options: Sequence[str] = (), handout: str | None = None
+    ) -> None:
         """Without options to guess from, nothing waits to be revealed."""
         with self._lock:
             self._records.ask(
-                """INSERT INTO sendings (class, kind, title, title_message, query, options, revealed)
-                VALUES (?, ?, ?, ?, ?, ?, ?)""",
+                """INSERT INTO sendings (class, kind, title, title_message, query, options, revealed, handout)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
                 *(self._class_id, kind, str(title), packed_text(title)),
-                *(json.dumps(dict(query)), json.dumps(list(options)), not options),
+                *(json.dumps(dict(query)), json.dumps(list(options)), not options, handout),
             )
+            self.last = self._latest()
+
+    def withdraw(self, query: Mapping[str, str]) -> None:
+        with self._lock:
+            self._records.ask("DELETE FROM sendings WHERE class = ? AND query = ?", self._class_id, json.dumps(query))
             self.last = self._latest()
 
     def reveal(self) -> None:
@@ -57,7 +68,7 @@ class Sendings:
     def on_offer(self, member: Member) -> Broadcast | None:
         """What this learner has neither opened nor put off."""
         sent = self.last
-        return sent if sent and not member.teaches and self._answered.get(member.id) != sent.id else None
+        return sent if sent and not member.teaches and (self._answered.get(member.id) or 0) < sent.id else None
 
     def note_answered(self, member: Member, sent: Broadcast) -> None:
         if self._answered.get(member.id) != sent.id:

@@ -25,6 +25,8 @@ def page_version(room: Classroom | None, member: Member | None) -> str:
         return "signed out"
     if room is None:
         return "no class"
+    if room.paused and not member.teaches:
+        return "paused"
     sent, challenge = room.sendings.last, room.challenge
     news = (
         room.id,

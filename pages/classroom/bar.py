@@ -3,6 +3,7 @@
 import streamlit as st
 
 from lab.classroom.room import Classroom
+from lab.classroom.school import open_school
 from lab.classroom.sendings import Broadcast
 from lab.i18n.text import _, msg
 from lab.lessons.catalog import load_lessons
@@ -34,6 +35,8 @@ def _bar(here: Membership) -> None:
     mount(key="class-news", data={"stamp": page_version(room, member)}, on_news_change=lambda: None)
     if any(look_up() != answer for look_up, answer in st.session_state[WATCHED]):
         st.rerun()
+    if member.teaches:
+        _paused_classes(here)
     if (sent := room.sendings.last) and _has_arrived(room, sent):
         room.sendings.note_answered(member, sent)
     if sent := here.room.sendings.on_offer(here.member):
@@ -45,6 +48,17 @@ def _bar(here: Membership) -> None:
         if taken:
             with errors_shown():
                 take(here, sent)
+
+
+def _paused_classes(here: Membership) -> None:
+    """All of hers, so that she cannot overlook one."""
+    for room in open_school().classes_of(here.member):
+        if room.paused:
+            with st.container(horizontal=True, vertical_alignment="center", key=f"class-offer-paused-{room.id}"):
+                st.markdown(_("The screens of **{name}** are paused.", name=escaped(room.title)), width="stretch")
+                if st.button(_("Let them go on"), f"resume {room.id}", type="primary", icon=":material/play_arrow:"):
+                    room.set_paused(False)
+                    st.rerun()
 
 
 def _has_arrived(room: Classroom, sent: Broadcast) -> bool:
@@ -66,7 +80,7 @@ def land_on_what_was_sent() -> None:
 
 def _set_own_work_aside(room: Classroom, sent: Broadcast) -> None:
     """The learner was not asked, so the experiment gets a new project, and theirs stays just as it is."""
-    session, link = current_session(), read_link(sent.query, [room.challenge.data] if room.challenge else [])
+    session, link = current_session(), read_link(sent.query, room.data_for(sent))
     text = msg("Your teacher sent this experiment.")
     if session.key_for(link.spec.data) == session.own_key and session.own.project != Project():
         session.open(session.add(Project()))
@@ -75,10 +89,14 @@ def _set_own_work_aside(room: Classroom, sent: Broadcast) -> None:
 
 
 def show_last_sent() -> None:
-    """A line with a button, for a learner. Nothing while the bar at the top still offers it."""
+    """A line with a button, for a learner. Nothing while the bar at the top or the list of lessons offers it."""
     if not (here := membership()) or here.member.teaches:
         return
-    if watched(lambda: here.room.sendings.on_offer(here.member)) or not (sent := here.room.sendings.last):
+    if (
+        watched(lambda: here.room.sendings.on_offer(here.member))
+        or not (sent := here.room.sendings.last)
+        or "assignment" in sent.query
+    ):
         return
     with st.container(horizontal=True, vertical_alignment="center", key="class-last-sent"):
         st.markdown(description(sent), width="content")
@@ -90,7 +108,7 @@ def show_last_sent() -> None:
 
 def title_of(sent: Broadcast) -> str:
     """A lesson's step is named from the reader's own copy of the lesson, as that is in their language."""
-    lesson = load_lessons()[0].get(sent.query["lesson"]) if sent.kind == "lesson" else None
+    lesson = load_lessons()[0].get(sent.query["lesson"]) if "lesson" in sent.query else None
     if lesson and (number := int(sent.query["step"])) <= len(lesson.steps):
         return lesson.step_title(number)
     return sent.title
@@ -100,6 +118,8 @@ def description(sent: Broadcast) -> str:
     title = escaped(title_of(sent))
     if sent.kind == "experiment":
         return _("**Your teacher sent an experiment:** {title}", title=title)
+    if "assignment" in sent.query:
+        return _("**Your teacher set a lesson:** {title}", title=title)
     if sent.kind == "lesson":
         return _("**Your teacher sent a lesson step:** {title}", title=title)
     return _("**Your teacher started a challenge:** {title}", title=title)
@@ -114,5 +134,5 @@ def take(here: Membership, sent: Broadcast) -> None:
     if challenge and sent.kind == "challenge":
         challenge.open_in(current_session())
         st.switch_page("pages/classroom/page.py")
-    follow_link(sent.query, *([challenge.data] if challenge else []))
+    follow_link(sent.query, *here.room.data_for(sent))
     st.switch_page("pages/train/page.py")

@@ -6,6 +6,7 @@ import streamlit as st
 
 from lab.i18n.text import _
 from lab.server.class_updates import page_version
+from pages.classroom.assignments import show_assignments
 from pages.classroom.bar import show_last_sent
 from pages.classroom.challenge import leaderboard, take_part
 from pages.shared.display import confirmed
@@ -19,6 +20,7 @@ def learner_view(here: Membership) -> None:
     sent, challenge = room.sendings.last, room.challenge
     personal_code()
     _who(here)
+    show_assignments()
     if sent and sent.kind != "challenge":
         show_last_sent()
     if challenge:

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from lab.classroom.credentials import LONGEST_NAME
+from lab.classroom.hosting import HOSTING
 from lab.classroom.members import Member
 from lab.classroom.room import Classroom
 from lab.classroom.school import School
@@ -13,6 +14,7 @@ from lab.i18n.text import Message, _, msg, pmsg, translated
 from pages.classroom.challenge import challenge_section
 from pages.classroom.invite import invite_section
 from pages.classroom.learners import learners_section
+from pages.classroom.pacing import pause_button
 from pages.classroom.setting import set_section
 from pages.shared.membership import Membership, watched
 from pages.shared.state import bound, guarded, selectbox
@@ -35,6 +37,8 @@ def teacher_view(school: School, teacher: Member) -> None:
         _class_picker(school, teacher, room)
         with st.popover(_("New class"), key=f"new class after {room.id}"):
             _new_class(school, teacher, _("Make the class"))
+        if HOSTING.addresses:
+            pause_button(room)
     first = "learners" if room.ended else "challenge" if room.challenge and not room.challenge.opened else "invite"
     names = {name: translated(title) for name, (title, _show) in SECTIONS.items()}
     section = st.segmented_control(

@@ -15,7 +15,9 @@ from lab.notices import UserError
 from lab.reading.upload import Upload
 from lab.sharing.link import file_id
 
-TABLE = source_for(Upload("bees.csv", b"size,kind\n" + b"".join(b"%d,%c\n" % (n % 9, b"ab"[n % 9 > 4]) for n in range(40))))
+TABLE = source_for(
+    Upload("bees.csv", b"size,kind\n" + b"".join(b"%d,%c\n" % (n % 9, b"ab"[n % 9 > 4]) for n in range(40)))
+)
 TEXT = f"""# Bees
 ## Look
 ```lab
