@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from threading import Event
 from typing import Literal
 
 from lab.data.dataset import Source
@@ -11,7 +12,7 @@ from lab.instruments.instrument import Findings
 from lab.lessons.claims import all_hold
 from lab.lessons.group import group_findings
 from lab.lessons.shows import SHOWS
-from lab.notices import UserError
+from lab.notices import Cancelled, UserError
 from lab.sharing.link import Link
 from lab.workspace.workspace import Workspace
 
@@ -130,9 +131,11 @@ def broken_claims(workspace: Workspace, step: Step, seed: int) -> list[Message]:
     ]
 
 
-def awaited(workspace: Workspace, step: Step) -> Findings:
+def awaited(workspace: Workspace, step: Step, stop: Event | None = None) -> Findings:
     earlier = set(workspace.tasks)
     while (findings := step.measure(workspace)) is None:
+        if stop and stop.is_set():
+            raise Cancelled
         folds = workspace.project.cross_validation if step.show == "folds" else None
         for failure in filter(None, [each.failure for each in (folds, *set(workspace.tasks) - earlier) if each]):
             raise UserError(failure.text)
