@@ -8,6 +8,7 @@ import pandas as pd
 from lab.i18n.text import Message, msg
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_AMOUNTS = 20, 5000, 300
+_FEWEST_AMOUNTS = 12  # different values; fewer may be a count
 
 
 def leak_sample(rows: int) -> np.ndarray:
@@ -44,10 +45,14 @@ def _leak_reason(cells: pd.Series, targets: np.ndarray, classifies: bool) -> Mes
     present = ~np.isnan(values) if amounts else cells.notna().to_numpy()
     if classifies and not present.all() and _determines_class(present.astype(int), targets):
         return msg("You can tell the target from whether its cell is empty.")
+    if classifies and _is_filled_for_one_class(present, targets):
+        return msg("It is filled in for most rows of one class, and empty for the other class.")
     if not amounts or (classifies and len(np.unique(values)) <= np.count_nonzero(np.bincount(targets)) + 1):
         codes = pd.factorize(values, use_na_sentinel=False)[0]
         determines = _determines_class(codes, targets) if classifies else _explained_variance(targets, codes) > 0.999
         return msg("Each of its values goes with just one value of the target.") if determines else None
+    if classifies and (mark := _value_of_one_class(values, targets)) is not None:
+        return msg("It is {value:z,.6g} for one class of the target, and almost never for another.", value=mark)
     values, targets = values[present], targets[present]
     if len(values) < max(_FEWEST_ROWS, len(present) / 2) or not np.ptp(values) or not np.ptp(targets):
         return None
@@ -61,6 +66,32 @@ def _leak_reason(cells: pd.Series, targets: np.ndarray, classifies: bool) -> Mes
     if _explained_variance(values, targets) > 0.99:
         return msg("It is the target, written as a number.")
     return msg("Each class is just a range of its values.") if classes_cut_from(values, targets) else None
+
+
+def _is_filled_for_one_class(present: np.ndarray, labels: np.ndarray) -> bool:
+    """As the day of leaving is, even if it was not always noted."""
+    sizes = np.bincount(labels)
+    shares = np.bincount(labels, present)[sizes > 0] / sizes[sizes > 0]
+    return bool(len(shares) == 2 and sizes[sizes > 0].min() >= 10 and shares.min() <= 0.01 and shares.max() >= 0.75)
+
+
+def _value_of_one_class(values: np.ndarray, labels: np.ndarray) -> float | None:
+    """As a refund is 0 for all who stayed, and for nobody else. A measurement varies within every class."""
+    present = ~np.isnan(values)
+    # Of many classes, one may well be alone with its count, as snakes are with 0 legs.
+    if len(np.unique(labels)) > 2 and len(np.unique(values[present])) < _FEWEST_AMOUNTS:
+        return None
+    for label in np.unique(labels[present]):
+        own = labels == label
+        distinct, counts = np.unique(values[own & present], return_counts=True)
+        is_mark = values == (mark := distinct[counts.argmax()])
+        if counts.max() < 0.9 * counts.sum():
+            continue
+        if _determines_class((is_mark | ~present).astype(int), own.astype(int)) or (
+            present.mean() >= 0.5 and _determines_class(is_mark[present].astype(int), own[present].astype(int))
+        ):
+            return float(mark)
+    return None
 
 
 def _rise_together(values: np.ndarray, targets: np.ndarray) -> bool:

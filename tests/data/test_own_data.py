@@ -191,3 +191,22 @@ def test_a_new_rows_category_is_read_as_it_was_written():
     dataset = source.with_kind("size", "nominal").load()
     table = read_new_rows(Upload("new.csv", b"size,note\n1.10,p\nnone,q\n1.1,r\n"), source, dataset).table
     assert features_from(table, dataset)[0]["size"].tolist() == ["1.10", "none", "1.1"]
+
+
+def refunds(frame, usual=0.0):
+    return np.where(frame.answer == "yes", np.random.default_rng(0).integers(10, 90, len(frame)), usual)
+
+
+@pytest.mark.parametrize("usual", [0, -1, 50.5])
+@pytest.mark.parametrize("gaps", ["none", "anywhere", "for no"])
+def test_an_amount_that_is_one_value_for_just_one_class_is_set_aside(usual, gaps):
+    frame = people(refund=refunds(people(), usual))
+    lost = {"none": False, "anywhere": frame.index % 7 == 0, "for no": (frame.index % 4 > 0) & (frame.answer == "no")}
+    frame["refund"] = frame.refund.mask(np.zeros(len(frame), bool) | lost[gaps])
+    assert "refund" not in (spec := own(frame)).dataset.rows.features and "refund" in notice(spec, "leak").text
+
+
+def test_a_strong_measurement_or_a_zero_that_both_classes_have_is_no_leak():
+    is_yes, random = people().answer == "yes", np.random.default_rng(1)
+    frame = people(petal=random.normal(1.5 + 3 * is_yes, 0.3), calls=refunds(people()) * (random.random(200) > 0.2))
+    assert {"petal", "calls"} <= set(own(frame).dataset.rows.features)
