@@ -71,7 +71,9 @@ def measure(classes: list[list[Path]]) -> None:
         page.locator(".studio-score b").nth(1).wait_for()
         page.get_by_role("heading", name="fool it").wait_for()
         done.set()
-        assert page.locator(".st-key-studio-collect .studio-count").all_inner_texts() == [str(PHOTOS // 2)] * 2
+        cards = page.locator(".st-key-studio-collect")
+        counts, told = (cards.locator(each).all_inner_texts() for each in (".studio-count", ".studio-messages"))
+        assert counts == [str(PHOTOS // 2)] * 2, (counts, told)
     print(f"{finding}\nStored after {stored:.1f} s. Score after {seconds:.1f} s (target: under {MOST_SECONDS}).")
     print(f"Peak memory of the server and its workers: {max(peaks):,.0f} MB (target: under {MOST_MEGABYTES:,}).")
 

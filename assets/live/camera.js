@@ -72,13 +72,16 @@ export async function openCamera(video) {
   }
 }
 
-async function middleSquare(picture, width, height) {
+// With `mustShow`, it throws if nothing was drawn. A browser that is short of memory can fail so, without an error.
+async function middleSquare(picture, width, height, mustShow = false) {
   const canvas = element("canvas", { width: SIDE, height: SIDE });
   const pen = canvas.getContext("2d", { willReadFrequently: true });
   const side = Math.min(width, height);
-  Object.assign(pen, { fillStyle: "white", imageSmoothingQuality: "high" });
-  pen.fillRect(0, 0, SIDE, SIDE);
+  pen.imageSmoothingQuality = "high";
   pen.drawImage(picture, (width - side) / 2, (height - side) / 2, side, side, 0, 0, SIDE, SIDE);
+  if (mustShow && !pen.getImageData(0, 0, SIDE, SIDE).data.some(Boolean)) throw new Error("Nothing was drawn.");
+  Object.assign(pen, { fillStyle: "white", globalCompositeOperation: "destination-over" });
+  pen.fillRect(0, 0, SIDE, SIDE);
   // `toBlob` waits until the page is idle, which can take a second.
   const text = atob(canvas.toDataURL("image/jpeg", QUALITY).split(",")[1]);
   return new Blob([Uint8Array.from(text, (letter) => letter.charCodeAt(0))], { type: "image/jpeg" });
@@ -105,7 +108,8 @@ export async function shrunk(file) {
   let picture;
   try {
     picture = (await decodedSmall(file).catch(() => null)) ?? (await createImageBitmap(file));
-    return await middleSquare(picture, picture.displayWidth ?? picture.width, picture.displayHeight ?? picture.height);
+    const size = [picture.displayWidth ?? picture.width, picture.displayHeight ?? picture.height];
+    return await middleSquare(picture, ...size, true);
   } catch (_) {
     return file;
   } finally {

@@ -6,6 +6,7 @@ const MOST_FILES = 16; // in one request
 const MOST_BYTES = 8 * 2 ** 20; // in one request, unless it is one file
 const LARGEST_FILE = 50 * 2 ** 20;
 const DECODERS = Math.min(4, navigator.hardwareConcurrency || 2); // each holds a whole photo in memory
+const PAUSES = [0.5, 1, 2, 4, 8, 15]; // seconds, before files are sent again
 
 const randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(16)).join("");
 
@@ -13,21 +14,36 @@ const randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(2)), (p
 export function exampleSet({ name, project }, { onAnswer, onIdle }) {
   const address = (path = "") =>
     new URL(`../examples/${name}${path}?project=${encodeURIComponent(project)}`, import.meta.url).href;
-  let [queue, changes, version] = [Promise.resolve(), 0, null];
+  let [queue, changes, version, hasGivenUp] = [Promise.resolve(), 0, null, false];
+  const warnOfLeaving = (event) => event.preventDefault();
 
   async function request(options) {
     const lost = gettext("The lab did not answer, so this was not saved. Try it again.");
     try {
       const response = await fetch(address(), options);
-      if (!response.ok) return { messages: [[413, 429].includes(response.status) ? await response.text() : lost] };
+      const { ok, status } = response;
+      const mayPass = status === 429 || status >= 500;
+      if (!ok) return { messages: [[413, 429].includes(status) ? await response.text() : lost], mayPass };
       const answer = await response.json();
       const changed = answer.version !== version;
       version = answer.version;
       onAnswer(answer);
       return { messages: answer.messages, changed };
     } catch (_) {
-      return { messages: [lost] };
+      return { messages: [lost], mayPass: true };
     }
+  }
+
+  // Sending files twice does no harm, as a class holds each example once. After giving up, later ones get one try.
+  async function sendFiles(body) {
+    let answer = await request({ method: "PUT", body });
+    for (const seconds of hasGivenUp ? [] : PAUSES) {
+      if (!answer.mayPass) break;
+      await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+      answer = await request({ method: "PUT", body });
+    }
+    hasGivenUp = Boolean(answer.mayPass);
+    return answer.messages;
   }
 
   function inTurn(job) {
@@ -36,11 +52,14 @@ export function exampleSet({ name, project }, { onAnswer, onIdle }) {
   }
 
   async function changing(work) {
-    changes++;
+    if (!changes++) addEventListener("beforeunload", warnOfLeaving);
     try {
       return await work();
     } finally {
-      if (!--changes) onIdle();
+      if (!--changes) {
+        removeEventListener("beforeunload", warnOfLeaving);
+        onIdle();
+      }
     }
   }
 
@@ -60,7 +79,7 @@ export function exampleSet({ name, project }, { onAnswer, onIdle }) {
       body.append("batch", id);
       if (recorded) body.append("recorded", "yes");
       for (const file of files) body.append("files", file);
-      onSent(files, (await request({ method: "PUT", body })).messages);
+      onSent(files, await sendFiles(body));
     }
 
     return (file) => {
