@@ -30,6 +30,7 @@ function pager(labels, turn) {
 function mount(root) {
   let data, query, component, timer, drawnColumns;
   let headings = [];
+  const isNarrow = matchMedia("(max-width: 640px)").matches;
 
   function ask(changes, pause = 0) {
     query = { ...query, ...changes };
@@ -79,8 +80,15 @@ function mount(root) {
     return box;
   }
 
+  // Each column with its cells. A phone shows only a few at a time, so there the leading ones come first.
+  function shownColumns() {
+    const columns = data.columns.map((column, at) => ({ ...column, cells: data.cells[at] }));
+    const leads = ({ place }) => data.leading.includes(place);
+    return isNarrow ? columns.sort((first, second) => leads(second) - leads(first)) : columns;
+  }
+
   function drawHead() {
-    headings = data.columns.map((column) => {
+    headings = shownColumns().map((column) => {
       const { place, name, remark, kind } = column;
       const onclick = () => {
         const [sorted, descending] = query.sort ?? [];
@@ -130,8 +138,9 @@ function mount(root) {
   }
 
   function drawBody() {
+    const columns = shownColumns();
     const lines = data.rows.map((row, at) => {
-      const line = element("tr", {}, ...data.columns.map(({ kind }, place) => cellOf(data.cells[place][at], kind)));
+      const line = element("tr", {}, ...columns.map(({ kind, cells }) => cellOf(cells[at], kind)));
       if (data.thumbnails) line.prepend(element("td", {}, element("img", { src: data.thumbnails[at], alt: "" })));
       const onclick = () => component.setTriggerValue("open", row);
       if (data.open) line.prepend(element("td", {}, button(data.open, { onclick })));

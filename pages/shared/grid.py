@@ -26,6 +26,7 @@ def grid(
     version: Hashable = None,
     sort: tuple[int, bool] | None = None,
     order: np.ndarray | None = None,
+    leading: Sequence[int] = (),
     thumbnail: Callable[[int], str] | None = None,
     on_open: Callable[[int], object] | None = None,
     open_label: str = "",
@@ -35,6 +36,7 @@ def grid(
     """`version` changes whenever the cells do. With it, turning a page does not sort again.
 
     `sort` is the first order: a column's position, and whether it descends. Without it the rows come in `order`.
+    On a phone, the columns at the positions in `leading` come first.
     The callbacks get a row's position. `thumbnail` gives a picture's address, and `on_open` is called by a button in
     each row.
     """
@@ -65,6 +67,7 @@ def grid(
             "query": query.model_copy(update={"page": page, "column_page": column_page}).model_dump(mode="json"),
             "columns": [_heading(columns[place], place, names[place]) for place in places],
             "cells": [[text and shortened(text, _LONGEST_CELL) for text in columns[p].texts(rows)] for p in places],
+            "leading": list(leading),
             "rows": rows.tolist(),
             "thumbnails": [thumbnail(row) for row in rows.tolist()] if thumbnail else None,
             "open": translated(open_label or _("Open")) if on_open else "",

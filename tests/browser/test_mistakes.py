@@ -24,3 +24,11 @@ def test_a_mistake_leads_to_its_explanation_and_back(learner, server):
     expect(first).to_contain_text(number)
     page.get_by_role("radio", name="Who does it fail?").click()
     expect(page.locator(".subgroups .largest")).to_contain_text("island")
+
+
+def test_a_phone_shows_the_answers_without_scrolling_sideways(learner, server):
+    page = learner.page
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{server.url}/evaluate?data=clinic&model=linear&v=1&show=mistakes")
+    box, sheet = (page.locator(each).bounding_box() for each in (".grid th:has-text('Confidence')", ".grid-sheet"))
+    assert box["x"] + box["width"] <= sheet["x"] + sheet["width"]
