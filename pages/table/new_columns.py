@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from html import escape
 
+import numpy as np
 import streamlit as st
 
 from lab.columns.grouping import round_edges
@@ -21,7 +22,7 @@ from lab.columns.values import Conversion
 from lab.data.dataset import Column
 from lab.data.new_columns import gap_notices, obstacle
 from lab.data.tabular import Tabular
-from lab.experiment.column_charts import OpenColumn, finding, open_rows
+from lab.experiment.column_charts import OpenColumn, finding
 from lab.experiment.spec import Spec
 from lab.i18n.text import _, joined, msg, translated
 from lab.notices import UserError, listed, short_names, shortened
@@ -45,7 +46,7 @@ _PARTS = {
     "weekday": msg("Day of the week"),
     "hour": msg("Hour"),
 }
-_NOTICES = ("new-column-waits", "made-from-target", "leak", "new-column-gaps")
+_NOTICES = ("made-from-target", "leak")
 _SUGGESTED_BANDS = 4
 
 
@@ -77,7 +78,7 @@ def show_new_columns(spec: Spec, source: Tabular, overview: Overview) -> None:
             with st.container(key="aside-made", gap="xsmall"):
                 _made(source, columns, is_locked)
     with picture, st.container(gap="xsmall"):
-        show_notices(notice for notice in spec.dataset.notices if notice.code in _NOTICES and source.new_columns)
+        show_notices(notice for notice in spec.dataset.notices if notice.code == "new-column-waits")
         if recipe:
             _preview(spec, source, _twin(recipe, source) or recipe, columns)
 
@@ -85,7 +86,8 @@ def show_new_columns(spec: Spec, source: Tabular, overview: Overview) -> None:
 def _form(spec: Spec, source: Tabular, columns: dict[str, Column]) -> Recipe:
     """Raises `UserError` if it does not describe a column that can be made."""
     amounts, dates = ([n for n, c in columns.items() if c.kind == kind] for kind in ("quantitative", "date"))
-    offered = {operation: dates if operation in ("month", "days") else amounts for operation in _MENU}
+    latest_first = sorted(dates, key=lambda name: -np.nan_to_num(columns[name].values.iloc[spec.parts.train].median()))
+    offered = dict.fromkeys(_MENU, amounts) | {"month": dates, "days": latest_first}
     if not (menu := [operation for operation in _MENU if len(offered[operation]) >= source_count(operation)]):
         raise UserError(msg("New columns are made from amounts or dates, and this table has none."))
     names = {operation: translated(_MENU[operation]) for operation in menu}
@@ -160,19 +162,22 @@ def _preview(spec: Spec, source: Tabular, recipe: Recipe, columns: dict[str, Col
         spec, Column(recipe.name, conversion.kind, "feature", recipe.description, values, conversion)
     )
     found = column.by_target()
-    if not _twin(recipe, source):
-        _warn(spec, source, column, recipe, columns)
+    _warn(spec, source, recipe)
     st.header(escaped(finding(column, found)))
     show_target_by(column, found, 400)
     with st.container(key="aside-spread", gap=None):
         show_distribution(column, 260, found)
 
 
-def _warn(spec: Spec, source: Tabular, column: OpenColumn, recipe: Recipe, columns: dict[str, Column]) -> None:
-    if recipe.name in made_from([spec.dataset.target], [*source.new_columns, recipe]):
+def _warn(spec: Spec, source: Tabular, recipe: Recipe) -> None:
+    """Only about this column. Its gaps are counted over the whole table, before it is added and after."""
+    if _twin(recipe, source):
+        name = listed([recipe.name])
+        show_notices(notice for notice in spec.dataset.notices if notice.code in _NOTICES and name in notice.text)
+    elif recipe.name in made_from([spec.dataset.target], [*source.new_columns, recipe]):
         st.warning(_("This column is made from the target. You can predict it, but it cannot be a feature."))
-    known = {name: columns[name].values.iloc[open_rows(spec)] for name in recipe.sources}
-    show_notices(gap_notices(recipe, known | {recipe.name: column.values}))
+    sources = {column.name: column.values for column in spec.dataset.columns if column.name in recipe.sources}
+    show_notices(gap_notices(recipe, sources | {recipe.name: recipe.values(sources)}))
 
 
 def _add(source: Tabular, recipe: Recipe) -> None:

@@ -1,6 +1,7 @@
 """The Table page."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ import pytest
 from lab.columns.grouping import round_edges
 from lab.data.catalog import SOURCES
 from lab.data.collection import Collection, Example
+from lab.data.own import OwnTable
 from lab.project.locks import Locks
 from lab.project.project import Project
+from lab.reading.upload import Upload
 
 
 def look_at(visit, source, view="charts"):
@@ -89,3 +92,25 @@ def test_a_lock_holds(visit):
     look_at(visit, "cars").workspace.change(Project.having, locks=Locks(locked=frozenset(["data"])))
     visit.set("What to look at", "new")
     assert next(button for button in visit.app.button if button.key == "add the new column").disabled
+
+
+def orders():
+    random, lines = np.random.default_rng(0), ["ordered,arrived,price,items,returns,happy"]
+    for n in range(100):
+        day, wait, price, happy = random.integers((1, 1, 5, 0), (15, 14, 90, 2))
+        lines.append(f"2024-03-{day:02},2024-03-{day + wait:02},{price}.5,{n % 10 * 1.5},{n % 20 * 1.5},{'ny'[happy]}")
+    return OwnTable(file=Upload("orders.csv", "\n".join(lines).encode()), target="happy")
+
+
+def test_the_note_on_gaps_is_about_the_column_on_show_and_keeps_its_count(visit):
+    look_at(visit, orders(), "new").set("Divide", "price")
+    for by, count in (("items", 10), ("returns", 5)):
+        before = re.findall(r"no value in (\d+) rows", visit.set("By", by).text)
+        assert before == re.findall(r"no value in (\d+) rows", visit.press("Add the column").text) == [str(count)]
+
+
+def test_days_between_starts_with_the_later_date(visit):
+    source = orders()
+    for target in ("happy", "price"):  # the columns are ranked differently for each
+        look_at(visit, source.changed(target=target), "new").set("How to make it", "days").press("Add the column")
+        assert recipes(visit)[0].sources == ("arrived", "ordered")
