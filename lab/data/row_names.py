@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from lab.columns.values import as_text
+from lab.data.collection import Collection
 from lab.data.dataset import Dataset, Source
 from lab.data.tabular import Tabular
 from lab.i18n.text import Message, msg
@@ -29,6 +30,10 @@ class RowNames:
 
 def row_names(source: Source, dataset: Dataset) -> RowNames:
     ids = pd.Series(dataset.paths, dtype="str") if dataset.paths else None
+    if isinstance(source, Collection):  # examples are added class by class, so their own order would tell the class
+        return RowNames(
+            pd.Series([each.digest for each in source.examples]).rank(method="first").to_numpy(int), (), ids
+        )
     if not isinstance(source, Tabular):
         return RowNames(np.arange(1, len(dataset.rows) + 1), (), ids)
     table, guesses = source.table(), source.guesses()

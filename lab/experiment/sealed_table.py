@@ -1,5 +1,6 @@
 """All rows of an experiment as a table, with nothing in it that tells a test row's target."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,8 @@ def sealed_table(spec: Spec, columns: list[Column]) -> SealedTable:
     dataset, test, names = spec.dataset, spec.parts.test, row_names(spec.data, spec.dataset)
     is_test = np.zeros(len(dataset.rows), bool)
     is_test[test] = True
-    known, new = np.flatnonzero(~is_test), recipes_of(dataset)
+    in_order, new = np.argsort(names.numbers, kind="stable"), recipes_of(dataset)
+    known = in_order[~is_test[in_order]]
     order_tells = bool(len(test)) and _neighbours_are_alike(dataset, known)
     hidden = _give_aways_in_use(dataset)
 
@@ -65,8 +67,19 @@ def sealed_table(spec: Spec, columns: list[Column]) -> SealedTable:
     if dataset.paths:  # the folder is the class
         listed.append(GridColumn(msg("File"), pd.Series(dataset.paths, dtype="str"), sealed=is_test))
     if not order_tells:
-        return SealedTable(listed, np.arange(len(is_test)), False)
+        return SealedTable(listed, in_order, False)
     return SealedTable(listed, np.concatenate([known, np.random.default_rng(0).permutation(test)]), True)
+
+
+def sealed_in_file(spec: Spec, names: Collection[str]) -> dict[str, np.ndarray]:
+    """For those of a table's columns that are sealed: the test rows, as the file numbers them from 0.
+
+    The file's rows keep their order. If that tells the target, all of a test row's cells are sealed.
+    """
+    dataset = spec.dataset
+    table = sealed_table(spec, [column for column in table_columns(dataset) if column.name in names])
+    rows = row_names(spec.data, dataset).numbers[spec.parts.test] - 1
+    return {each.name: rows for each in table.columns[1:] if table.order_tells or each.sealed is not None}
 
 
 def _give_aways_in_use(dataset: Dataset) -> set[str]:

@@ -1,6 +1,6 @@
 """The file as it came, beside the table as the lab understood it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from html import escape
 
@@ -14,6 +14,7 @@ from lab.data.catalog import load
 from lab.data.dataset import Dataset
 from lab.data.differences import as_understood, differences, differs, rows_left_out
 from lab.data.own import OwnTable
+from lab.experiment.sealed_table import sealed_in_file
 from lab.i18n.text import _, msg, ngettext, translated
 from lab.notices import UserError, short_names, shortened
 from lab.reading.grid import column_letters
@@ -21,7 +22,7 @@ from lab.reading.table import SHOWN_COLUMNS, Reading, Table
 from lab.reading.tables import sheet_names
 from pages.shared.display import dataframe_table, table
 from pages.shared.messages import escaped
-from pages.shared.state import bound, selectbox
+from pages.shared.state import bound, current_project, selectbox
 
 Reread = Callable[[str, object], None]  # is given a setting of `Reading` and its new value
 _DETAILS = {"rows": msg("Rows left out"), "cells": msg("Changed cells"), "options": msg("Change how it is read")}
@@ -77,12 +78,23 @@ def _table_if_any(source: OwnTable) -> Table | None:
         return None
 
 
+def _sealed(source: OwnTable, names: Collection[str]) -> dict[str, np.ndarray]:
+    """Until the target is chosen, there is no test set."""
+    project = current_project()
+    return {} if project.spec.data != source or project.lacks_target(source) else sealed_in_file(project.spec, names)
+
+
 def _side_by_side(source: OwnTable, dataset: Dataset, left_out: pd.Series) -> None:
     read, layout = source.table(), source.layout
     corner, rows = layout.corner, np.flatnonzero(np.isin(layout.rows[: len(layout.corner)], layout.corner.index))
     by_name = {column.name: column for column in dataset.columns}
     places = {name: at for name, at in zip(read.cells, layout.columns, strict=True) if at < corner.shape[1]}
-    changed, understood = set(), []
+    sealed = {
+        (row, places[name])
+        for name, test in _sealed(source, places).items()
+        for row in test[np.isin(test, corner.index)]
+    }
+    changed, understood, seal = set(), [], f"<i>{escape(_('sealed'))}</i>"
     for name, place in places.items():
         came = pa.chunked_array([pa.array(corner.iloc[:, place].loc[layout.rows[rows]])])
         marked = differs(came, by_name[name], read.assumed.decimal or ".", rows)
@@ -90,12 +102,12 @@ def _side_by_side(source: OwnTable, dataset: Dataset, left_out: pd.Series) -> No
         texts = as_understood(by_name[name], rows)
         understood.append(
             [
-                _cell(text or (translated(_MISSING) if mark else ""), mark)
-                for text, mark in zip(texts, marked.tolist(), strict=True)
+                seal if (row, place) in sealed else _cell(text or (translated(_MISSING) if mark else ""), mark)
+                for row, text, mark in zip(layout.rows[rows], texts, marked.tolist(), strict=True)
             ]
         )
     as_it_came = [
-        (row, [_cell(text, (row, place) in changed) for place, text in enumerate(cells)])
+        (row, [seal if (row, at) in sealed else _cell(text, (row, at) in changed) for at, text in enumerate(cells)])
         for row, *cells in corner.apply(as_text).fillna("").itertuples(name=None)
     ]
     heads = [column_letters(name) if isinstance(name, int) else name for name in corner]
@@ -112,6 +124,8 @@ def _side_by_side(source: OwnTable, dataset: Dataset, left_out: pd.Series) -> No
     left.html(_grid(_("Your file"), " ".join(sums), heads, as_it_came, left_out.index))
     size = f"{_rows_text(len(dataset.rows))} {width}"
     right.html(_grid(_("As the lab reads it"), size, short_names(places, 30).values(), used, ()))
+    if sealed:
+        st.caption(_("The target of each test row is sealed, so that the last check of your model stays fair."))
 
 
 def _rows_text(count: int) -> str:
@@ -162,7 +176,13 @@ def _rows(source: OwnTable, left_out: pd.Series) -> None:
 def _cells(source: OwnTable, dataset: Dataset) -> None:
     with st.spinner(_("Comparing…"), show_time=True):
         changed = differences(source).changed
-    if not changed:
+    sealed = _sealed(source, changed)
+    shown = {
+        name: came[~np.isin(source.layout.rows[came.index], sealed.get(name, []))] for name, came in changed.items()
+    }
+    if any(len(shown[name]) < len(came) for name, came in changed.items()):
+        st.caption(_("The sealed cells of the test rows are not counted or shown here."))
+    if not (changed := {name: came for name, came in shown.items() if len(came)}):
         st.markdown(_("No cell was changed."))
         return
     labels = {

@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from lab.data.collection import Collection
 from lab.data.dataset import Source
 from lab.data.own import Own, OwnRegion, OwnTable, source_for, with_best_features
 from lab.i18n.text import _, msg, ngettext
@@ -97,17 +98,28 @@ def _go_back_to(source: Source) -> None:
     choose_data(source)
 
 
+def _origin(source: Source) -> str:
+    """The studio has one set of each kind. Its earlier states come back with their runs."""
+    return source.kind if isinstance(source, Collection) else file_id(source)
+
+
 def _earlier_data() -> None:
     in_use, sources = current_workspace().spec.data, current_session().own.project.sources
-    latest = {(each.name, file_id(each)): each for each in reversed(sources) if isinstance(each, Own)}
+    latest = {(each.name, _origin(each)): each for each in reversed(sources) if isinstance(each, Own)}
     others = [
-        each for each in reversed(latest.items()) if not (isinstance(in_use, Own) and file_id(in_use) == each[0][1])
+        each for each in reversed(latest.items()) if not (isinstance(in_use, Own) and _origin(in_use) == each[0][1])
     ]
     with st.container(horizontal=True):
         many = len(others) > _MOST_BUTTONS
         with st.popover(_("Back to an earlier file"), icon=":material/undo:") if many else nullcontext():
             for (name, key), source in others:
-                label, icon = escaped(_("Back to {file}", file=shortened(name))), ":material/undo:"
+                namesakes = [each for each in latest if each[0] == name]
+                label = (
+                    _("Back to {file} ({number})", file=shortened(name), number=namesakes.index((name, key)) + 1)
+                    if len(namesakes) > 1
+                    else _("Back to {file}", file=shortened(name))
+                )
+                label, icon = escaped(label), ":material/undo:"
                 st.button(label, f"back to {name} {key}", icon=icon, on_click=guarded, args=(_go_back_to, source))
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from lab.columns.recipes import Recipe
+from lab.data.collection import Collection, Example
 from lab.data.own import source_for
 from lab.experiment.sealed_table import sealed_table, table_columns
 from lab.reading.upload import Upload
@@ -63,3 +64,16 @@ def test_in_a_file_that_is_sorted_by_class_the_test_rows_lose_their_places():
     last = table.order[-len(spec.parts.test) :]
     assert sorted(last) == sorted(spec.parts.test) and np.count_nonzero(np.diff(spec.dataset.rows.targets[last])) > 8
     assert table_of(FRAME)[1].order.tolist() == list(range(200))
+
+
+def test_a_refund_of_any_size_is_sealed():
+    assert sealed_names(FRAME.assign(refund=FRAME.refund / 25 * (10 + np.arange(200) % 80))) == {"left", "refund"}
+
+
+def test_the_numbers_of_collected_examples_do_not_tell_their_classes():
+    examples = [Example(label="ab"[n // 60], text=f"sentence {n}") for n in range(120)]
+    spec = experiment(Collection(kind="sentences", examples=examples))
+    table = sealed_table(spec, table_columns(spec.dataset))
+    numbers = table.columns[0].values.to_numpy()
+    assert numbers[table.order].tolist() == list(range(1, 121))
+    assert abs(np.corrcoef(numbers, spec.dataset.rows.targets)[0, 1]) < 0.25

@@ -4,6 +4,8 @@ import io
 
 import pandas as pd
 
+from tests.pretrained.kit import collection
+
 LINES = [f"{n % 9 if n != 4 else 'n/a'},{n % 4},{['yes', 'no', 'no'][n % 3] if n != 7 else ''}\n" for n in range(40)]
 TEXT = "<b>Class 4</b>\nhours,room,passed\n" + "".join(LINES)
 
@@ -72,3 +74,27 @@ def test_notes_are_folded_and_counted_and_warnings_are_not(visit):
     [fold] = (each for each in visit.app.expander if "what the lab found" in each.label)
     assert fold.label.startswith(f"{levels.count('info')} note") and len(fold.info) == levels.count("info") > 0
     assert not fold.warning and len(visit.app.warning) == levels.count("warning") > 0
+
+
+def test_the_files_first_rows_do_not_show_the_test_rows_targets(visit):
+    lines = [f"{n * 7 % 31}.5,{1000 + n * 37 % 41} kg\n" for n in range(40)]
+    spec = give(visit, "a.csv", ("size,weight\n" + "".join(lines)).encode(), target="weight").workspace.spec
+    weights, shown = spec.dataset.rows.targets.astype(int), len(spec.data.layout.corner) - 1
+    text = " ".join(each.proto.body for each in visit.app.get("html") if "sheet reading" in each.proto.body)
+    assert [str(weight) not in text for weight in weights[:shown]] == [row in spec.parts.test for row in range(shown)]
+    assert "sealed" in text
+    text = visit.set("More about the reading", "cells").text
+    assert "32 cells were changed" in visit.app.selectbox[-1].label + "".join(box.label for box in visit.app.selectbox)
+    assert not any(f"{weight} kg" in text for weight in weights[spec.parts.test])
+
+
+def test_earlier_data_can_be_told_apart(visit):
+    for count in (20, 24):
+        visit.open("data").workspace.choose_data(collection("sentences", "plain", count))
+        visit.workspace.train()
+        visit.settle()
+    for rows in (30, 35, 40):
+        give(visit, "a.csv", "".join(TEXT.splitlines(True)[:rows]).encode(), target="passed")
+    labels = [button.label.replace("\\", "") for button in visit.app.button if button.label.startswith("Back to")]
+    assert len(labels) == len(set(labels)) == 3
+    assert len(visit.press("Your sentences").workspace.spec.data.examples) == 24
