@@ -76,7 +76,7 @@ export function classCard({ kind, fixed, name: setName, longestName }, set, { on
   }
 
   function sentenceControls() {
-    const placeholder = gettext("Type a sentence and press Enter. Or paste many, one on each line.");
+    const placeholder = gettext("Type or paste sentences, one on each line.");
     const box = element("textarea", { rows: 2, placeholder, dir: "auto", "aria-label": gettext("New sentences") });
     async function write() {
       const text = box.value;

@@ -51,12 +51,14 @@ function mount(root, first) {
       card.root.remove();
     }
     cards.clear();
+    // A model numbers only the classes that have examples, and its charts take their colours from those numbers.
+    const filled = classes.filter((name) => listing.examples.some(({ label }) => label === name));
+    const numbered = data.fixed || filled.length < 2 ? classes : [...new Set([...filled, ...classes])];
     ordered.forEach(([name, card], place) => {
       cards.set(name, card);
       if (grid.children[place] !== card.root) grid.insertBefore(card.root, grid.children[place] ?? null);
       const own = listing.examples.filter(({ label }) => label === name);
-      const number = [...classes].sort().indexOf(name); // charts number the classes in this order
-      card.update(name, own, classes, data.colours[number % data.colours.length]);
+      card.update(name, own, classes, data.colours[numbered.indexOf(name) % data.colours.length]);
       card.showHint(data.hints.find(([label]) => label === name)?.[1]);
     });
     root.dataset.version = listing.version;

@@ -96,6 +96,9 @@ class Collection(MayBePretrained, Own, Photos):
     examples: Annotated[tuple[Example, ...], PlainSerializer(_dump_examples)] = setting(
         ..., msg("Examples"), msg("Each example with its class."), place="internal"
     )
+    class_order: tuple[str, ...] = setting(
+        (), msg("Classes"), msg("In the studio's order, so that a new name changes no colour."), place="internal"
+    )
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -118,9 +121,13 @@ class Collection(MayBePretrained, Own, Photos):
     def identity(self) -> object:
         return self.key, self.kind
 
+    def recordings(self) -> np.ndarray:
+        """A number for each example, shared by those of one recording."""
+        return pd.factorize(pd.Series([each.group or at for at, each in enumerate(self.examples)]))[0]
+
     def originals(self) -> PictureSet:
         pixels = small_pixels([each.photo for each in self.examples])
-        return PictureSet(pixels, [each.label for each in self.examples])
+        return PictureSet(pixels, [each.label for each in self.examples], order=self.class_order)
 
     def _keys(self, plain: Dataset) -> list[str]:
         return [each.digest for each in self.examples]
@@ -129,17 +136,16 @@ class Collection(MayBePretrained, Own, Photos):
         if len({each.label for each in self.examples}) < 2:
             raise UserError(msg("A model needs examples of at least two classes. Add examples to another class."))
         dataset = super()._plain_dataset() if self.kind == "photos" else self._sentences()
-        groups = [each.group or at for at, each in enumerate(self.examples)]
         return replace(
             dataset,
             collected=True,
             contents=[each.content for each in self.examples],
-            copies=merged_groups(pd.factorize(pd.Series(groups))[0], dataset.copies),
+            copies=merged_groups(self.recordings(), dataset.copies),
             turns=np.array([each.turn for each in with_turns(self.examples)]),
         )
 
     def _sentences(self) -> Dataset:
-        targets, classes = labels_as_targets([each.label for each in self.examples])
+        targets, classes = labels_as_targets([each.label for each in self.examples], self.class_order)
         texts = pd.Series([each.text for each in self.examples], dtype="str")
         every = pd.DataFrame({_TEXT: texts, "class": pd.Categorical.from_codes(targets, classes)})
         reason = msg("You collected these examples.")

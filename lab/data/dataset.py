@@ -184,9 +184,10 @@ class Dataset:
         return int(rare[counts[rare].argmin()]) if len(rare) else None
 
 
-def labels_as_targets(labels: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Each label's class number, and the classes."""
-    targets, names = pd.factorize(pd.Series(labels), sort=True)
+def labels_as_targets(labels: Sequence[str], order: Sequence[str] = ()) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each label's class number, and the classes: first those in `order`, and then the rest, sorted."""
+    present = set(labels)
+    names = [name for name in dict.fromkeys((*order, *sorted(present))) if name in present]
     if not 2 <= len(names) <= MOST_CLASSES:
         text = msg(
             "The examples need 2 to {most} classes, and these have {found}: {names}.",
@@ -195,7 +196,7 @@ def labels_as_targets(labels: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...
             names=listed(names),
         )
         raise UserError(text)
-    return targets, tuple(names)
+    return pd.Index(names).get_indexer(pd.Index(labels)), tuple(names)
 
 
 def class_notices(targets: np.ndarray, classes: tuple[str, ...]) -> list[Notice]:

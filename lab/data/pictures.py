@@ -53,7 +53,7 @@ class Pictures(Source):
 
     def load(self) -> Dataset:
         album = self.album()
-        (targets, classes), shape = labels_as_targets(album.labels), album.pixels.shape[1:]
+        (targets, classes), shape = labels_as_targets(album.labels, album.order), album.pixels.shape[1:]
         notices = (*album.notices, *class_notices(targets, classes))
         rows = Rows(pixel_rows(album.pixels), targets)
         dataset = Dataset(rows, "class", classes, notices=notices, positive=len(classes) - 1, picture=shape)

@@ -10,11 +10,13 @@ import pandas as pd
 from lab.caches import weak_value_cache
 from lab.columns.leaks import find_leaks, leak_sample
 from lab.data.catalog import load
+from lab.data.collection import Collection
 from lab.data.dataset import Dataset, Rows, Source
 from lab.data.new_columns import without_new_features
 from lab.experiment.new_column_leaks import Leaks, with_new_columns
 from lab.i18n.text import Message, joined, msg, nmsg
 from lab.notices import Fix, Notice, listed, percent
+from lab.prepare.by_class import with_merging_explained
 from lab.prepare.inputs import MOST_LEVELS, is_nominal
 from lab.prepare.split import Split, SplitPlan
 from lab.screening.units import split_of, units_of
@@ -38,6 +40,8 @@ def split_dataset(data: Source, plan: SplitPlan) -> SplitDataset:
     dataset = load(data)
     units = units_of(without_new_features(dataset), plan)
     split = split_of(dataset, plan, units)
+    if isinstance(data, Collection):
+        split = with_merging_explained(split, dataset.rows.targets, dataset.classes, plan, units, data.recordings())
     dataset = replace(dataset, open_rows=split.outside_test)
     if dataset.columns and not dataset.pretrained:
         dataset = _without_leaks(_without_group_column(dataset, plan), plan.give_aways)

@@ -3,10 +3,12 @@
 Each recording or single example has a *turn* in its class: 0, 1, 2 and so on. The turn and the plan decide its part.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from lab.i18n.text import nmsg
+from lab.i18n.text import joined, msg, nmsg
 from lab.notices import Notice, listed
 from lab.prepare.groups import commonest_labels
 from lab.prepare.split import Split, SplitPlan, part_notices
@@ -48,6 +50,35 @@ def split_each_class(
         )
         notices = [Notice("one-recording", "warning", text), *(n for n in notices if n.code == "unseen-class")]
     return Split(train, validation, test, tuple(notices))
+
+
+def with_merging_explained(
+    split: Split,
+    targets: np.ndarray,
+    classes: tuple[str, ...],
+    plan: SplitPlan,
+    units: np.ndarray,
+    recordings: np.ndarray,
+) -> Split:
+    """Says so if a class lacks a part because several of its `recordings` became one unit."""
+    is_merged = pd.Series(recordings).groupby(units).transform("nunique").to_numpy() > 1
+    wanted = [rows for rows, share in ((split.validation, plan.validation), (split.test, plan.test)) if share]
+    short = [label for label in np.unique(targets[is_merged]) if any(label not in targets[rows] for rows in wanted)]
+    if not short:
+        return split
+    finding = msg(
+        "In {classes}, some recordings or examples are almost the same (near-copies), so they count as one.",
+        classes=listed(classes[label] for label in short),
+    )
+    outcome = (
+        msg("Too few are left to check the model on every class.")
+        if plan.validation and not set(short) <= set(targets[split.validation])
+        else msg("Too few are left to keep one of each class for the final test.")
+    )
+    text = joined([finding, outcome, msg("Add more that look different, such as from another side or place.")])
+    has_single = pd.Series(recordings).groupby(targets).nunique().min() < 2
+    others = (notice for notice in split.notices if has_single or notice.code != "one-recording")
+    return replace(split, notices=(Notice("merged-recordings", "warning", text), *others))
 
 
 def _parts_by_turn(turns: int, plan: SplitPlan) -> np.ndarray:

@@ -1,7 +1,7 @@
 """The photos or sentences that a learner collects in the studio, class by class."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -46,6 +46,19 @@ class ExampleSet:
     def group_counts(self) -> Counter[str]:
         """For each class: its recordings and single examples."""
         return Counter(label for label, _group in {(each.label, each.group or each.digest) for each in self.examples})
+
+    @cached_property
+    def in_several_classes(self) -> list[list[Example]]:
+        """For each photo or sentence that is in more than one class, its copies."""
+        copies = defaultdict[str, list[Example]](list)
+        for example in self.examples:
+            copies[example.digest].append(example)
+        return [each for each in copies.values() if len(each) > 1]
+
+    def would_mix_with(self, other: "ExampleSet") -> bool:
+        """Whether `merged` would give examples that neither has had together."""
+        own, theirs = ({(each.label, each.digest) for each in side.examples} for side in (self, other))
+        return not (own <= theirs or theirs <= own)
 
     @cached_property
     def photos(self) -> dict[str, bytes]:

@@ -10,7 +10,7 @@ from lab.notices import UserError, listed
 from lab.settings import Settings
 
 S = TypeVar("S", bound=Settings)
-_UPLOADED = ("file", "shots", "kind", "examples", "vectors")
+_UPLOADED = ("file", "shots", "kind", "examples", "class_order", "vectors")
 # Version 1 left defaults out, and lessons and typed links still do. These are what they mean, whatever today's are.
 _DEFAULTS_1 = json.loads(Path(__file__).with_name("defaults_1.json").read_text(encoding="utf-8"))
 

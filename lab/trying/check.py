@@ -9,7 +9,6 @@ import numpy as np
 from lab.data.collection import Example
 from lab.experiment.result import Result
 from lab.jobs.progress import Progress
-from lab.pretrained import status
 from lab.trying.fooling import Fooling, Vectors
 from lab.trying.occlusion import Occlusion
 from lab.trying.reasons import Attempt, charged_to
@@ -46,8 +45,5 @@ def checking(
     """`name` stands for the examples. Their pretrained features are kept from one check to the next."""
     earlier = [task.value.vectors for task in workspace.tasks if isinstance(task.value, Check)]
     check = Check(dict(earlier[-1]) if earlier else {})
-    can_run = (
-        not (kind := result.spec.dataset.pretrained) or status(kind).installed
-    )  # so that it starts anew once it can
     start = partial(BackgroundTask, partial(check.run, result, examples), check)
-    return workspace.tasks.get("fooling", (result.key, name, can_run), start)
+    return workspace.tasks.get("fooling", (result.key, name), start)

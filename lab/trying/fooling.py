@@ -1,12 +1,13 @@
 """Whether a model holds up on examples from another place, light or topic, which it was never trained on."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import methodcaller
 from threading import Event
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -238,11 +239,30 @@ def set_names(result: Result) -> tuple[SetName, SetName] | None:
     return ("photos", "fooling_photos") if data.kind == "photos" else ("sentences", "fooling_sentences")
 
 
+def present_names(result: Result, own: ExampleSet) -> dict[str, str]:
+    """For each of the model's classes, the name that most of its examples have now. It may have been renamed since."""
+    then, votes = cast(Collection, result.spec.data).examples, dict[str, Counter[str]]()
+    labels = {each.digest: each.label for each in own.examples}
+    unchanged = {(each.label, each.digest) for each in own.examples}
+    for each in then:
+        if each.digest in labels:
+            label = each.label if (each.label, each.digest) in unchanged else labels[each.digest]
+            votes.setdefault(each.label, Counter())[label] += 1
+    names = {name: votes[name].most_common(1)[0][0] if name in votes else name for name in result.spec.dataset.classes}
+    return names if len(set(names.values())) == len(names) else {name: name for name in names}
+
+
+def as_the_model_names(result: Result, own: ExampleSet, new: ExampleSet) -> list[Example]:
+    """The new examples. One of a class that the model lacks has no label."""
+    labels = {now: then for then, now in present_names(result, own).items()}
+    return [each.model_copy(update={"label": labels.get(each.label, "")}) for each in new.examples]
+
+
 def fooling_report(project: Project, result: Result) -> Fooling | None:
     """None without new examples."""
     if not (names := set_names(result)) or not (new := project.examples(names[1])).examples:
         return None
-    return Fooling.of(result, new.examples)
+    return Fooling.of(result, as_the_model_names(result, project.examples(names[0]), new))
 
 
 def with_new_examples_added(project: Project, own: SetName, new: SetName) -> Project:

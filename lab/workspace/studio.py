@@ -44,14 +44,15 @@ def is_collection_of(data: Source, kind: Medium) -> bool:
 
 def collection_of(project: Project, kind: Medium, features: Features | None = None) -> Collection:
     """The examples as they are now, with the settings that they last had. The first ones get pretrained features."""
-    examples = project.examples(kind).examples
+    collected = project.examples(kind)
+    examples, order = collected.examples, tuple(name for name in collected.classes if name in collected.group_counts)
     last = next((each for each in project.sources if isinstance(each, Collection) and each.kind == kind), None)
     kept = {each.digest for each in last.examples} if last and last.vectors else set()  # as a saved file brings them
     is_possible = status(kind).installed or kept.issuperset(each.digest for each in examples)
     features = (features or (last.features if last else "pretrained")) if is_possible else "plain"
     if last:
-        return last.plain.changed(examples=examples, features=features)
-    return Collection(kind=kind, examples=examples, features=features)
+        return last.plain.changed(examples=examples, class_order=order, features=features)
+    return Collection(kind=kind, examples=examples, class_order=order, features=features)
 
 
 def start_training(workspace: Workspace, data: Collection) -> BackgroundTask[None]:

@@ -19,7 +19,7 @@ from pages.shared.display import confirmed, heading, paged
 from pages.shared.membership import personal_code
 from pages.shared.messages import escaped
 from pages.shared.state import bound, current_session, guarded
-from pages.shared.uploads import download_project, saved_work_uploader
+from pages.shared.uploads import download_project, open_as_new_project, saved_work_uploader
 
 session = current_session()
 _GO_TO, _JUST_DELETED = "page to go to", "project just deleted"
@@ -32,15 +32,6 @@ def open_project(key: str, page: str = "train") -> None:
 
 def new_project() -> None:
     open_project(session.add(Project(notebook=Notebook(name=session.own.project.notebook.name))), "data")
-
-
-def open_file(project: Project) -> None:
-    session.check_room(project.file_bytes)
-    if project.title in {each.title for each in session.projects()}:
-        project = project.having(
-            name=_("{name} (from a file)", name=shortened(project.title, 150))[:MOST_NAME_CHARACTERS]
-        )
-    session.open(session.add(project))
 
 
 def copy(listed: Listed) -> None:
@@ -131,7 +122,7 @@ projects = session.projects()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.button(_("New project"), icon=":material/add:", on_click=guarded, args=(new_project,))
     with st.popover(_("Open a saved file")):
-        saved_work_uploader(_("It becomes a new project."), open_file)
+        saved_work_uploader(_("It becomes a new project."), open_as_new_project)
 shown = paged([each for each in projects if not each.deleted], "projects")
 with st.container(horizontal=True):
     for each in shown:

@@ -5,7 +5,9 @@ from typing import Any
 import streamlit as st
 
 from lab.export.report import answers_page
-from lab.i18n.text import _, ngettext
+from lab.i18n.text import _, joined, ngettext
+from lab.notices import listed
+from lab.project.examples import SetName
 from lab.project.notebook import MOST_NAME_CHARACTERS, MOST_NOTE_CHARACTERS
 from lab.project.project import Project
 from lab.workspace import analyses
@@ -15,20 +17,50 @@ from pages.share.link import show_link
 from pages.shared.display import heading, next_page
 from pages.shared.messages import escaped
 from pages.shared.result import shown_result
-from pages.shared.state import bound, current_session, current_workspace
+from pages.shared.state import bound, current_session, current_workspace, guarded
 from pages.shared.tasks import follow
-from pages.shared.uploads import download_project, saved_work_uploader
+from pages.shared.uploads import download_project, open_as_new_project, saved_work_uploader
 
+_WAITING = "saved file that waits"
 workspace, session = current_workspace(), current_session()
 own = session.own
 heading()
 
 
-def show_file() -> None:
-    def opened(project: Project) -> None:
+def open_file(project: Project, apart: bool = False) -> None:
+    if apart:
+        open_as_new_project(project)
+    else:
         own.open_project(project)
         session.open(session.own_key)
-        st.session_state.opened = len(project.trained)
+    st.session_state.pop(_WAITING, None)
+    st.session_state.opened = len(project.trained)
+
+
+def mixed_sets(project: Project) -> list[SetName]:
+    return [
+        name for name in ("photos", "sentences") if own.project.examples(name).would_mix_with(project.examples(name))
+    ]
+
+
+def ask_before_mixing(project: Project) -> None:
+    here, there = (
+        listed(label for name in mixed_sets(project) for label in each.examples(name).classes)
+        for each in (own.project, project)
+    )
+    finding = _("The file has other Studio examples ({there}) than this project ({here}).", there=there, here=here)
+    st.warning(escaped(joined([finding, _("If you join them, classes with the same name become one.")])))
+    with st.container(horizontal=True):
+        st.button(_("Open it as a separate project"), type="primary", on_click=guarded, args=(open_file, project, True))
+        st.button(_("Join the examples"), on_click=guarded, args=(open_file, project))
+
+
+def show_file() -> None:
+    def opened(project: Project) -> None:
+        if mixed_sets(project):
+            st.session_state[_WAITING] = project
+        else:
+            open_file(project)
 
     left, right = st.columns(2, border=True)
     with left:
@@ -47,6 +79,10 @@ def show_file() -> None:
     with right:
         st.header(_("Open saved work"))
         saved_work_uploader(_("Its runs join this project. To keep them apart, open it on the My work page."), opened)
+        if not st.session_state.get("saved file"):
+            st.session_state.pop(_WAITING, None)
+        if waiting := st.session_state.get(_WAITING):
+            ask_before_mixing(waiting)
         if (runs := st.session_state.pop("opened", None)) is not None:
             st.success(ngettext("Opened, with {count:,} run.", "Opened, with {count:,} runs.", runs))
             next_page("train", _("Go to the experiment"))

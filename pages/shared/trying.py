@@ -2,8 +2,11 @@
 
 import base64
 
+import streamlit as st
+
 from lab.experiment.result import Result
 from lab.i18n.text import _
+from lab.pretrained import status
 from lab.trying.markup import question_html
 from lab.trying.questions import MOST_CHARACTERS, MOST_PHOTO_BYTES
 from pages.shared.component import component
@@ -15,7 +18,9 @@ def try_live(result: Result, text: str = "", reports: bool = False) -> bytes | s
     """With `reports`, each chosen photo or finished text reruns the page, and is returned. A camera frame never is."""
     spec, project = result.spec, project_name()
     medium = spec.dataset.medium
-    if spec.dataset.pretrained and not offer_pretrained(spec.dataset.pretrained):
+    if (kind := spec.dataset.pretrained) and not status(kind).installed:
+        st.info(_("To answer new examples, your model needs the pretrained model. This computer does not have it."))
+        offer_pretrained(kind)
         return ""
     prompt = _("Show it a photo first.") if medium == "photos" else _("Type something first.")
     data = {

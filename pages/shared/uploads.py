@@ -6,6 +6,8 @@ from typing import Any
 import streamlit as st
 
 from lab.i18n.text import _, translated
+from lab.notices import shortened
+from lab.project.notebook import MOST_NAME_CHARACTERS
 from lab.project.project import Project
 from lab.reading import limits
 from lab.reading.upload import Upload
@@ -41,6 +43,16 @@ def saved_work_uploader(label: str, opened: Callable[[Project], None]) -> None:
             current_session().take_answers(project.notebook)
 
     file_uploader(label, key="saved file", on_change=guarded, args=(chosen,), max_upload_size=saved.MOST_BYTES // 2**20)
+
+
+def open_as_new_project(project: Project) -> None:
+    session = current_session()
+    session.check_room(project.file_bytes)
+    if project.title in {each.title for each in session.projects()}:
+        project = project.having(
+            name=_("{name} (from a file)", name=shortened(project.title, 150))[:MOST_NAME_CHARACTERS]
+        )
+    session.open(session.add(project))
 
 
 def download_project(label: str, project_key: str, name: str, **options: Any) -> None:

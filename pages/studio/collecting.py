@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 
+import streamlit as st
+
 from lab.figures.colours import CLASSES
-from lab.i18n.text import _
+from lab.i18n.text import _, joined, ngettext
+from lab.notices import listed
 from lab.project.examples import LONGEST_NAME, ExampleSet, SetName, kind_of_set
 from pages.shared.component import component
+from pages.shared.messages import escaped
 from pages.shared.state import current_project, project_name
 
 
@@ -24,6 +28,22 @@ def collect_examples(name: SetName, classes: Sequence[str] | None = None) -> Non
     }
     cards = component("collect", html='<div class="studio-collect"></div>')
     cards(key=f"collect-{name}-{project}", data=data, on_changed_change=lambda: None)
+    with st.container():
+        _warn_of_contradictions(examples)
+
+
+def _warn_of_contradictions(examples: ExampleSet) -> None:
+    if not (found := examples.in_several_classes):
+        return
+    text, classes = found[-1][0].text, listed(each.label for each in found[-1])
+    finding = (
+        _("{sentence} is in more than one class: {classes}.", sentence=listed([text]), classes=classes)
+        if text
+        else _("The same photo is in more than one class: {classes}.", classes=classes)
+    )
+    more = ngettext("So is {count:,} other example.", "So are {count:,} other examples.", len(found) - 1)
+    advice = _("A model can give only one answer for it. Remove it from the wrong class.")
+    st.warning(escaped(joined([finding, more if len(found) > 1 else "", advice])))
 
 
 def _hints(examples: ExampleSet) -> list[tuple[str, str]]:

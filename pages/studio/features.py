@@ -20,7 +20,7 @@ from pages.shared.display import why
 from pages.shared.pretrained import offer_pretrained
 from pages.shared.state import current_workspace
 from pages.shared.tasks import follow
-from pages.studio.training import train
+from pages.studio.training import guess_to_beat, train
 
 _MOST_WORDS = 12
 
@@ -92,10 +92,10 @@ def _score(result: Result) -> str:
     metric = result.spec.metric
     if not len(result.spec.parts.validation):
         return ""
-    interval, baseline = result.interval("validation"), result.baseline("validation")[metric]
+    interval, (_rule, baseline) = result.interval("validation"), guess_to_beat(result)
     remarks = [
         format_interval(metric, interval) if interval else "",
-        _("baseline {score}", score=format_score(metric, baseline)),
+        _("a guess gets {score}", score=format_score(metric, baseline)),
     ]
     score = translated(score_in_prose(metric, result.headline("validation")))
     return f'<p class="studio-score"><b>{escape(score)}</b> {escape(translated(joined(remarks, ", ")))}</p>'

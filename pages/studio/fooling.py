@@ -2,11 +2,13 @@
 
 import streamlit as st
 
+from lab.data.collection import checksum
 from lab.experiment.result import Result
 from lab.i18n.text import _, ngettext
+from lab.pretrained import status
 from lab.project.examples import ExampleSet, SetName, kind_of_set
 from lab.trying.check import checking
-from lab.trying.fooling import set_names, with_new_examples_added
+from lab.trying.fooling import as_the_model_names, present_names, set_names, with_new_examples_added
 from pages.shared.fooling import show_check
 from pages.shared.state import current_project, current_workspace, guarded
 from pages.studio.collecting import collect_examples
@@ -49,7 +51,6 @@ def show_fooling(result: Result) -> None:
 
 def _show(result: Result, own_name: SetName, new_name: SetName) -> None:
     own, new = (current_project().examples(name) for name in (own_name, new_name))
-    known = result.spec.dataset.classes
     st.header(_("4. Now try to fool it"))
     st.markdown(
         _("Show it the same things in another place or another light. Make several short recordings of each class.")
@@ -57,12 +58,16 @@ def _show(result: Result, own_name: SetName, new_name: SetName) -> None:
         else _("Write new sentences for each class, about another topic or in other words.")
     )
     st.caption(_("These new examples are kept apart. The model does not learn from them."))
-    collect_examples(new_name, classes=tuple(dict.fromkeys(name for name in (*own.classes, *known) if name in known)))
+    collect_examples(new_name, classes=list(present_names(result, own).values()))
     with st.container():
         _say_what_was_added(own, new)
     if not new.examples:
         return
-    show_check(checking(current_workspace(), result, new.version, lambda: new.examples))
+    if (kind := result.spec.dataset.pretrained) and not status(kind).installed:
+        st.info(_("The model cannot answer these yet. It needs the pretrained model, as step 3 says."))
+        return
+    examples = as_the_model_names(result, own, new)
+    show_check(checking(current_workspace(), result, checksum(examples), lambda: examples))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(_("Add them to the training examples"), on_click=guarded, args=(_add, own_name, new_name))
         st.caption(_("The model can then learn from them, so they are no longer a fair check."), width="content")

@@ -10,8 +10,7 @@ from lab.data.dataset import Medium
 from lab.data.pretrained import Features
 from lab.evaluate.formatting import format_score, score_in_prose
 from lab.experiment.result import Result
-from lab.i18n.text import _, joined, ngettext
-from lab.notices import listed
+from lab.i18n.text import Message, _, joined, msg, ngettext
 from lab.pretrained import status
 from lab.workspace.studio import TRAINING, collection_of, is_collection_of, start_training
 from lab.workspace.workspace import Workspace
@@ -21,6 +20,8 @@ from pages.shared.pretrained import offer_pretrained
 from pages.shared.result import training_progress
 from pages.shared.state import SECONDS_WITHOUT_PROGRESS, current_workspace, guarded
 from pages.shared.tasks import follow
+
+_SPLIT_NOTICES = ("unseen-class", "one-recording", "merged-recordings")
 
 
 def train(kind: Medium, features: Features | None = None) -> None:
@@ -93,10 +94,19 @@ def _studio_result(workspace: Workspace, kind: Medium, is_busy: bool) -> Result 
     return workspace.models.result(last) if last else None
 
 
+def guess_to_beat(result: Result) -> tuple[Message, float | None]:
+    """The baseline and its score, unless a few recordings make the validation rows so lopsided that it is too easy."""
+    spec = result.spec
+    baseline, counts = result.baseline("validation")[spec.metric], np.bincount(spec.rows("validation").targets)
+    if spec.metric == "accuracy" and baseline is not None and (share := counts.max() / counts.sum()) > baseline + 0.1:
+        return msg("always '{name}'", name=spec.dataset.classes[counts.argmax()]), share
+    return spec.baseline_name, baseline
+
+
 def _show_score(result: Result) -> None:
     spec, targets = result.spec, result.spec.rows("validation").targets
     show_notices(notice for notice in result.run.notices if notice.level != "info")
-    show_notices(notice for notice in spec.parts.notices if notice.code in ("unseen-class", "one-recording"))
+    show_notices(notice for notice in spec.parts.notices if notice.code in _SPLIT_NOTICES)
     if not len(targets):
         st.markdown(_("**There is no score yet.** No example is kept back to check the model. You can still try it."))
         return
@@ -108,17 +118,12 @@ def _show_score(result: Result) -> None:
         right=right,
         score=score_in_prose(metric, result.headline("validation")),
     )
-    baseline, interval = result.baseline("validation")[metric], result.interval("validation")
+    (rule, baseline), interval = guess_to_beat(result), result.interval("validation")
     more = []
     if interval:
         low, high = (format_score(metric, end) for end in interval)
         more.append(_("On new examples like these, it likely gets {low} to {high}.", low=low, high=high))
-    more.append(_("A guess ({rule}) gets {score}.", rule=spec.baseline_name, score=format_score(metric, baseline)))
-    # One long recording can fill the validation rows, and make another guess far better than the baseline.
-    counts = np.bincount(targets)
-    if metric == "accuracy" and baseline is not None and (share := counts.max() / len(targets)) > baseline + 0.1:
-        name, baseline = listed([spec.dataset.classes[counts.argmax()]]), share
-        more.append(_("But always saying {name} gets {score}.", name=name, score=format_score(metric, share)))
+    more.append(_("A guess ({rule}) gets {score}.", rule=rule, score=format_score(metric, baseline)))
     if interval and baseline is not None and interval[0] <= baseline <= interval[1]:
         more.append(_("So the model may be no better than guessing. More examples will tell."))
     st.html(f'<p class="studio-score"><strong>{escape(finding)}</strong>{escape(joined(more))}</p>')

@@ -94,7 +94,7 @@ def test_recording_training_and_leaving_with_the_camera(filming, server):
     expect(card(page, "Class 2")).to_contain_text("third recording")
     filming.press("Train")
     filming.sees("hidden examples right")
-    card(page, "Class 1").get_by_role("button", name="Camera", exact=True).click()
+    card(page, "Class 1").get_by_role("button", name="Camera", exact=True).first.click()
     expect(filming.button("Hold to record")).to_be_enabled()
     filming.go("Evaluate")
     page.wait_for_function(CAMERA_IS_OFF)
@@ -168,11 +168,36 @@ def test_sentences_are_typed_pasted_and_trained_on(learner, server):
     expect(tiles(page, "<b>good</b>").first).to_have_text("a <b>good</b> game")
     learner.press("Add a class")
     card(page, "Class 3").get_by_label("Class name").fill("BAD")
+    box = page.get_by_label("New sentences").last
+    assert box.evaluate("(box) => box.scrollHeight <= box.clientHeight")  # the placeholder fits
     page.keyboard.press("Enter")
     learner.sees("Choose another name")
     learner.press("Train")
     learner.sees("2 of 2 hidden examples")
+    page.locator(".trying textarea").fill("a good or bad day")
+    legend = page.locator(".word-key")
+    assert legend.locator("span").first.bounding_box()["x"] == legend.bounding_box()["x"]  # on a line of its own
     learner.press("Remove the class bad")
     learner.sees("at least two classes")
     learner.press("Undo")
     expect(tiles(page, "bad")).to_have_count(6)
+
+
+def test_photos_outlast_a_failed_request_and_a_browser_that_draws_nothing(learner, server):
+    page, failures = learner.page, ["abort", 503]
+
+    def flaky(route):
+        if route.request.method != "PUT" or not failures:
+            route.continue_()
+        elif (failure := failures.pop()) == "abort":
+            route.abort()
+        else:
+            route.fulfill(status=failure)
+
+    page.route("**/live/examples/photos?*", flaky)
+    page.add_init_script("CanvasRenderingContext2D.prototype.drawImage = () => {};")
+    page.goto(f"{server.url}/studio")
+    files = [file_of(f"{n}.jpg", jpeg(np.full((300, 400, 3), 40 * n, np.uint8))) for n in range(5)]
+    card(page, "Class 1").locator("input[multiple]").set_input_files(files)
+    expect(tiles(page, "Class 1")).to_have_count(5)
+    assert not failures and not card(page, "Class 1").locator(".studio-messages").inner_text()

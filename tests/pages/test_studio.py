@@ -1,14 +1,18 @@
 import io
+import re
 import zipfile
 
 import numpy as np
 import pytest
 
+from lab.data.collection import Collection
 from lab.data.own import Shots, source_for
 from lab.pretrained.install import FOLDER_VARIABLE
 from lab.project.examples import ExampleSet, example_of
 from lab.project.project import Project
 from lab.reading.upload import Upload
+from lab.sharing import saved
+from tests.kit import edit, experiment
 from tests.pretrained.kit import installed_models, photo_examples, sentence_examples  # noqa: F401
 
 
@@ -54,7 +58,7 @@ def test_the_other_features_are_scored_beside_the_project_and_one_click_uses_the
     beside = workspace.tasks.find("other features", first.spec.key).value
     assert (first.spec.data.features, beside.spec.data.features) == ("pretrained", "plain")
     assert np.array_equal(first.spec.parts.validation, beside.spec.parts.validation)
-    assert len(workspace.project.history) == 1 and visit.text.count("baseline ") >= 2
+    assert len(workspace.project.history) == 1 and visit.text.count("a guess gets ") >= 2
     visit.press("Use pixels" if kind == "photos" else "Use words")
     assert workspace.spec == beside.spec and workspace.result.headline("validation") == beside.headline("validation")
     collect(visit, kind, examples(44)[40:])
@@ -64,14 +68,16 @@ def test_the_other_features_are_scored_beside_the_project_and_one_click_uses_the
 
 def test_a_long_recording_does_not_flatter_the_model(visit):
     photos = iter(photo_examples())
-    sizes = {"a": (12, 12), "b": (2,) * 8}
+    sizes = {"a": (2, 12), "b": (8, 2)}
     examples = [
         example_of(label, next(photos).photo, f"{label}{take}")
         for label, takes in sizes.items()
         for take, size in enumerate(takes)
         for _ in range(size)
     ]
-    assert "always saying 'a' gets 85.7%" in collect(visit, "photos", examples).press("Train").text  # 12 of 14
+    text = collect(visit, "photos", examples).press("Train").text
+    assert "A guess (always 'a') gets 85.7%" in text  # 12 of 14
+    assert set(re.findall(r"guess[^%.]* gets ([\d.]+)%", text)) == {"85.7"}
 
 
 def test_kept_features_are_used_without_the_model_until_an_example_is_new(visit, installed_models, monkeypatch):  # noqa: F811
@@ -114,3 +120,31 @@ def test_pictures_from_the_earlier_box_are_not_lost(visit):
     project = visit.open("studio").press("Add them here").workspace.project
     assert len(project.photos.examples) == 4 and not project.new_pictures
     assert len(visit.press("Your pictures").workspace.project.photos.examples) == 10
+
+
+def test_recordings_that_count_as_one_are_explained(visit):
+    examples = recordings(3)
+    copies = [each.changed(group=f"{each.label}1") for each in (examples[0], examples[12])]
+    spec = experiment(Collection(examples=(*examples, *copies)), "linear")
+    assert not len(spec.parts.test) and spec.parts.notices[0].code == "merged-recordings"
+    edit(visit.open("studio").workspace, spec)
+    visit.workspace.refit_if_quick()
+    assert "count as one. Too few are left to keep one of each class for the final test" in visit.settle().text
+    assert not any(n.code == "merged-recordings" for n in experiment(Collection(examples=recordings(2))).parts.notices)
+
+
+def test_a_sentence_in_two_classes_is_pointed_out_until_one_is_removed(visit):
+    twice = [example_of(label, "so so") for label in ("good", "bad")]
+    assert "'so so' is in more than one class" in collect(visit, "sentences", twice).text.replace("\\", "")
+    visit.workspace.change(Project.with_examples, "sentences", ExampleSet.without, "bad", [twice[0].digest])
+    assert "more than one class" not in visit.settle().text
+
+
+@pytest.mark.parametrize(("choice", "classes"), [("separate project", ("x",)), ("Join the examples", ("a", "x"))])
+def test_a_saved_files_examples_are_not_mixed_in_unasked(visit, choice, classes):
+    collect(visit, "sentences", [example_of("a", "mine")]).open("share").set("How", "file")
+    file = saved.save(Project(sentences=ExampleSet().with_added([example_of("x", "theirs")])))
+    visit.app.file_uploader[0].set_value(("a.holdout", file, "application/zip"))
+    assert "other Studio examples" in visit.settle().text and visit.workspace.project.sentences.classes == ("a",)
+    assert visit.press(choice).workspace.project.sentences.classes == classes
+    assert "other Studio examples" not in visit.text
