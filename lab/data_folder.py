@@ -43,6 +43,11 @@ def private_file(path: Path) -> Path:
     return path
 
 
+def open_database(path: Path, seconds: float) -> sqlite3.Connection:
+    """Never makes one. A statement waits that long for a lock."""
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=seconds)
+
+
 def storage_error(path: Path, error: OSError | sqlite3.Error) -> StorageError:
     code = getattr(error, "sqlite_errorname", "")
     is_full = code == "SQLITE_FULL" or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)

@@ -78,6 +78,13 @@ def _parser() -> argparse.ArgumentParser:
     check = verbs.add_parser("check-lessons", help=_("read a folder of lessons and test their claims"))
     check.add_argument("folder", nargs="?", metavar="FOLDER", help=_("default: the lab's own lessons"))
     check.add_argument("--seeds", type=int, default=3, metavar="N", help=_("how many seeds to try (default: 3)"))
+    verbs.add_parser("health", help=_("ask the running lab whether it can store work and train"))
+    backup = verbs.add_parser("backup", help=_("write all work and classes to one file, also while the lab runs"))
+    backup.add_argument("file", metavar="FILE", help=_("a new file, or a folder to put one in"))
+    restore = verbs.add_parser("restore", help=_("bring a backup back, and set the present work aside"))
+    restore.add_argument("file", metavar="FILE", help=_("the backup"))
+    certificates = verbs.add_parser("certificates", help=_("write the certificate and key for a Dask cluster"))
+    certificates.add_argument("file", metavar="FILE", help=_("a new file, such as cluster.json"))
     return parser
 
 
@@ -101,6 +108,10 @@ def main(words: Sequence[str] | None = None) -> None:
                     )
                 os.environ[OWN_LESSONS] = str(Path(arguments.lessons).resolve())
             launch(arguments)
+        elif arguments.verb in ("health", "backup", "restore", "certificates"):
+            from lab.cli.hosting import COMMANDS
+
+            COMMANDS[arguments.verb](arguments)
         elif arguments.verb == "check-lessons":
             from lab.cli.lessons import check_lessons
 

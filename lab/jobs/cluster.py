@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import re
 import threading
 import time
 import uuid
@@ -18,6 +19,19 @@ from lab.notices import UserError
 CONNECT_SECONDS = 5
 TIMEOUT_SECONDS = 30  # for a worker to appear, restart or hand over a result
 _POLL_SECONDS = 0.25
+NEEDS_EXTRA = msg('A cluster needs more libraries. In the lab\'s folder, run: pip install ".[cluster]"')
+_ON_THIS_COMPUTER = re.compile(r"(\w+://)?(localhost|127(\.(25[0-5]|2[0-4]\d|1?\d?\d)){3}|\[::1\])(:\d+)?", re.ASCII)
+
+
+def _refuse_if_open(address: str) -> None:
+    """Judged by its text alone, as a name may point elsewhere a moment later."""
+    if not (address.startswith("tls://") or _ON_THIS_COMPUTER.fullmatch(address)):
+        text = msg(
+            "Without TLS, anyone on the network can run programs on the cluster at {address}, and on this computer. "
+            "Run 'holdout-lab certificates cluster.json' and use a tls:// address, as docs/hosting.md shows.",
+            address=address,
+        )
+        raise UserError(text)
 
 
 def _task() -> Callable[[tuple[str, ...], bytes], bytes | None]:
@@ -79,22 +93,29 @@ class _DaskWorker(Worker):
 
 class Cluster(Backend):
     def __init__(self, address: str, modules: tuple[str, ...]) -> None:
+        _refuse_if_open(address)
         try:
             import dask
             import distributed
         except ImportError:
-            raise UserError(msg('--cluster needs Dask. In the lab\'s folder, run: pip install ".[cluster]"')) from None
+            raise UserError(NEEDS_EXTRA) from None
+        if address.startswith("tls://") and not dask.config.get("distributed.comm.tls.client.cert"):
+            raise UserError(
+                msg("A tls:// address needs certificates. Set DASK_CONFIG to the file from 'holdout-lab certificates'.")
+            )
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "100GB"})
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # the lab reports its failures as notices
         self._address, self.modules = address, modules
-        self._connect = partial(distributed.Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
+        self._new_client = partial(distributed.Client, address, timeout=CONNECT_SECONDS, set_as_default=False)
         try:
             self.client = self._connect()
             self._set_addresses(self.client.nthreads())
+        except UserError:
+            raise
         except Exception:  # a wrong address fails in many ways
             text = msg(
-                "No Dask scheduler answers at {address}. Start one with 'dask scheduler' and give the address that "
-                "it prints, such as tcp://127.0.0.1:8786. A tls:// address also needs its certificates.",
+                "No Dask scheduler answers at {address}. Start one as docs/hosting.md shows, and give the address "
+                "that it prints. With a tls:// address, it must have the same certificates as the lab.",
                 address=address,
             )
             raise UserError(text) from None
@@ -139,6 +160,15 @@ class Cluster(Backend):
         self._closed.set()
         with suppress(Exception):
             self.client.close(timeout=2)
+
+    def _connect(self) -> Any:
+        client = self._new_client()
+        try:
+            _refuse_if_open(client.scheduler_info()["address"])  # reached on loopback, it may still listen everywhere
+        except UserError:
+            client.close()
+            raise
+        return client
 
     def _poll_addresses(self) -> None:
         """Track the workers that join and leave, and reconnect if Dask's scheduler restarts."""

@@ -15,7 +15,7 @@ from typing import Any
 
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -58,6 +58,18 @@ def _presence_once_loaded(app: ASGIApp) -> ASGIApp:
             return await app(scope, receive, send)
         service = await _loaded()
         return await service.PresenceMiddleware(app)(scope, receive, send)
+
+    return middleware
+
+
+def _health_for_anyone(app: ASGIApp) -> ASGIApp:
+    async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"] != "/health":
+            return await app(scope, receive, send)
+        # Not on Starlette's threads: requests that wait for a broken lab must not use them up.
+        is_healthy = await asyncio.to_thread((await _loaded()).is_healthy)
+        text, status = ("ok", 200) if is_healthy else ("unhealthy", 503)
+        return await PlainTextResponse(text, status, {"Cache-Control": "no-store"})(scope, receive, send)
 
     return middleware
 
@@ -124,6 +136,7 @@ ROUTES = [
 ]
 MIDDLEWARE = [
     Middleware(PrefixMiddleware),
+    Middleware(_health_for_anyone),
     Middleware(LanguageMiddleware),
     Middleware(OriginMiddleware),
     Middleware(_presence_once_loaded),

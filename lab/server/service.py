@@ -18,6 +18,7 @@ from lab.notices import UserError
 from lab.reading.isolation import set_runner
 from lab.server.class_updates import serve_class_updates
 from lab.server.examples import serve_examples
+from lab.server.health import is_healthy
 from lab.server.live_socket import serve
 from lab.server.presence import PresenceMiddleware
 from lab.server.try_socket import serve_trying
@@ -28,6 +29,7 @@ from lab.workspace.tasks import BackgroundTask
 
 __all__ = [
     "PresenceMiddleware",
+    "is_healthy",
     "open_as_owner",
     "save_status",
     "serve",
