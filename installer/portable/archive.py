@@ -6,14 +6,14 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from installer.uv import InstallError
 
-LONGEST_PATH = 150  # Windows stops at 259 characters, which leaves over 100 for where the user puts the folder
+LONGEST_PATH = 160  # Windows stops at 259 characters, which leaves about 100 for where the user puts the folder
 
 
-def check_paths(folder: Path) -> None:
+def check_paths(folder: Path, for_windows: bool) -> None:
     paths = {path.relative_to(folder.parent).as_posix(): path for path in folder.rglob("*")}
     spellings = Counter(name.lower() for name in paths)
     for name, path in paths.items():
-        if len(name) > LONGEST_PATH:
+        if for_windows and len(name) > LONGEST_PATH:
             raise InstallError(f"{name} is longer than {LONGEST_PATH} characters, which Windows may refuse.")
         if path.is_symlink():
             raise InstallError(f"{name} is a link, which a USB stick cannot hold.")

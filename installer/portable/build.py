@@ -18,7 +18,7 @@ from lab.pretrained.install import folder_of
 
 _FILES = Path(__file__).parent / "files"
 _LAUNCHERS = {"Start Holdout Lab": "", "Start a class": "--classroom"}
-_UNUSED_FOLDERS = ("bin", "Scripts", "share", "etc", "**/tests", "*/include", "torch/test", "torch/share")
+_UNUSED_FOLDERS = ("bin", "Scripts", "share", "etc", "**/tests", "*/include", "torch/test", "torch/share", "*/.agents")
 _UNUSED_FILES = (".lock", "**/*.lib", "**/*.a", "torch/bin/*test*", "torch/bin/protoc*", "*/direct_url.json")
 
 
@@ -55,7 +55,7 @@ def build(target: Target, host: Target, out: Path) -> Path:
     write_launchers(target, folder)
     shutil.copytree(ROOT / "docs", folder / "Manual")
     shutil.copy(ROOT / "LICENSE", licences / "Holdout Lab.txt")
-    check_paths(folder)
+    check_paths(folder, for_windows=target.key == "windows")
 
     say("Zipping.")
     write_zip(folder, archive := out / f"holdout-lab-{target.key}.zip")

@@ -64,7 +64,7 @@ def read_experiment(arguments: Namespace, executor: Executor) -> Request:
     project, source = given or Project(), _adjusted(source, arguments, overrides).prepared()
     split = _split(source, given, arguments.split, overrides, executor)
     same_model = given and key in ("", given.spec.model.key)
-    model = project.spec.model if same_model else starting_model(source, key or "network")
+    model = project.spec.model if same_model else starting_model(source, key or Project().spec.model.key)
     scoring = project.spec.scoring if given and load(source).classes == project.spec.dataset.classes else Scoring()
     scoring = scoring if same_model else scoring.changed(threshold=0.5)
     overrides.name_classes(load(source).classes)

@@ -16,10 +16,11 @@ from lab.jobs.preload import importing
 from lab.notices import UserError
 from lab.paths import APP_ROOT
 from lab.server import instance
+from lab.server.quitting import allow_quitting
 from lab.storage.store import store
 
 _LOOPBACK, _EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
-_START_SECONDS = 30
+_START_SECONDS = 120  # the first start from a USB stick is slow
 
 
 def _answers(address: str, port: int) -> bool:
@@ -51,9 +52,15 @@ def _listening_address(arguments: Namespace) -> str:
     return address
 
 
+def _is_up(address: str) -> bool:
+    site = urlsplit(address)
+    return _answers(site.hostname or "", site.port or 80)
+
+
 def _open_running_lab(arguments: Namespace) -> None:
+    """It may still be starting. On a shared drive, it may also run on another computer, and then never answers."""
     deadline = time.monotonic() + _START_SECONDS
-    while not (found := instance.announced()):
+    while not ((found := instance.announced()) and _is_up(found[0])):
         if time.monotonic() > deadline:
             raise UserError(
                 msg(
@@ -74,8 +81,7 @@ def _open_running_lab(arguments: Namespace) -> None:
         msg("Holdout Lab is running already. Open it at {link}", link=address + (teacher_path or instance.owner_path()))
     )
     if not arguments.no_browser:
-        site = urlsplit(address)
-        _open_when_up(site.hostname or "", site.port or 80, teacher_path or instance.one_time_path())
+        webbrowser.open(address + (teacher_path or instance.one_time_path()))
 
 
 def _check_store() -> None:
@@ -99,7 +105,7 @@ def launch(arguments: Namespace) -> None:
     # Streamlit's own `run` reads the config beside app.py. Flags also win over a user's environment variables.
     flags = [f"--server.port={port}", f"--server.address={listening}", "--browser.gatherUsageStats=false"]
     # To write its welcome, Streamlit may ask an outside host for this computer's address.
-    flags.append("--logger.hideWelcomeMessage=true")
+    flags += ["--logger.hideWelcomeMessage=true", "--logger.level=warning"]
     address, teacher_path = f"http://{local}:{port}", None
     if arguments.classroom:
         from lab.cli.classroom import STREAMLIT_FLAGS, open_classroom
@@ -113,17 +119,21 @@ def launch(arguments: Namespace) -> None:
             msg("This link opens your work in any browser. Do not share it:"),
             address + instance.owner_path(),
             "",
-            msg("Your work is kept in {folder}. Ctrl+C stops the lab.", folder=data_folder()),
+            msg("Your work is kept in {folder}. To stop, press Quit in the lab, or Ctrl+C here.", folder=data_folder()),
             "",
             indent="  ",
         )
+    if not arguments.public_url:
+        allow_quitting(local)
     instance.announce(address, teacher_path)
     first_page = teacher_path or instance.one_time_path()
     if not arguments.no_browser:
         threading.Thread(target=_open_when_up, args=(local, port, first_page), daemon=True).start()
 
     with importing():
+        from click import Abort
         from streamlit.web.cli import main as streamlit
 
-    streamlit(["run", str(APP_ROOT / "app.py"), *flags], prog_name="streamlit")
+    with suppress(Abort):  # Ctrl+C or Quit, after the server has stopped in good order
+        streamlit(["run", str(APP_ROOT / "app.py"), *flags], prog_name="streamlit", standalone_mode=False)
     return None

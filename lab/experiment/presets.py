@@ -10,6 +10,7 @@ from lab.data.shapes import Blobs
 from lab.experiment.spec import Spec
 from lab.i18n.text import Message, msg
 from lab.models.catalog import MODELS
+from lab.models.classical.boosting import Boosting
 from lab.models.classical.linear import Linear
 from lab.models.classical.svm import Svm
 from lab.models.model import DataShape, ModelConfig
@@ -18,6 +19,8 @@ from lab.prepare.split import SplitPlan
 from lab.settings import Task
 
 RECIPE = Spec(Singapore(), SplitPlan(), Network(layers=(128, 256, 128, 64, 32), epochs=5000, batch="all"))
+# What a new project starts with. Boosting also learns in steps that can be watched.
+FIRST_EXPERIMENT = RECIPE if RECIPE.model.can_train else RECIPE.having(model=Boosting())
 
 
 @dataclass(frozen=True)

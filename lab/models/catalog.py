@@ -16,4 +16,5 @@ MODELS = {entry.key: entry for entry in _ENTRIES}
 
 
 def models_for(task: Task) -> list[type[ModelConfig]]:
-    return [entry for entry in _ENTRIES if task in entry.tasks]
+    """Those that this computer can train."""
+    return [entry for entry in _ENTRIES if task in entry.tasks and entry().can_train]

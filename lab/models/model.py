@@ -227,6 +227,11 @@ class ModelConfig(Settings):
         return True
 
     @property
+    def can_train(self) -> bool:
+        """Whether this computer has the libraries that its estimator needs."""
+        return True
+
+    @property
     def libraries(self) -> tuple[str, ...]:
         """The slow imports that its estimator needs."""
         return ("sklearn.ensemble", "sklearn.svm", "sklearn.neighbors", "sklearn.naive_bayes")

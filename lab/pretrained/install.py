@@ -16,6 +16,7 @@ from typing import Any, Protocol
 from lab.data_folder import DiskFull, data_folder, storage_error
 from lab.i18n.text import msg
 from lab.notices import Cancelled, Fix, UserError
+from lab.optional_torch import HAS_TORCH, NO_PRETRAINED
 from lab.pretrained.catalog import PRETRAINED, Medium, ModelFile, PretrainedModel
 
 FOLDER_VARIABLE = "HOLDOUT_LAB_MODELS"
@@ -43,7 +44,7 @@ class NotInstalled(UserError):
                 "Get it on the Data page."
             )
         )
-        super().__init__(text, *fixes)
+        super().__init__(text if HAS_TORCH else NO_PRETRAINED, *fixes)
         self.kind = kind
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -69,9 +70,8 @@ def folder_of(kind: Medium) -> Path:
 def status(kind: Medium) -> Status:
     """A file gets its place only once its digest is checked, so its size is enough to look at here."""
     model, folder = PRETRAINED[kind], folder_of(kind)
-    return Status(
-        all(_has_size(folder / file.name, file) for file in model.files), model.name, model.size, model.licence
-    )
+    installed = HAS_TORCH and all(_has_size(folder / file.name, file) for file in model.files)
+    return Status(installed, model.name, model.size, model.licence)
 
 
 def _has_size(path: Path, file: ModelFile) -> bool:
@@ -91,6 +91,8 @@ def _is_exactly(path: Path, file: ModelFile) -> bool:
 @contextmanager
 def _staging(kind: Medium) -> Iterator[Path]:
     """A folder to fill with the model's files. They are moved into place only if nothing goes wrong."""
+    if not HAS_TORCH:
+        raise NotInstalled(kind)
     model, folder = PRETRAINED[kind], folder_of(kind)
     try:
         folder.parent.parent.mkdir(0o700, parents=True, exist_ok=True)

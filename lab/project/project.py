@@ -15,7 +15,7 @@ from lab.data.pretrained import MayBePretrained
 from lab.evaluate.scoring import Scoring
 from lab.evaluate.view import View
 from lab.experiment.cross_validation import CrossValidation
-from lab.experiment.presets import RECIPE, starting_model
+from lab.experiment.presets import FIRST_EXPERIMENT, starting_model
 from lab.experiment.run import Run
 from lab.experiment.search import Search
 from lab.experiment.spec import PARTS, AnyModel, AnySource, Spec
@@ -43,7 +43,7 @@ MOST_FILE_BYTES = 2**30  # an open project's files are in memory
 @dataclass(frozen=True)
 class Project:
     # What the controls show:
-    spec: Spec = RECIPE
+    spec: Spec = FIRST_EXPERIMENT
     folds: FoldPlan = field(default_factory=FoldPlan)
     instrument: Annotated[Instrument, FromCatalog(INSTRUMENTS)] | None = None
     view: View = field(default_factory=View)

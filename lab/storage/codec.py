@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from lab import models
 from lab.experiment.checkpoints import Checkpoint
 from lab.experiment.spec import Spec
+from lab.optional_torch import HAS_TORCH
 from lab.project.project import Project
 from lab.storable import Blobs
 
@@ -86,7 +87,8 @@ def decode(parts: str, read: Callable[[str], bytes]) -> Project:
 def _code_version() -> str:
     """A checkpoint is a pickle, which only the same estimators and libraries are sure to read."""
     sources = [path.read_bytes() for path in sorted(Path(models.__file__).parent.rglob("*.py"))]
-    libraries = [version(name).encode() for name in ("numpy", "scipy", "scikit-learn", "torch")]
+    names = ["numpy", "scipy", "scikit-learn", *(["torch"] if HAS_TORCH else [])]
+    libraries = [version(name).encode() for name in names]
     return hashlib.sha256(b"".join([*sources, *libraries])).hexdigest()[:16]
 
 

@@ -45,6 +45,10 @@ def present(user: str) -> Iterator[int]:
         session.sockets -= 1
 
 
+def connected_users() -> set[str]:
+    return {user for user, session in list(_sessions.items()) if session.sockets}
+
+
 def erase_user(user: str) -> None:
     with AUTOSAVE.writing:
         store().erase_user(user)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from lab.experiment.presets import RECIPE
+from lab.experiment.presets import FIRST_EXPERIMENT
 from lab.experiment.spec import Spec
 from lab.i18n.text import _, joined, translated
 from lab.lessons.catalog import load_lessons
@@ -19,7 +19,8 @@ class Place(NamedTuple):
 
 def is_recipe(spec: Spec) -> bool:
     """Also after Train further, which only adds epochs."""
-    return spec.scoring == RECIPE.scoring and spec.shared_steps(RECIPE) >= RECIPE.model.steps
+    first = FIRST_EXPERIMENT
+    return spec.scoring == first.scoring and spec.shared_steps(first) >= first.model.steps
 
 
 def last_place(session: UserSession) -> Place | None:

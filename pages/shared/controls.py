@@ -48,9 +48,10 @@ def model_picker() -> None:
     workspace = current_workspace()
     if workspace.project.hides("model", KIND):
         return
+    keys, own = [entry.key for entry in models_for(workspace.spec.dataset.task)], workspace.spec.model.key
     selectbox(
         _("Model"),
-        [entry.key for entry in models_for(workspace.spec.dataset.task)],
+        keys if own in keys else [own, *keys],  # a network from a file or a link, on a computer without torch
         format_func=lambda key: MODELS[key].title,
         help=_("The kind of rule that the computer learns from the training rows."),
         filter_mode=None,

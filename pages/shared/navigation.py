@@ -8,6 +8,7 @@ from lab.i18n.text import _
 from lab.notices import shortened
 from lab.workspace.stages import note_visit, stages_done
 from pages.shared.glossary import show_glossary
+from pages.shared.quit import quit_button
 from pages.shared.sitemap import SITEMAP, STAGES, current_address, stage_of
 from pages.shared.state import current_session
 
@@ -29,6 +30,7 @@ def top_bar() -> None:
         st.html(links)
         if st.button(_("Glossary"), type="tertiary", icon=":material/menu_book:"):
             show_glossary()
+        quit_button()
 
 
 def _shares(spec: Spec) -> str:

@@ -11,6 +11,7 @@ from lab.data.catalog import load
 from lab.data.pretrained import PLAIN_NAMES, MayBePretrained
 from lab.i18n.text import _, translated
 from lab.jobs.progress import Progress
+from lab.optional_torch import HAS_TORCH, NO_PRETRAINED
 from lab.pretrained import download, install_from, status
 from lab.pretrained.catalog import PRETRAINED, Medium
 from lab.workspace.tasks import BackgroundTask, Tasks
@@ -27,6 +28,9 @@ def offer_pretrained(kind: Medium) -> bool:
     if model.installed:
         return True
     with st.container(key=f"aside-pretrained-{kind}", gap="xsmall"):
+        if not HAS_TORCH:
+            st.caption(translated(NO_PRETRAINED))
+            return False
         if not _may_install():
             st.caption(_("The pretrained model is not on the class's computer. Your teacher can get it."))
             return False

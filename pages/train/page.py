@@ -4,6 +4,7 @@ import streamlit as st
 
 from lab.data.own import Own
 from lab.i18n.text import _
+from lab.optional_torch import HAS_TORCH, NO_NETWORK
 from lab.screening.wording import finding_notices, wording
 from pages.shared.display import heading, next_page
 from pages.shared.live_view import live_view
@@ -40,6 +41,8 @@ with st.container():  # below the view, so that the map does not move when a run
 verdict = st.container()
 presets()
 st.caption(f"**{escaped(spec.model.title)}.** {escaped(spec.model.explanation)}")
+if not HAS_TORCH and spec.model.can_train:
+    st.caption(escaped(NO_NETWORK))
 explanations = st.container()
 loss_explorer()
 if not isinstance(spec.data, Own):

@@ -33,6 +33,7 @@ def presets() -> None:
     project = current_project()
     spec = project.spec
     suited = [each for each in PRESETS if each.task == spec.dataset.task and (not project.locks or each.spec == spec)]
+    suited = [each for each in suited if each.spec.model.can_train]
     if not suited or isinstance(spec.data, Own):  # they look like settings, but would replace the learner's data
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

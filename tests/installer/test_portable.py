@@ -38,13 +38,13 @@ def test_a_launcher_runs_the_folders_own_python_and_stays_a_program_in_the_zip(f
 @not_on_windows
 def test_what_windows_or_a_stick_cannot_hold_stops_the_build(folder):
     (folder / "plain").touch()
-    check_paths(folder)
+    check_paths(folder, for_windows=True)
     (folder / "link").symlink_to("plain")
     with pytest.raises(InstallError, match="is a link"):
-        check_paths(folder)
+        check_paths(folder, for_windows=True)
     (folder / "link").rename(folder / ("x" * LONGEST_PATH))
     with pytest.raises(InstallError, match="is longer"):
-        check_paths(folder)
+        check_paths(folder, for_windows=True)
 
 
 def test_the_work_stays_in_the_folder_unless_it_cannot_be_written(folder, monkeypatch):

@@ -120,6 +120,10 @@ class Linear(ModelConfig):
         return not self.stepwise
 
     @property
+    def can_train(self) -> bool:
+        return Network.can_train or not self.stepwise
+
+    @property
     def libraries(self) -> tuple[str, ...]:
         return Network.libraries if self.stepwise else super().libraries
 

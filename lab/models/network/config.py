@@ -7,6 +7,8 @@ from lab.i18n.text import Message, msg, nmsg
 from lab.models.model import DataShape, EncodedFold, Estimator, ModelConfig, SweepRange
 from lab.models.network.settings import NetworkSettings, count_parameters
 from lab.models.steps import EPOCHS
+from lab.notices import UserError
+from lab.optional_torch import HAS_TORCH, NO_NETWORK
 from lab.prepare.inputs import InputPlan
 from lab.settings import Task
 
@@ -33,7 +35,8 @@ class Network(NetworkSettings):
     }
     length_setting = "epochs"
     refits_at_once: ClassVar[bool] = False
-    libraries: ClassVar[tuple[str, ...]] = ("lab.models.network.trainer",)
+    libraries: ClassVar[tuple[str, ...]] = ("lab.models.network.trainer",) if HAS_TORCH else ()
+    can_train: ClassVar[bool] = HAS_TORCH
 
     @classmethod
     def suited_to(cls, shape: DataShape) -> Self:
@@ -44,6 +47,8 @@ class Network(NetworkSettings):
         return cls(epochs=40) if shape.pictures or shape.pretrained or shape.rows > 3000 else cls()
 
     def estimator(self, folds: Sequence[EncodedFold]) -> Estimator:
+        if not HAS_TORCH:
+            raise UserError(NO_NETWORK)
         from lab.models.network.trainer import Trainer  # imports torch, which only workers may load
 
         return Trainer(self, folds)
