@@ -7,6 +7,9 @@ import pandas as pd
 from lab.classroom.records import Records
 from lab.columns.writing import as_csv
 from lab.data.challenge import source_of
+from lab.lessons.catalog import load_lessons
+from lab.lessons.lesson import Step
+from lab.lessons.prose import plain_text
 from lab.workspace.sessions import erase_user, session_for
 from lab.workspace.user import learner_user
 
@@ -39,6 +42,8 @@ def table_of(records: Records, class_id: int, name: str) -> pd.DataFrame:
     with records.transaction() as database:
         cursor = database.execute(_EXPORTS[name], (class_id,))
         table = pd.DataFrame(map(tuple, cursor), columns=[column[0] for column in cursor.description])
+    if name == "guesses":
+        table = _with_words(table)
     if "settings" in table:
         table["settings"] = table["settings"].map(_format_settings)
     return table.astype({name: float for name in ("validation", "test") if name in table})
@@ -56,6 +61,19 @@ def delete_class(records: Records, class_id: int) -> None:
     for title, rows in records.ask("SELECT title, open_rows FROM challenges WHERE class = ?", class_id):
         teacher.erase(teacher.key_for(source_of(title, rows)))
     records.ask("DELETE FROM classes WHERE id = ?", class_id)
+
+
+def _with_words(guesses: pd.DataFrame) -> pd.DataFrame:
+    """The records hold numbers. The new columns come last, as teachers' spreadsheets rely on the order."""
+    lessons, words = load_lessons()[0], []
+    for key, number, option, sent in guesses[["lesson", "step", "option", "guess"]].fillna("").itertuples(index=False):
+        lesson = lessons.get(key)
+        step = lesson.steps[number - 1] if lesson and number <= len(lesson.steps) else Step("", 0)
+        chosen = step.options[option - 1].text if option <= len(step.options) else ""
+        words.append(
+            (sent or plain_text(chosen), plain_text(lesson.title) if lesson else key, plain_text(step.question))
+        )
+    return guesses.assign(**pd.DataFrame(words, columns=["guess", "lesson title", "question"], dtype="str"))
 
 
 def _format_settings(settings: str) -> str:

@@ -38,19 +38,19 @@ def digest_of(token: str) -> str:
 
 
 def clean_nickname(typed: str) -> str:
-    if not 0 < len(nickname := _visible(typed)) <= LONGEST_NICKNAME:
+    if not 0 < len(nickname := visible_text(typed)) <= LONGEST_NICKNAME:
         raise UserError(msg("Type a nickname of 1 to {most} characters.", most=LONGEST_NICKNAME))
     return nickname
 
 
 def clean_name(typed: str) -> str:
     """Of a class or a teacher. It may be empty."""
-    if len(name := _visible(typed)) > LONGEST_NAME:
+    if len(name := visible_text(typed)) > LONGEST_NAME:
         raise UserError(msg("Type a name of at most {most} characters.", most=LONGEST_NAME))
     return name
 
 
-def _visible(typed: str) -> str:
+def visible_text(typed: str) -> str:
     """Without invisible characters, with which one name could imitate another."""
     spaced = " ".join(unicodedata.normalize("NFKC", typed).split())
     return " ".join(regex.sub(r"[\p{C}\p{Default_Ignorable_Code_Point}]", "", spaced).split())

@@ -50,11 +50,14 @@ class Roster:
         """Letter case does not matter."""
         return next((each for each in self.codes if each.nickname.casefold() == nickname.casefold()), None)
 
+    def is_free(self, nickname: str) -> bool:
+        return nickname.casefold() != "teacher" and not self.named(nickname)
+
     def add(self, typed_nickname: str) -> Member:
         """A learner who is signed in nowhere yet."""
         nickname = clean_nickname(typed_nickname)
         with self._lock:
-            if nickname.casefold() == "teacher" or self.named(nickname):
+            if not self.is_free(nickname):
                 raise UserError(
                     msg(
                         "The nickname {nickname} is taken. If it is yours, use your personal code below. "

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock, Thread
@@ -61,6 +61,15 @@ class Records:
     def ask(self, statement: str, *values: object) -> list[sqlite3.Row]:
         with self.transaction() as database:
             return database.execute(statement, values).fetchall()
+
+    def write_all(self, statements: Iterable[tuple[str, tuple[object, ...]]]) -> None:
+        """All or none, and only after those that wait for room on the disk."""
+        with self._lock:
+            if not self._write_waiting():
+                raise DiskFull
+            with self.transaction() as database:
+                for statement, values in statements:
+                    database.execute(statement, values)
 
     def write_when_possible(self, statement: str, *values: object) -> None:
         """For what must not be lost to a full disk: it then waits in memory, and is written once there is room."""

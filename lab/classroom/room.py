@@ -6,6 +6,7 @@ import time
 from lab.classroom.assignments import Assignment, Assignments, Pace
 from lab.classroom.challenge import Challenge
 from lab.classroom.challenges import Challenges
+from lab.classroom.gradebooks import Gradebooks
 from lab.classroom.handouts import data_sent_with, store_handout, was_handed_out
 from lab.classroom.members import Member, Roster
 from lab.classroom.records import Records
@@ -16,6 +17,8 @@ from lab.i18n.text import msg
 from lab.jobs.executor import Executor
 from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
+from lab.notices import UserError
+from lab.project.notebook import Answer
 from lab.project.project import Project
 from lab.sharing.link import Link
 
@@ -36,6 +39,7 @@ class Classroom:
         self.roster = Roster(records, class_id)
         self.sendings = Sendings(records, class_id)
         self.assignments = Assignments(records, class_id)
+        self.gradebooks = Gradebooks(records, executor)
         self.challenges = Challenges(records, class_id, executor)
 
     @property
@@ -62,6 +66,7 @@ class Classroom:
 
     def set_paused(self, paused: bool) -> None:
         self._paused_at = time.time() if paused else -math.inf
+        self.gradebooks.restart_clocks()
 
     def invitation_link(self, address: str) -> str:
         return f"{address}/join?key={self.invitation}"
@@ -95,9 +100,17 @@ class Classroom:
         self.challenges.start(spec, handed_out)
         self.sendings.send("challenge", spec.data.name, {})
 
+    def record_answer(self, assignment: Assignment, learner: Member, step: int, answer: Answer) -> None:
+        """Written text is taken even after a reveal, as it may have been typed before."""
+        book, now = self.gradebooks.of(assignment), self.assignments.get(assignment.id)
+        if now and step in now.revealed and book.steps[step].kind != "written":
+            raise UserError(msg("Your teacher has already shown the answer to this question."))
+        book.record_answer(learner.id, step, answer)
+
     def remove(self, learner: Member) -> None:
         """With their stored work, answers and submissions."""
         self.roster.remove(learner)
+        self.gradebooks.forget(learner)
         self.challenges.reread_submissions()
 
     def end(self) -> None:

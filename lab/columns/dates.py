@@ -24,7 +24,7 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro ноября",
     "december dezember décembre decembre diciembre dezembro dicembre desember disember декабря",
 )
-_MONTHS = {
+MONTHS = {
     name[:length]: month
     for month, names in enumerate(_MONTH_NAMES, 1)
     for name in names.split()
@@ -178,7 +178,7 @@ class _Fields:
     def _numbers(self, name: str, empty: float = np.nan) -> np.ndarray:
         texts, codes = self._distinct(name)
         self.digits[name] = np.array([_digits(text) for text in texts], int)[codes]
-        numbers = [float(t) if t[:1].isdecimal() else _MONTHS.get(t, np.nan) if t else empty for t in texts]
+        numbers = [float(t) if t[:1].isdecimal() else MONTHS.get(t, np.nan) if t else empty for t in texts]
         return np.array(numbers, float)[codes]
 
     def _starts_with_year(self, year_first: bool) -> np.ndarray:

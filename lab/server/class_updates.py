@@ -35,6 +35,7 @@ def page_version(room: Classroom | None, member: Member | None) -> str:
         challenge and sum(not each.waiting for each in challenge.submitted_by(member.id)),
         room.assignments.all,
         room.paused,
+        room.gradebooks.news_for(member),
     )
     return str(hash(news))
 

@@ -99,6 +99,10 @@ async def _class_updates(socket: WebSocket) -> None:
     await _service().result().serve_class_updates(socket)
 
 
+async def _grid(socket: WebSocket) -> None:
+    await _service().result().serve_grid(socket)
+
+
 class _Scripts(StaticFiles):
     def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
         response = super().file_response(full_path, *arguments, **options)
@@ -126,6 +130,7 @@ ROUTES = [
     WebSocketRoute("/live/socket", _live_view),
     WebSocketRoute("/live/try", _trying),
     WebSocketRoute("/live/class/{topic}", _class_updates),
+    WebSocketRoute("/live/grid/{assignment:int}", _grid),
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
     Mount("/live/plotly", _Scripts(directory=PLOTLY.parent)),
     Route("/open", _open_as_owner),

@@ -18,6 +18,7 @@ from lab.notices import UserError
 from lab.reading.isolation import set_runner
 from lab.server.class_updates import serve_class_updates
 from lab.server.examples import serve_examples
+from lab.server.grid_socket import serve_grid
 from lab.server.health import is_healthy
 from lab.server.live_socket import serve
 from lab.server.presence import PresenceMiddleware
@@ -35,6 +36,7 @@ __all__ = [
     "serve",
     "serve_class_updates",
     "serve_examples",
+    "serve_grid",
     "serve_trying",
     "start",
     "stop",

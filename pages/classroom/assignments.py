@@ -5,6 +5,7 @@ import streamlit as st
 from lab.classroom.assignments import Assignment
 from lab.i18n.text import _, ngettext
 from lab.lessons.prose import plain_text
+from pages.classroom.answering import hand_in_button, is_handed_in, recorded_steps, status_text
 from pages.shared.display import next_page
 from pages.shared.membership import membership, watched
 from pages.shared.messages import escaped
@@ -27,7 +28,8 @@ def show_assignments(most: int | None = None) -> None:
 def _line(assignment: Assignment) -> None:
     lesson = assignment.lesson
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        steps = ngettext("{count} step", "{count} steps", len(lesson.steps))
-        st.markdown(f"**{escaped(plain_text(lesson.title))}** · {steps}", width="stretch")
+        st.markdown(f"**{escaped(plain_text(lesson.title))}** · {status_text(assignment)}", width="stretch")
+        if recorded_steps(assignment) or is_handed_in(assignment):
+            hand_in_button(assignment)
         if st.button(_("Open the lesson"), f"open assignment {assignment.id}", type="primary"):
             st.switch_page("pages/lessons/page.py", query_params={"assignment": str(assignment.id)})

@@ -1,5 +1,7 @@
 """The teacher's hold on a class: which steps of an assignment are open, and pausing all screens."""
 
+from functools import partial
+
 import streamlit as st
 
 from lab.classroom.assignments import Assignment, Pace
@@ -45,6 +47,15 @@ def pace_switch(room: Classroom, assignment: Assignment, step: int) -> None:
         label_visibility="collapsed",
         **bound(f"pace of {assignment.id}", assignment.pace, choose, "default"),
     )
+
+
+def pace_controls(room: Classroom, assignment: Assignment) -> None:
+    """For a row on the Class page."""
+    pace_switch(room, assignment, assignment.step)
+    if assignment.pace != "free":
+        move = partial(room.assignments.set_pace, assignment, assignment.pace)
+        step = bound(f"step of {assignment.id}", assignment.step, move)
+        st.number_input(_("Step"), 1, len(assignment.lesson.steps), label_visibility="collapsed", width=130, **step)
 
 
 def pace_text(assignment: Assignment) -> str:

@@ -20,9 +20,9 @@ _RECORDS = {
 _HEADERS = {
     "nickname": msg("Nickname"),
     "joined (UTC)": msg("Joined (UTC)"),
-    "lesson": msg("Lesson"),
+    "lesson title": msg("Lesson"),
     "step": pmsg("of a lesson", "Step"),
-    "option": msg("Answer number"),
+    "question": msg("Question"),
     "guess": pmsg("noun", "Guess"),
     "made (UTC)": msg("Time (UTC)"),
     "challenge": msg("Challenge"),
@@ -45,6 +45,8 @@ def show_records(room: Classroom) -> None:
     file = partial(export, records, number, name)
     if counts[name]:
         shown = table_of(records, number, name).drop(columns="settings", errors="ignore").round(4)
+        if name == "guesses":
+            shown = shown[["nickname", "lesson title", "step", "question", "guess", "made (UTC)"]]
         dataframe_table(shown.rename(columns=lambda header: translated(_HEADERS[header])), 12, file)
     else:
         st.markdown(empty)

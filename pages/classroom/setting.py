@@ -13,11 +13,11 @@ from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
 from lab.notices import shortened
 from pages.classroom.bar import title_of
-from pages.classroom.pacing import pace_switch, pace_text
+from pages.classroom.pacing import pace_controls, pace_text
 from pages.shared.display import confirmed, next_page
 from pages.shared.membership import Membership, membership
 from pages.shared.messages import escaped
-from pages.shared.state import bound, current_workspace, guarded, selectbox
+from pages.shared.state import current_workspace, guarded, selectbox
 
 
 def set_section(here: Membership) -> None:
@@ -70,11 +70,7 @@ def _card(room: Classroom, assignment: Assignment) -> None:
         steps = ngettext("{count} step", "{count} steps", len(lesson.steps))
         st.markdown(f"**{escaped(plain_text(lesson.title))}** · {steps}")
         with st.container(horizontal=True, vertical_alignment="center"):
-            pace_switch(room, assignment, assignment.step)
-            if assignment.pace != "free":
-                move = partial(room.assignments.set_pace, assignment, assignment.pace)
-                step = bound(f"step of {number}", assignment.step, move)
-                st.number_input(_("Step"), 1, len(lesson.steps), label_visibility="collapsed", width=130, **step)
+            pace_controls(room, assignment)
             st.caption(pace_text(assignment), width="content")
         with st.container(horizontal=True, vertical_alignment="center"):
             next_page("lessons", _("Open it, to lead the class"), assignment=str(number), step=str(assignment.step))

@@ -14,6 +14,7 @@ from lab.i18n.text import Message, _, msg, pmsg, translated
 from pages.classroom.challenge import challenge_section
 from pages.classroom.invite import invite_section
 from pages.classroom.learners import learners_section
+from pages.classroom.marking import marking_section
 from pages.classroom.pacing import pause_button
 from pages.classroom.setting import set_section
 from pages.shared.membership import Membership, watched
@@ -24,6 +25,7 @@ SECTION = "class section"
 SECTIONS: dict[str, tuple[Message, Callable[[Membership], None]]] = {
     "invite": (msg("Invite"), invite_section),
     "set": (msg("Set work"), set_section),
+    "marking": (msg("Follow and mark"), marking_section),
     "challenge": (msg("Challenge"), challenge_section),
     "learners": (msg("Learners"), learners_section),
 }

@@ -9,7 +9,7 @@ from unittest.mock import ANY
 
 import pytest
 
-from lab.classroom.archive import export, row_counts
+from lab.classroom.archive import export, row_counts, table_of
 from lab.classroom.board import board_of
 from lab.classroom.challenge import Challenge
 from lab.classroom.records import VERSION
@@ -73,7 +73,22 @@ def test_the_exports_are_the_releases(room):
         for each in open_school().classes_of(OWNING_TEACHER)
         for name in row_counts(room.records, each.id)
     }
-    assert exports == json.loads(RELEASED.with_name("released_exports.json").read_text(encoding="utf-8"))
+    released = json.loads(RELEASED.with_name("released_exports.json").read_text(encoding="utf-8"))
+    assert exports.keys() == released.keys()
+    for name, text in released.items():
+        if "guesses" in name:  # two columns have been added at the end
+            lines = zip(exports[name].splitlines(), text.splitlines(), strict=True)
+            assert all(line.startswith(old + ",") for line, old in lines)
+        else:
+            assert exports[name] == text
+
+
+def test_old_guesses_read_as_words_also_if_their_step_was_never_sent(room):
+    room.records.ask("DELETE FROM sendings")
+    room.records.ask("INSERT INTO guesses (learner, lesson, step, option) VALUES (2, 'zoo', 1, 0), (2, 'spam', 99, 7)")
+    table = table_of(room.records, 1, "guesses")[["lesson title", "question", "guess"]].values.tolist()
+    assert ["Splitting the rows", "How well will that model do on new data?", "As well as reported"] in table
+    assert table[-1] == ["zoo", "", ""] and table[0][1:] == ["", ""]
 
 
 def test_a_stored_sendings_link_gives_the_experiment_that_its_title_names(room):

@@ -1,0 +1,113 @@
+"""Answers that come back from take-home files join an assignment. Each file gets one line that says what happened."""
+
+import unicodedata
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal
+
+import regex
+
+from lab.classroom.credentials import LONGEST_NICKNAME, visible_text
+from lab.classroom.gradebook import Gradebook
+from lab.classroom.members import Member
+from lab.classroom.room import Classroom
+from lab.classroom.work import Work, is_same
+from lab.i18n.text import Message, joined, msg, nmsg
+from lab.lessons.returned import read_answers
+from lab.notices import UserError, all_of, shortened
+from lab.project.notebook import Answer
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """With `ask`, nothing is stored yet. The teacher says whether the answers are `learner`'s, or a new learner's."""
+
+    source: str  # the file's name, or which of the pasted codes
+    kind: Literal["added", "same", "ask", "refused"]
+    text: Message
+    name: str = ""
+    learner: Member | None = None
+    answers: dict[int, Answer] = field(default_factory=dict)
+
+
+def take_in(room: Classroom, book: Gradebook, source: str, given: bytes | str) -> Outcome:
+    try:
+        returned = read_answers(given)
+        return _match(room, book, source, visible_text(returned.name), returned.answers_to(book.lesson))
+    except UserError as error:
+        return Outcome(source, "refused", error.text)
+
+
+def add_to_learner(room: Classroom, book: Gradebook, asked: Outcome) -> Outcome:
+    if not asked.learner or asked.learner not in room.learners:
+        raise UserError(msg("This learner is no longer in the class."))
+    return _added(book, asked.source, asked.learner, asked.answers)
+
+
+def add_as_new_learner(room: Classroom, book: Gradebook, asked: Outcome) -> Outcome:
+    return _enrolled(room, book, asked.source, asked.name, asked.answers)
+
+
+def _match(room: Classroom, book: Gradebook, source: str, name: str, answers: dict[int, Answer]) -> Outcome:
+    if not name:
+        raise UserError(msg("These answers have no name. Ask for them again, with a name."))
+    if not answers:
+        raise UserError(msg("{name} has answered no question in this.", name=shortened(name)))
+    named = room.roster.named(_nickname(name))
+    if not (learner := named or _similar(room, name)):
+        return _enrolled(room, book, source, name, answers)
+    work = book.work(learner.id)
+    new = [step for step, answer in answers.items() if not is_same(work.answer(step), answer)]
+    if named and work.receipt and not new:
+        return Outcome(source, "same", msg("{name} has already handed in these same answers.", name=learner.nickname))
+    warning = _warning(work, new)
+    if not named:
+        question = msg("Is {name} your learner {nickname}?", name=shortened(name), nickname=learner.nickname)
+    elif warning:
+        question = msg("This is a second version from {name}.", name=learner.nickname)
+    else:
+        return _added(book, source, learner, answers)
+    return Outcome(source, "ask", joined(filter(None, [question, warning])), name, learner, answers)
+
+
+def _warning(work: Work, new_steps: list[int]) -> Message | None:
+    """What new answers to those steps would change."""
+    if replaced := [str(step) for step in new_steps if step in work.answers]:
+        return nmsg(
+            "It would replace the answer to step {steps}.",
+            "It would replace the answers to steps {steps}.",
+            len(replaced),
+            steps=all_of(replaced),
+        )
+    return msg("It would add answers to work that is handed in.") if work.receipt and new_steps else None
+
+
+def _enrolled(room: Classroom, book: Gradebook, source: str, name: str, answers: dict[int, Answer]) -> Outcome:
+    endings = ("" if number == 1 else f" {number}" for number in count(1))
+    nicknames = (_nickname(name, len(ending)) + ending for ending in endings)
+    learner = room.roster.add(next(filter(room.roster.is_free, nicknames)))
+    return _added(book, source, learner, answers, msg("This is a new learner in the class."))
+
+
+def _added(book: Gradebook, source: str, learner: Member, answers: dict[int, Answer], *remarks: Message) -> Outcome:
+    book.take_homework(learner.id, answers)
+    text = nmsg(
+        "Added {count} answer from {name}.", "Added {count} answers from {name}.", len(answers), name=learner.nickname
+    )
+    return Outcome(source, "added", joined([text, *remarks]))
+
+
+def _nickname(name: str, spare: int = 0) -> str:
+    return name[: LONGEST_NICKNAME - spare].rstrip()
+
+
+def _similar(room: Classroom, name: str) -> Member | None:
+    """One whose name has all the words of the other, leaving accents aside: Zoe Miller and Zoë."""
+    words = _words(name)
+    named = ((learner, _words(learner.nickname)) for learner in room.learners)
+    return next((learner for learner, own in named if own and words and (own <= words or words <= own)), None)
+
+
+def _words(name: str) -> set[str]:
+    bare = regex.sub(r"(?<=\p{Latin})\p{M}+", "", unicodedata.normalize("NFD", name.casefold()))
+    return set(regex.findall(r"\w+", bare))

@@ -1,0 +1,154 @@
+"""A learner's side of an assignment: recording answers, handing in, and the marks. For a teacher, all of it is idle."""
+
+from datetime import datetime, timedelta, timezone
+from html import escape
+
+import streamlit as st
+
+from lab.classroom.assignments import Assignment
+from lab.classroom.gradebook import Gradebook
+from lab.classroom.grid import words_of
+from lab.classroom.work import Receipt, Work
+from lab.i18n.text import _, ngettext
+from lab.lessons.prose import plain_text
+from lab.project.notebook import Answer
+from pages.shared.membership import Membership, membership, watched
+from pages.shared.messages import escaped
+from pages.shared.state import guarded
+
+
+def record_answer(assignment: Assignment, step: int, answer: Answer) -> None:
+    if here := _learner_in(assignment):
+        guarded(here.room.record_answer, assignment, here.member, step, answer)
+
+
+def note_step(assignment: Assignment, step: int) -> None:
+    """Also makes the page run again when the teacher collects, gives back or returns the work."""
+    if here := _learner_in(assignment):
+        here.room.gradebooks.note_step(assignment, here.member, step)
+        _watch(here)
+
+
+def recorded_answer(assignment: Assignment, step: int) -> Answer | None:
+    return _work(assignment).answer(step)
+
+
+def recorded_steps(assignment: Assignment) -> set[int]:
+    return set(_work(assignment).answers)
+
+
+def is_handed_in(assignment: Assignment) -> bool:
+    return _work(assignment).receipt is not None
+
+
+def marks_returned(assignment: Assignment) -> bool:
+    return _work(assignment).is_returned
+
+
+def status_text(assignment: Assignment) -> str:
+    """For a list of assignments."""
+    if not (here := _learner_in(assignment)):
+        return ""
+    _watch(here)
+    book, work = here.room.gradebooks.of(assignment), _work(assignment)
+    if work.is_returned and book.full_total:
+        return _("Marked: {points:g} out of {most}", points=book.total(work), most=book.full_total)
+    if work.receipt:
+        return _("Handed in")
+    return _("Answered: {done} of {count}", done=len(work.answers), count=len(book.questions))
+
+
+def show_mark(assignment: Assignment, step: int) -> None:
+    here, work = _learner_in(assignment), _work(assignment)
+    if here and work.is_returned and (mark := _mark_html(here.room.gradebooks.of(assignment), work, step)):
+        st.html(mark)
+
+
+def hand_in_button(assignment: Assignment) -> None:
+    """For the top of every step."""
+    if _learner_in(assignment):
+        work = _work(assignment)
+        label = _("My marks") if work.is_returned else _("My receipt") if work.receipt else _("Hand in")
+        with st.popover(label, key=f"hand in menu {assignment.id}"):
+            show_hand_in(assignment, "menu")
+
+
+def show_hand_in(assignment: Assignment, place: str = "page") -> None:
+    """The button, or after it the receipt, or at last the marks. `place` tells two on one page apart."""
+    if not (here := _learner_in(assignment)):
+        return
+    _watch(here)
+    book = here.room.gradebooks.of(assignment)
+    work = book.work(here.member.id)
+    if work.receipt:
+        _show_receipt(book, work, work.receipt)
+        return
+    if missing := book.unanswered(work):
+        count = ngettext("{count} question has no answer yet:", "{count} questions have no answer yet:", len(missing))
+        titles = (f"- {escaped(_step_name(book, step))}" for step in missing)
+        st.warning("\n".join([count, *titles]))
+    else:
+        st.markdown(_("You have answered every question."))
+    st.caption(_("After you hand in, you cannot change your answers."))
+    st.button(
+        _("Hand in anyway") if missing else _("Hand in my answers"),
+        f"hand in {place} {assignment.id}",
+        type="secondary" if missing else "primary",
+        on_click=guarded,
+        args=(book.hand_in, here.member.id),
+    )
+
+
+def _show_receipt(book: Gradebook, work: Work, receipt: Receipt) -> None:
+    zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
+    values = {"time": f"{datetime.fromisoformat(receipt.made).astimezone(zone):%Y-%m-%d %H:%M}", "code": receipt.code}
+    told = {
+        "learner": _("You handed in at {time}. Your receipt code is **{code}**.", **values),
+        "collected": _("Your teacher collected your work at {time}. Your receipt code is **{code}**.", **values),
+        "homework": _("Your teacher added your homework at {time}. Your receipt code is **{code}**.", **values),
+    }
+    if receipt.returned and book.full_total:
+        total = _("**Your total is {points:g} out of {most}.**", points=book.total(work), most=book.full_total)
+        st.success(f"{total} {_('Some answers are not marked yet.') if book.unmarked(work) else ''}")
+        st.caption(told[receipt.source])
+    else:
+        st.success(told[receipt.source], icon=":material/check_circle:")
+    answers = "".join(
+        f"<dt>{escape(_step_name(book, step))}</dt><dd><p>{escape(plain_text(book.steps[step].question))}</p>"
+        f'<p dir="auto"><i>{escape(words_of(book, work, step) or _("No answer"))}</i></p>'
+        f"{_mark_html(book, work, step) if receipt.returned else ''}</dd>"
+        for step in book.questions
+    )
+    title = _("Your answers and marks") if receipt.returned else _("What you handed in")
+    opened = " open" * receipt.returned
+    st.html(f'<details class="receipt"{opened}><summary>{escape(title)}</summary><dl>{answers}</dl></details>')
+
+
+def _mark_html(book: Gradebook, work: Work, step: int) -> str:
+    lines, most = [], book.full_marks[step]
+    if step in book.unmarked(work):
+        lines.append(escape(_("Your teacher has not marked this yet.")))
+    elif most:
+        mark = _("Your mark: {points:g} out of {most}", points=book.points(work, step) or 0, most=most)
+        lines.append(f"<b>{escape(mark)}</b>")
+    if comment := work.mark(step).comment.strip():
+        lines.append(escape(_("Your teacher writes: {comment}", comment=comment)))
+    return f'<div class="teacher-mark">{"".join(f"<p>{line}</p>" for line in lines)}</div>' if lines else ""
+
+
+def _step_name(book: Gradebook, step: int) -> str:
+    return _("Step {step}: {title}", step=step, title=plain_text(book.steps[step].title))
+
+
+def _learner_in(assignment: Assignment) -> Membership | None:
+    here = membership()
+    return here if here and here.member.class_id == assignment.class_id else None
+
+
+def _work(assignment: Assignment) -> Work:
+    here = _learner_in(assignment)
+    return here.room.gradebooks.of(assignment).work(here.member.id) if here else Work()
+
+
+def _watch(here: Membership) -> None:
+    watched(lambda: here.room.gradebooks.news_for(here.member))

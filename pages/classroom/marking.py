@@ -1,0 +1,65 @@
+"""The teacher's section for following an assignment, marking it and downloading the marks."""
+
+from functools import partial
+
+import streamlit as st
+
+from lab.classroom.assignments import Assignment
+from lab.classroom.gradebook import Gradebook
+from lab.classroom.mark_sheets import answers_csv, totals_csv
+from lab.classroom.room import Classroom
+from lab.export.file_names import file_name
+from lab.i18n.language import in_current_language
+from lab.i18n.text import _, translated
+from lab.lessons.prose import plain_text
+from pages.classroom.homework import homework_box
+from pages.classroom.pacing import pace_controls
+from pages.shared.component import component
+from pages.shared.membership import Membership, watched
+from pages.shared.state import bound, selectbox
+
+CHOSEN = "assignment to mark"
+
+
+def marking_section(here: Membership) -> None:
+    room = here.room
+    if not watched(lambda: room.assignments.all):
+        st.markdown(_("Set a lesson first, under **Set work**. Here you then see everyone's answers, and mark them."))
+        return
+    assignment = room.assignments.get(st.session_state.get(CHOSEN, 0)) or room.assignments.all[0]
+    book = room.gradebooks.of(assignment)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _picker(room, assignment)
+        if not room.ended:
+            pace_controls(room, assignment)
+        st.space("stretch")
+        _downloads(room, book)
+    with st.container(key="stage-marking"):
+        mount = component("marking/view", html='<div class="marking"></div>')
+        closed = [step for step in book.steps if not assignment.is_open(step)]
+        data = {"assignment": assignment.id, "identity": f"{assignment.id} {assignment.made}", "closed": closed}
+        mount(key=f"marking {assignment.id}", data=data, on_work_change=lambda: None)
+    with st.expander(_("Add homework from take-home files"), expanded=not room.learners, key="homework"):
+        homework_box(room, book)
+
+
+def _picker(room: Classroom, assignment: Assignment) -> None:
+    titles = {each.id: plain_text(each.lesson.title) for each in room.assignments.all}
+    selectbox(
+        _("Lesson"),
+        titles,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        filter_mode=None,
+        width=280,
+        **bound(f"lesson to mark {list(titles)}", assignment.id, partial(st.session_state.__setitem__, CHOSEN)),
+    )
+
+
+def _downloads(room: Classroom, book: Gradebook) -> None:
+    name = f"{translated(room.title)} {book.lesson.title}"
+    for kind, label, write in (("answers", _("Answers (CSV)"), answers_csv), ("totals", _("Totals (CSV)"), totals_csv)):
+        content = in_current_language(partial(write, room, book))
+        st.download_button(
+            label, content, file_name(kind, name, ".csv"), "text/csv", on_click="ignore", icon=":material/download:"
+        )
