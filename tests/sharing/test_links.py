@@ -101,7 +101,7 @@ def test_every_setting_has_a_meaning_where_a_link_leaves_it_out():
     entries |= {"split": SplitPlan, "folds": FoldPlan, "scoring": Scoring}
     for name, defaults in json.loads((APP_ROOT / "lab/sharing/defaults_1.json").read_text()).items():
         optional = {each for each, field in entries[name].model_fields.items() if not field.is_required()}
-        assert defaults.keys() == optional - {"kind", "vectors"}  # these belong to the upload, which no link holds
+        assert defaults.keys() == optional - {"kind", "class_order", "vectors"}  # no link holds the upload
 
 
 @pytest.mark.parametrize(("link", "scores"), json.loads((APP_ROOT / "tests/sharing/links_1.json").read_text()).items())
