@@ -1,22 +1,13 @@
 """A lab under a path. Whatever a page asks for or links to must stay under that path."""
 
 import re
-from contextlib import contextmanager
 
 from lab.paths import PAGES
-from tests.browser.harness import LAB, free_port, serving
+from tests.browser.harness import free_port
+from tests.browser.proxy import class_at
 
 ADDRESSES = """[...document.querySelectorAll("a[href], img[src], script[src], link[href], form")]
   .map((each) => each.href ?? each.src ?? each.action)"""
-
-
-@contextmanager
-def lab_under(prefix):
-    home = f"http://127.0.0.1:{(port := free_port())}{prefix}"
-    with serving((*LAB[:-1], "--classroom", "--listen", "127.0.0.1", "--public-url", home, "--port"), port=port) as lab:
-        lab.home, lab.teacher_link = home, re.search(r"http\S+/teacher\?key=\w+", lab.log)[0]
-        yield lab
-        assert "Traceback" not in lab.log, lab.log
 
 
 def test_every_page_stays_under_the_path(learner):
@@ -24,7 +15,7 @@ def test_every_page_stays_under_the_path(learner):
     page.on("request", lambda request: addresses.append(request.url))
     page.on("websocket", lambda socket: addresses.append(socket.url.replace("ws", "http", 1)))
     page.on("response", lambda response: response.status == 404 and failed.append(response.url))
-    with lab_under("/school/lab") as lab:
+    with class_at(f"http://127.0.0.1:{(port := free_port())}/school/lab", port) as lab:
         page.goto(f"{lab.home}/join")
         addresses += page.evaluate(ADDRESSES)
         page.goto(lab.teacher_link)
