@@ -14,7 +14,7 @@ function copyBySelecting(text, button) {
   return copied;
 }
 
-async function copy(text, button) {
+export async function copy(text, button) {
   try {
     await navigator.clipboard.writeText(text);
     return true;

@@ -1,22 +1,10 @@
 // A Plotly figure on a page. It is drawn only when it can be seen, and again only when it, its width or the theme changes.
 
 import { renderer, themeOf } from "./component.js";
-import { element } from "./panel.js";
+import { loadPlotly } from "./plotly.js";
 
 const MARGINS = { across: 70, up: 94 }; // the pixels around the plot area
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false };
-let plotly;
-
-function loadPlotly() {
-  plotly ??= new Promise((onload, onerror) => {
-    const src = new URL("../plotly/plotly-cartesian.min.js.gz", import.meta.url);
-    document.head.append(element("script", { src, onload, onerror }));
-  }).catch(() => {
-    plotly = undefined; // so that the next chart tries again
-    throw new Error("The charts' script did not load.");
-  });
-  return plotly;
-}
 
 // Axes with a fixed ratio would leave the rest of the height blank.
 function heightOf({ data, layout: { height, xaxis, yaxis } }, width) {

@@ -53,7 +53,9 @@ export function listenOnChart(chart, view, look, column, send) {
     }[event.key];
     if (to === undefined) return;
     event.preventDefault();
-    goTo(to);
+    // A recording has only some steps, so a key goes on to the next of those.
+    const recorded = view.recordedSteps ?? [];
+    goTo((to > step ? recorded.find((each) => each >= to) : recorded.findLast((each) => each <= to)) ?? to);
   };
   chart.onblur = () => {
     asked = {};

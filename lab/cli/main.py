@@ -85,6 +85,11 @@ def _parser() -> argparse.ArgumentParser:
     restore.add_argument("file", metavar="FILE", help=_("the backup"))
     certificates = verbs.add_parser("certificates", help=_("write the certificate and key for a Dask cluster"))
     certificates.add_argument("file", metavar="FILE", help=_("a new file, such as cluster.json"))
+    site = verbs.add_parser("take-home", help=_("write the lessons as a static site, each as one file"))
+    site.add_argument("folder", metavar="FOLDER", help=_("where to write the files"))
+    site.add_argument("--from", dest="source", metavar="FOLDER", help=_("default: the lab's own lessons"))
+    site.add_argument("--only", action="append", default=[], metavar="NAME", help=_("one lesson, such as overfitting"))
+    site.add_argument("--language", default="en", metavar="CODE", help=_("the language of the files (default: en)"))
     return parser
 
 
@@ -116,6 +121,10 @@ def main(words: Sequence[str] | None = None) -> None:
             from lab.cli.lessons import check_lessons
 
             print(json.dumps(check_lessons(arguments)))
+        elif arguments.verb == "take-home":
+            from lab.cli.take_home import take_home
+
+            print(json.dumps(take_home(arguments)))
         elif arguments.verb == "pretrained":
             from lab.cli.pretrained import pretrained
 

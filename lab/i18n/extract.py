@@ -32,7 +32,12 @@ _JINJA = "jinja2.ext:babel_extract"
 _SOURCES: dict[str, list[tuple[str, Any]]] = {
     "lab": [("**.py", _python_calls)],
     "pages": [("**.py", _python_calls)],
-    "assets": [("live/*.js", "javascript"), ("**.html", _JINJA), ("**.html.jinja", _JINJA)],
+    "assets": [
+        ("live/*.js", "javascript"),
+        ("homework/*.js", "javascript"),
+        ("**.html", _JINJA),
+        ("**.html.jinja", _JINJA),
+    ],
 }
 _KEYWORDS = {"_": None, "gettext": None, "msg": None, "ngettext": (1, 2), "nmsg": (1, 2), "pmsg": ((1, "c"), 2)}
 

@@ -15,5 +15,5 @@ def script_messages(language: str) -> dict[str, str]:
         return {}
     from babel.messages.extract import extract_from_dir  # late, as English needs no Babel
 
-    found = extract_from_dir(ASSETS / "live", [("**.js", "javascript")], {"**.js": OPTIONS}, {"gettext": None})
+    found = extract_from_dir(ASSETS, [("**.js", "javascript")], {"**.js": OPTIONS}, {"gettext": None})
     return {str(text): translations(language).gettext(str(text)) for _file, _line, text, *_rest in found}

@@ -115,7 +115,7 @@ def read_answers(given: bytes | str) -> Returned:
     """One learner's file or code. Raises `UserError` with the cause if it cannot be trusted to be whole."""
     _check_size(len(given))
     text = decode(given)[0] if given and isinstance(given, bytes) else str(given or "")
-    if 'id="recording"' in text:
+    if 'data-holds="recording"' in text:
         raise UserError(msg("This is the lesson itself. The answers come from its last page, as a file or a code."))
     codes = codes_in(text)
     if not codes:

@@ -76,6 +76,26 @@ class PictureRequest:
         return draw
 
 
+@dataclass(frozen=True)
+class ProbesRequest:
+    """The probe's answer at many spots, for a recording, and where each one's mark is drawn."""
+
+    projection: bytes
+    scorer: Scorer
+    spots: tuple[tuple[float, float], ...]
+
+    def __call__(self, pipeline: FittedPipeline) -> tuple[list[tuple[Message, Message]], np.ndarray]:
+        projection = _unpickled(self.projection)
+        points = projection.at_shares(np.array(self.spots))
+        outputs = pipeline.predict(projection.features_at(points))
+        answers = [
+            (_prediction(pipeline, each, self.scorer.decision), _place(self.projection, spot))
+            for each, spot in zip(outputs, self.spots, strict=True)
+        ]
+        marks = np.column_stack([points[:, 0], outputs]) if projection.is_curve else points
+        return answers, projection.shares(marks).astype(np.float32)
+
+
 @lru_cache(maxsize=128)
 def _place(pickled_projection: bytes, shares: tuple[float, float]) -> Message:
     projection = _unpickled(pickled_projection)

@@ -122,7 +122,7 @@ class Viewer:
             self._sent["picture"], self._pictured_at = frame, time.monotonic()
             step = max(frame.step, self._curve_rows - 1)
             progress = panel.progress(state, step, step, frame)
-            messages.append(self._packed({"picture": _picture_of(frame)}, target.run, progress))
+            messages.append(self._packed({"picture": picture_part(frame)}, target.run, progress))
         return pack({"batch": [message for message in messages if message], "seconds": seconds})
 
     def _whole_frame(self, state: State, frame: Frame | None) -> bytes | None:
@@ -148,7 +148,7 @@ class Viewer:
         # While a quick model refits, the last boundary stays up, so that a moving dial does not flicker.
         refitting = run and spec.model.refits_at_once and (state.training or run.step) and not state.failure
         if self._is_new("picture", frame := frame if refitting else own):
-            message["picture"], self._pictured_at = _picture_of(frame), time.monotonic()
+            message["picture"], self._pictured_at = picture_part(frame), time.monotonic()
         step, waited = state.shown_step if run else 0, time.monotonic() - self._pictured_at
         if run and state.training and waited < _LONGEST_WAIT_FOR_A_PICTURE:
             step = max(own.step if own else 0, self._curve_rows - 1)  # so that the curves and boundary move together
@@ -220,7 +220,7 @@ def _shows(frame: Frame, target: RenderTarget) -> bool:
     return (frame.target.number, frame.target.projection) == (target.number, target.projection)
 
 
-def _picture_of(frame: Frame | None) -> dict[str, Any] | None:
+def picture_part(frame: Frame | None) -> dict[str, Any] | None:
     if not (frame and frame.picture):
         return None
     return {

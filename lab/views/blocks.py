@@ -1,21 +1,31 @@
 """The parts of a view. All text is plain, except a block that is a `str`: that is HTML."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 
 import plotly.graph_objects as go
 
-from lab.figures.colours import PARTS
+from lab.figures.colours import INK, PARTS
 from lab.i18n.text import _, translated
 
 Card = tuple[str, str, str, str]  # the part whose colour it takes, a name, a value and a remark
+PLOT_HTML = (
+    '<div class="plot" aria-busy="true"><div role="img"></div><button type="button" class="aside">↓ PNG</button></div>'
+)
 
 
 @dataclass(frozen=True)
 class Chart:
     figure: go.Figure
     alt: str
+
+    def data(self, reports: str = "") -> dict[str, str]:
+        """For assets/live/plot.js. It can report a "click" or a "box"."""
+        alt = translated(self.alt)
+        name = "-".join(re.findall(r"\w+", alt.lower()))[:60] or "chart"
+        return {"figure": self.figure.to_json(), "alt": alt, "name": name, "ink": INK, "reports": reports}
 
 
 @dataclass(frozen=True)

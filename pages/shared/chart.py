@@ -1,19 +1,13 @@
 """A Plotly figure on the page. `st.plotly_chart` would draw each one several times, and also those out of sight."""
 
-import re
 from collections.abc import Callable
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from lab.data.dataset import Box
-from lab.figures.colours import INK
-from lab.i18n.text import translated
+from lab.views.blocks import PLOT_HTML, Chart
 from pages.shared.component import component, place_of
-
-_HTML = (
-    '<div class="plot" aria-busy="true"><div role="img"></div><button type="button" class="aside">↓ PNG</button></div>'
-)
 
 
 def chart(
@@ -34,12 +28,9 @@ def chart(
                 (left, right), (bottom, top) = sorted(ends[:2]), sorted(ends[2:])
                 on_box((left, bottom, right, top))
 
-    alt = translated(alt)
-    name = "-".join(re.findall(r"\w+", alt.lower()))[:60] or "chart"
-    reports = "click" if on_click else "box" if on_box else ""
-    data = {"figure": figure.to_json(), "alt": alt, "name": name, "ink": INK, "reports": reports}
+    data = Chart(figure, alt).data("click" if on_click else "box" if on_box else "")
     with holder:
-        component("plot", html=_HTML)(key=key, data=data, on_place_change=reported)
+        component("plot", html=PLOT_HTML)(key=key, data=data, on_place_change=reported)
 
 
 def nearest(place: float, count: int) -> int:

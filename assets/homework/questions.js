@@ -1,0 +1,86 @@
+// The ways to answer. Each is given the step, its stored answer and `save`, and gives `node` and perhaps `onMoment`.
+// All HTML here comes from lab/lessons/prose.py, which lets nothing run.
+
+import { element } from "../live/element.js";
+
+const caption = (text) => element("p", { className: "caption" }, text);
+const MARKED_LATER = gettext("You get the mark from your teacher. You can change your answer until you hand it in.");
+
+function guess(step, answer, save) {
+  if (!answer) {
+    const option = (innerHTML, place) =>
+      element("button", { type: "button", innerHTML, onclick: () => save({ sent: { option: place } }) });
+    const options = element("div", { className: "options" }, ...step.options.map(option));
+    return { node: element("div", {}, options, caption(gettext("Choose your guess. Then the recording plays."))) };
+  }
+  const [node, { html, agrees }] = [element("div", { role: "status" }), step.feedback[answer.sent.option]];
+  return {
+    node,
+    onMoment(moment) {
+      if (!moment) [node.className, node.innerHTML] = ["note", step.options[answer.sent.option]];
+      else if (moment.changed) [node.className, node.innerHTML] = ["caption", step.earlier];
+      else [node.className, node.innerHTML] = [agrees ? "note good" : "note", html];
+    },
+  };
+}
+
+function choice(step, answer, save) {
+  function option(innerHTML, place) {
+    const onchange = () => save({ sent: { option: place } });
+    const input = element("input", { type: "radio", name: "option", checked: answer?.sent.option === place, onchange });
+    return element("label", {}, input, element("span", { innerHTML }));
+  }
+  const group = { className: "options", role: "radiogroup", "aria-labelledby": "question" };
+  return { node: element("div", {}, element("div", group, ...step.options.map(option)), caption(MARKED_LATER)) };
+}
+
+function typed(step, answer, save, limits) {
+  const isNumber = step.kind === "number";
+  const box = element(isNumber ? "input" : "textarea", {
+    value: answer?.sent.text ?? "",
+    maxLength: isNumber ? 60 : limits.answer,
+    placeholder: isNumber ? gettext("Type a number") : gettext("Write your answer"),
+    autocomplete: "off",
+    dir: "auto",
+    "aria-labelledby": "question",
+  });
+  const remark = caption(MARKED_LATER);
+  box.oninput = () => {
+    save(box.value.trim() ? { sent: { text: box.value } } : null);
+    const lacksDigit = isNumber && box.value.trim() && !/\p{Nd}/u.test(box.value);
+    remark.textContent = lacksDigit ? gettext("Write the number in digits, such as 12.") : MARKED_LATER;
+  };
+  return { node: element("div", {}, element("div", { className: "typed" }, box, step.unit), remark) };
+}
+
+function goal(step, answer, save) {
+  const conditions = element("ul", {}, ...step.goals.map((text) => element("li", {}, text)));
+  const [standing, kept] = [element("div", { role: "status" }), caption("")];
+  const button = element("button", { type: "button" }, gettext("Use this model as my answer"));
+
+  function showKept(words) {
+    kept.textContent = words
+      ? gettext("Your answer: {model}. Your teacher's lab trains it again to check it.", { model: words })
+      : gettext("Change the settings until the model meets the goal.");
+  }
+
+  showKept(answer?.words);
+  return {
+    node: element("div", { className: "blocks" }, conditions, standing, element("div", {}, button), kept),
+    onMoment(moment, place) {
+      button.disabled = !moment?.answer;
+      standing.hidden = button.disabled;
+      if (button.disabled) return;
+      const verdict = moment.met ? gettext("This model meets the goal.") : gettext("This model does not meet the goal.");
+      standing.className = moment.met ? "note good" : "note";
+      standing.replaceChildren(element("strong", {}, verdict), ` ${moment.figures}`);
+      button.className = moment.met ? "primary" : "";
+      button.onclick = () => {
+        save({ sent: moment.answer, words: moment.figures, place });
+        showKept(moment.figures);
+      };
+    },
+  };
+}
+
+export const QUESTIONS = { guess, choice, number: typed, written: typed, goal };
