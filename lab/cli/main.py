@@ -75,6 +75,11 @@ def _parser() -> argparse.ArgumentParser:
     way = models.add_mutually_exclusive_group()
     way.add_argument("--download", choices=("photos", "sentences", "all"), help=_("get it from huggingface.co"))
     way.add_argument("--from", dest="folder", metavar="FOLDER", help=_("install the models that are in this folder"))
+    unit = verbs.add_parser("unit", help=_("write the unit's plans, worksheets and keys to a folder"))
+    unit.add_argument("folder", metavar="FOLDER", help=_("where to write them"))
+    unit.add_argument(
+        "--from", dest="source", metavar="LESSONS", help=_("write worksheets and keys for the lessons in this folder")
+    )
     check = verbs.add_parser("check-lessons", help=_("read a folder of lessons and test their claims"))
     check.add_argument("folder", nargs="?", metavar="FOLDER", help=_("default: the lab's own lessons"))
     check.add_argument("--seeds", type=int, default=3, metavar="N", help=_("how many seeds to try (default: 3)"))
@@ -125,6 +130,10 @@ def main(words: Sequence[str] | None = None) -> None:
             from lab.cli.take_home import take_home
 
             print(json.dumps(take_home(arguments)))
+        elif arguments.verb == "unit":
+            from lab.cli.unit import write_unit
+
+            print(json.dumps(write_unit(arguments)))
         elif arguments.verb == "pretrained":
             from lab.cli.pretrained import pretrained
 

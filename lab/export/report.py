@@ -1,6 +1,5 @@
 """One HTML file that tells an experiment from its data to its verdict, and asks nothing of any host."""
 
-import gzip
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -15,8 +14,9 @@ from lab.evaluate.view import projection_of
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.result import Result
 from lab.explain.importance import NOT_CAUSES
+from lab.export.charts import chart_json, plotly_script
 from lab.export.findings import group_section, new_examples_check, quick_importances
-from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
+from lab.figures.colours import MISTAKE, NEUTRAL, PARTS
 from lab.figures.fold_turns import fold_name
 from lab.figures.maps import Map
 from lab.figures.progress import fold_curves, fold_dots
@@ -25,7 +25,6 @@ from lab.figures.why import importance_chart
 from lab.i18n.templates import render_html
 from lab.i18n.text import _, mid_sentence
 from lab.notices import Notice
-from lab.paths import PLOTLY
 from lab.pretrained import status
 from lab.project.notebook import Notebook
 from lab.project.project import Project
@@ -65,8 +64,8 @@ class Report:
             importance_chart=importance_chart,
             not_causes=NOT_CAUSES,
             pretrained=status(spec.dataset.pretrained).name if spec.dataset.pretrained else "",
-            drawn=_for_print,
-            plotly=gzip.decompress(PLOTLY.read_bytes()).decode(),
+            drawn=chart_json,
+            plotly=plotly_script(),
         )
         return page.encode(errors="replace")
 
@@ -171,10 +170,3 @@ class Report:
 def answers_page(notebook: Notebook) -> bytes:
     """For a learner who has taken lessons, and has no model of their own to report on."""
     return render_html("export/answers.html.jinja", notebook=notebook, today=date.today()).encode(errors="replace")
-
-
-def _for_print(drawing: go.Figure, width: int) -> str:
-    """As JSON. On a page, the browser would bring the theme."""
-    font = {"family": "system-ui, sans-serif", "size": 12, "color": INK}
-    drawing.update_layout(width=width, font=font, paper_bgcolor="white", plot_bgcolor="white")
-    return drawing.to_json()

@@ -1,0 +1,19 @@
+"""What `assets/export/charts.html.jinja` needs, to draw Plotly figures in a file that stands alone."""
+
+import gzip
+
+import plotly.graph_objects as go
+
+from lab.figures.colours import INK
+from lab.paths import PLOTLY
+
+
+def plotly_script() -> str:
+    return gzip.decompress(PLOTLY.read_bytes()).decode()
+
+
+def chart_json(drawing: go.Figure, width: int) -> str:
+    """On a page, the browser would bring the theme."""
+    font = {"family": "system-ui, sans-serif", "size": 12, "color": INK}
+    drawing.update_layout(width=width, font=font, paper_bgcolor="white", plot_bgcolor="white")
+    return drawing.to_json()
