@@ -27,4 +27,5 @@ PAGES = {
     "my-work": "my_work",
     "lessons": "lessons",
     "class": "classroom",
+    "unit": "unit",
 }

@@ -8,12 +8,14 @@ from lab.classroom.challenge import Challenge
 from lab.classroom.challenges import Challenges
 from lab.classroom.gradebooks import Gradebooks
 from lab.classroom.handouts import data_sent_with, store_handout, was_handed_out
+from lab.classroom.looks import Looks
 from lab.classroom.members import Member, Roster
 from lab.classroom.records import Records
+from lab.classroom.samples import SampleRounds
 from lab.classroom.sendings import Broadcast, Sendings, assignment_query
 from lab.data.dataset import Source
 from lab.experiment.spec import Spec
-from lab.i18n.text import msg
+from lab.i18n.text import joined, msg
 from lab.jobs.executor import Executor
 from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
@@ -40,6 +42,8 @@ class Classroom:
         self.sendings = Sendings(records, class_id)
         self.assignments = Assignments(records, class_id)
         self.gradebooks = Gradebooks(records, executor)
+        self.samples = SampleRounds(records, class_id)
+        self.looks = Looks(records, class_id)
         self.challenges = Challenges(records, class_id, executor)
 
     @property
@@ -90,13 +94,20 @@ class Classroom:
         handout = store_handout(self.records, self.id, link.spec) if link.needs_file else None
         self.sendings.send("experiment", project.spec.summary, link.query(), handout=handout)
 
+    def start_picture(self, spec: Spec, same_samples: bool = False) -> None:
+        self.challenges.check_not_secret(spec.data)
+        started = self.samples.start(spec, same_samples)
+        title = joined([spec.data.name, started.spec.model.summary], " · ")
+        self.sendings.send("experiment", title, {"picture": str(started.id)})
+
     def data_for(self, sent: Broadcast) -> list[Source]:
         """What its link may name but cannot carry."""
         return [*data_sent_with(self.records, sent.id), *([self.challenge.data] if self.challenge else [])]
 
     def start_challenge(self, spec: Spec) -> None:
         in_lessons = [data.identity for each in self.assignments.all for data in each.lesson.sources]
-        handed_out = spec.data.identity in in_lessons or was_handed_out(self.records, self.id, spec.data)
+        in_pictures = [each.spec.data.identity for each in self.samples.on_show]
+        handed_out = spec.data.identity in in_lessons + in_pictures or was_handed_out(self.records, self.id, spec.data)
         self.challenges.start(spec, handed_out)
         self.sendings.send("challenge", spec.data.name, {})
 
@@ -112,6 +123,7 @@ class Classroom:
         self.roster.remove(learner)
         self.gradebooks.forget(learner)
         self.challenges.reread_submissions()
+        self.samples.reread()
 
     def end(self) -> None:
         """Its learners are signed out for good. Its records and their work stay."""

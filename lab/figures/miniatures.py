@@ -28,12 +28,13 @@ def miniature(
     width: int,
     ink: str,
     crossed: Rows | None = None,
+    truth: bool = True,
 ) -> str:
     """A data: URL of the rows, with the model or else the true boundary. `crossed` rows get a cross."""
     image = Image.new("RGBA", (width, round(width / projection.drawn_ratio)))
     dots = [group._replace(size=4) for group in layers.dots(dataset, projection, rows, "training", _MOST_POINTS)]
-    truth = layers.truth(dataset) if dataset.classes else []
-    model = layers.model(surface, layers.colour_range(dataset)) if surface else truth
+    outline = layers.truth(dataset) if dataset.classes and truth else []
+    model = layers.model(surface, layers.colour_range(dataset)) if surface else outline
     if crossed:
         arms = _CROSS * np.subtract(projection.box[2:], projection.box[:2]) / image.size
         model = [*model, layers.Lines((projection.place(crossed)[:, None] + arms).reshape(-1, 2), "", colours.MISTAKE)]

@@ -35,6 +35,8 @@ def page_version(room: Classroom | None, member: Member | None) -> str:
         challenge and sum(not each.waiting for each in challenge.submitted_by(member.id)),
         room.assignments.all,
         room.paused,
+        room.looks.news_for(member.id),
+        room.samples.shows_truth,
         room.gradebooks.news_for(member),
     )
     return str(hash(news))

@@ -95,6 +95,14 @@ async def _trying(socket: WebSocket) -> None:
     await _service().result().serve_trying(socket)
 
 
+async def _looking(socket: WebSocket) -> None:
+    await _service().result().serve_looking(socket)
+
+
+async def _picture(socket: WebSocket) -> None:
+    await _service().result().serve_picture(socket)
+
+
 async def _class_updates(socket: WebSocket) -> None:
     await _service().result().serve_class_updates(socket)
 
@@ -131,6 +139,8 @@ ROUTES = [
     WebSocketRoute("/live/try", _trying),
     WebSocketRoute("/live/class/{topic}", _class_updates),
     WebSocketRoute("/live/grid/{assignment:int}", _grid),
+    WebSocketRoute("/live/looking/{learner:int}", _looking),
+    WebSocketRoute("/live/picture", _picture),
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
     Mount("/live/plotly", _Scripts(directory=PLOTLY.parent)),
     Route("/open", _open_as_owner),

@@ -24,6 +24,7 @@ from lab.server.live_socket import serve
 from lab.server.presence import PresenceMiddleware
 from lab.server.try_socket import serve_trying
 from lab.server.users import open_as_owner, save_status
+from lab.server.work_sockets import serve_looking, serve_picture
 from lab.workspace.autosave import AUTOSAVE
 from lab.workspace.pool import POOL, reader_on
 from lab.workspace.tasks import BackgroundTask
@@ -37,6 +38,8 @@ __all__ = [
     "serve_class_updates",
     "serve_examples",
     "serve_grid",
+    "serve_looking",
+    "serve_picture",
     "serve_trying",
     "start",
     "stop",

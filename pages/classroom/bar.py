@@ -11,10 +11,12 @@ from lab.notices import Notice
 from lab.project.project import Project
 from lab.server.class_updates import page_version
 from lab.sharing.link import read_link
+from pages.classroom.looks import look_notice
 from pages.shared.address import follow_link
 from pages.shared.component import component
 from pages.shared.membership import WATCHED, Membership, membership, watched
 from pages.shared.messages import errors_shown, escaped
+from pages.shared.sitemap import current_address
 from pages.shared.state import current_session
 
 _ARRIVED = "arrived at home"
@@ -37,6 +39,8 @@ def _bar(here: Membership) -> None:
         st.rerun()
     if member.teaches:
         _paused_classes(here)
+    else:
+        look_notice(here)
     if (sent := room.sendings.last) and _has_arrived(room, sent):
         room.sendings.note_answered(member, sent)
     if sent := here.room.sendings.on_offer(here.member):
@@ -65,6 +69,8 @@ def _has_arrived(room: Classroom, sent: Broadcast) -> bool:
     """Whether the learner got there by themselves."""
     if room.challenge and sent.kind == "challenge":
         return current_session().active == current_session().key_for(room.challenge.data)
+    if "picture" in sent.query:
+        return current_address() == "class"
     return sent.kind == "lesson" and sent.query.items() <= st.query_params.to_dict().items()
 
 
@@ -73,7 +79,7 @@ def land_on_what_was_sent() -> None:
     arrives, st.session_state[_ARRIVED] = _ARRIVED not in st.session_state, True
     if arrives and (here := membership()) and (sent := here.room.sendings.on_offer(here.member)):
         with errors_shown():
-            if sent.kind == "experiment":
+            if sent.kind == "experiment" and "picture" not in sent.query:
                 _set_own_work_aside(here.room, sent)
             take(here, sent)
 
@@ -116,6 +122,8 @@ def title_of(sent: Broadcast) -> str:
 
 def description(sent: Broadcast) -> str:
     title = escaped(title_of(sent))
+    if "picture" in sent.query:
+        return _("**Your teacher sent you a sample for the class picture:** {title}", title=title)
     if sent.kind == "experiment":
         return _("**Your teacher sent an experiment:** {title}", title=title)
     if "assignment" in sent.query:
@@ -133,6 +141,8 @@ def take(here: Membership, sent: Broadcast) -> None:
         st.switch_page("pages/lessons/page.py", query_params=sent.query)
     if challenge and sent.kind == "challenge":
         challenge.open_in(current_session())
+        st.switch_page("pages/classroom/page.py")
+    if "picture" in sent.query:
         st.switch_page("pages/classroom/page.py")
     follow_link(sent.query, *here.room.data_for(sent))
     st.switch_page("pages/train/page.py")

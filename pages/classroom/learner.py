@@ -9,6 +9,8 @@ from lab.server.class_updates import page_version
 from pages.classroom.assignments import show_assignments
 from pages.classroom.bar import show_last_sent
 from pages.classroom.challenge import leaderboard, take_part
+from pages.classroom.looks import last_look
+from pages.classroom.picture import learners_picture
 from pages.shared.display import confirmed
 from pages.shared.membership import Membership, personal_code, watched
 from pages.shared.messages import escaped
@@ -20,8 +22,9 @@ def learner_view(here: Membership) -> None:
     sent, challenge = room.sendings.last, room.challenge
     personal_code()
     _who(here)
+    learners_picture(here)
     show_assignments()
-    if sent and sent.kind != "challenge":
+    if sent and sent.kind != "challenge" and "picture" not in sent.query:
         show_last_sent()
     if challenge:
         own, everyone = st.columns([1, 2], gap="large")
@@ -31,6 +34,7 @@ def learner_view(here: Membership) -> None:
             leaderboard(challenge)
     elif not sent:
         st.markdown(_("Explore as you like. When your teacher sends something, it shows at the top of the page."))
+    last_look(here)
 
 
 def _who(here: Membership) -> None:

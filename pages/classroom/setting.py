@@ -62,6 +62,7 @@ def _lesson_picker(room: Classroom) -> None:
         setting = room.set_lesson, chosen
         st.button(_("Set it for this class"), type="primary", disabled=not chosen, on_click=guarded, args=setting)
     st.caption(_("The class gets a copy of the lesson as it is now. They find it on Home and on their Class page."))
+    next_page("unit", _("A unit of six periods, with worksheets"))
 
 
 def _card(room: Classroom, assignment: Assignment) -> None:

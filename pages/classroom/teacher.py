@@ -16,7 +16,10 @@ from pages.classroom.invite import invite_section
 from pages.classroom.learners import learners_section
 from pages.classroom.marking import marking_section
 from pages.classroom.pacing import pause_button
+from pages.classroom.picture import picture_section
 from pages.classroom.setting import set_section
+from pages.classroom.work import work_section
+from pages.shared.display import next_page
 from pages.shared.membership import Membership, watched
 from pages.shared.state import bound, guarded, selectbox
 
@@ -26,6 +29,8 @@ SECTIONS: dict[str, tuple[Message, Callable[[Membership], None]]] = {
     "invite": (msg("Invite"), invite_section),
     "set": (msg("Set work"), set_section),
     "marking": (msg("Follow and mark"), marking_section),
+    "work": (msg("Learners' work"), work_section),
+    "picture": (msg("Class picture"), picture_section),
     "challenge": (msg("Challenge"), challenge_section),
     "learners": (msg("Learners"), learners_section),
 }
@@ -65,6 +70,7 @@ def _first_class(school: School, teacher: Member) -> None:
     )
     with st.container(width=420):
         _new_class(school, teacher, _("Start a class"))
+    next_page("unit", _("A unit of six periods, with worksheets"))
 
 
 def _new_class(school: School, teacher: Member, label: str) -> None:

@@ -92,6 +92,12 @@ SITEMAP = {
     "lessons": Page(
         pmsg("page", "Lessons"), msg("You guess first. Then the lab runs the experiment."), needs_target=False
     ),
+    "unit": Page(
+        pmsg("page", "Unit"),
+        msg("Six periods to teach from, with worksheets and their keys."),
+        ("class", msg("Next: go to your class")),
+        needs_target=False,
+    ),
     "class": Page(
         pmsg("page", "Class"),
         msg("Learn together, each on your own device."),
