@@ -14,6 +14,7 @@ from lab.i18n.text import _, translated
 from lab.lessons.prose import plain_text
 from pages.classroom.homework import homework_box
 from pages.classroom.pacing import pace_controls
+from pages.classroom.work import open_work
 from pages.shared.component import component
 from pages.shared.membership import Membership, watched
 from pages.shared.state import bound, selectbox
@@ -38,9 +39,16 @@ def marking_section(here: Membership) -> None:
         mount = component("marking/view", html='<div class="marking"></div>')
         closed = [step for step in book.steps if not assignment.is_open(step)]
         data = {"assignment": assignment.id, "identity": f"{assignment.id} {assignment.made}", "closed": closed}
-        mount(key=f"marking {assignment.id}", data=data, on_work_change=lambda: None)
+        key = f"marking {assignment.id}"
+        mount(key=key, data=data, on_work_change=partial(_open_work, key, assignment))
     with st.expander(_("Add homework from take-home files"), expanded=not room.learners, key="homework"):
         homework_box(room, book)
+
+
+def _open_work(key: str, assignment: Assignment) -> None:
+    match st.session_state[key].get("work"):
+        case {"learner": int(learner)}:
+            open_work(learner, assignment.id)
 
 
 def _picker(room: Classroom, assignment: Assignment) -> None:

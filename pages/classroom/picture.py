@@ -143,8 +143,6 @@ def _how_it_works(latest: Round) -> None:
         if latest.has_fresh_rows
         else _("Each learner gets a random draw from the training rows. A row can be drawn twice, or not at all."),
         _("When the picture is repeated with another model, everyone keeps their sample."),
-        _(
-            "A simple model changes little from sample to sample. But all its lines may be wrong in the same way (bias)."
-        ),
+        _("A simple model changes little between samples. But all its lines may be wrong in the same way (bias)."),
         latest.projection.remark,
     )

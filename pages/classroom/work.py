@@ -119,7 +119,7 @@ def _show(room: Classroom, learner: Member, key: str, row: DeltaGenerator) -> No
         draw_blocks(task.value or ())
     else:
         st.markdown(_("They have not trained a model in this project yet."))
-    _writing(work.project.notebook.merged(answers))
+    _writing(room, learner, work.project.notebook.merged(answers))
 
 
 def _chosen_run(work: StoredWork) -> HistoryEntry | None:
@@ -137,11 +137,16 @@ def _chosen_run(work: StoredWork) -> HistoryEntry | None:
     return entries[st.session_state[key]]
 
 
-def _writing(notebook: Notebook) -> None:
+def _writing(room: Classroom, learner: Member, notebook: Notebook) -> None:
+    """The latest lesson comes first."""
     if notebook.notes.strip():
         st.header(_("Notes"))
         st.text(notebook.notes)
-    if notebook.answers:
+    answers = []
+    for assignment in room.assignments.all:
+        recorded = room.gradebooks.of(assignment).work(learner.id).answers
+        answers += [recorded[step].answer for step in sorted(recorded)]
+    if answers := [*answers, *notebook.answers.values()]:
         st.header(_("Answers"))
-        rows = [(plain_text(answer.question), answer.chosen) for answer in reversed(notebook.answers.values())]
+        rows = [(plain_text(answer.question), answer.chosen) for answer in answers]
         table([_("Question"), _("Answer")], rows, pages_of="their answers")
