@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from lab.i18n.text import _
+from lab.i18n.text import _, translated
 from lab.lessons import experiment
 from lab.lessons.answers import answer_to, place_chosen
 from lab.lessons.claims import CONDITION, FIGURE, filled
 from lab.lessons.lesson import Lesson, Option, Step
 from lab.lessons.shows import SHOWS
+from lab.optional_torch import NO_NETWORK
 from lab.project.project import Project
 from pages.lessons.experiments import draw_show, preview
 from pages.lessons.findings import Reading, StepVisit, visit_to
@@ -33,6 +34,8 @@ def show_step(lesson: Lesson, number: int, onward: Callable[[], None]) -> bool:
     runs = (bool(chosen) or shown or not step.options) and not waiting
     visit = visit_to(step, number) if step.link else None
     reading = Reading({}, {}) if not visit else visit.read() if runs else Reading()
+    if step.link and SHOWS[step.show].trains and not step.link.spec.model.can_train:
+        st.warning(translated(NO_NETWORK))
     words, picture = st.columns([5, 9], gap="medium") if step.link else (st.container(width=720), None)
     with words, st.container(key="stage-words"):
         if step.options and step.before.strip():
