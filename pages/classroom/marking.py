@@ -34,15 +34,18 @@ def marking_section(here: Membership) -> None:
         if not room.ended:
             pace_controls(room, assignment)
         st.space("stretch")
+        adding = st.toggle(_("Add homework"), key="add homework")
         _downloads(room, book)
+    with st.container():  # always there, so that the grid keeps its place and its socket
+        if adding:
+            with st.container(border=True):
+                homework_box(room, book)
     with st.container(key="stage-marking"):
         mount = component("marking/view", html='<div class="marking"></div>')
         closed = [step for step in book.steps if not assignment.is_open(step)]
         data = {"assignment": assignment.id, "identity": f"{assignment.id} {assignment.made}", "closed": closed}
         key = f"marking {assignment.id}"
         mount(key=key, data=data, on_work_change=partial(_open_work, key, assignment))
-    with st.expander(_("Add homework from take-home files"), expanded=not room.learners, key="homework"):
-        homework_box(room, book)
 
 
 def _open_work(key: str, assignment: Assignment) -> None:

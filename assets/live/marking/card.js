@@ -11,7 +11,7 @@ export function answerCard(book, learner, number) {
   const state = shape("none");
   const answer = element("p", { dir: "auto" });
   const remark = element("small");
-  const points = element("input", { type: "number", min: 0, step: "any", inputMode: "decimal" });
+  const points = element("input", { type: "text", inputMode: "decimal" });
   const outOf = element("span");
   const quick = (text, title, value) => button(text, () => give(value()), { title, "aria-label": title, tabIndex: -1 });
   const full = quick("✓", gettext("Give the full mark"), () => step.most);
@@ -23,16 +23,22 @@ export function answerCard(book, learner, number) {
   const root = element("div", { className: "marking-card" }, element("div", {}, state, name), words, mark, comment);
   const put = (field, value) => book.unsaved.put(learner, number, cell.revision, field, value);
 
-  function give(value) {
-    points.value = value;
-    put("points", value);
+  // A comma may be the decimal sign. What is no mark counts as none, so that the 1 of a mistyped 15 does not stay.
+  function readPoints() {
+    const value = points.value.trim() ? Number(points.value.replace(",", ".")) : null;
+    const isMark = value === null || (value >= 0 && value <= step.most);
+    points.setCustomValidity(isMark ? "" : gettext("Type a mark from 0 to {most}.", { most: step.most }));
+    put("points", isMark ? value : null);
   }
 
-  points.oninput = () => points.validity.valid && put("points", points.value === "" ? null : points.valueAsNumber);
-  points.onchange = () => points.reportValidity();
+  function give(value) {
+    points.value = value;
+    readPoints();
+  }
+
+  points.oninput = readPoints;
   points.onfocus = () => points.select();
   points.onblur = () => points.validity.valid && show(points, "points");
-  points.onwheel = () => points.blur(); // or scrolling the page would change the mark
   comment.oninput = () => put("comment", comment.value);
   root.onkeydown = (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || !points.reportValidity()) return;
@@ -49,14 +55,16 @@ export function answerCard(book, learner, number) {
   return {
     root,
     draw(row) {
+      const most = step?.most;
       [cell, step] = [row.cells[number - 1], book.steps[number - 1]];
+      if (step.most !== most && !points.validity.valid) readPoints();
       name.textContent = row.name;
       state.className = `marking-shape ${cell.state}`;
       state.title = STATES[cell.state];
       answer.textContent = cell.answer || gettext("No answer");
       answer.classList.toggle("empty", !cell.answer);
       remark.textContent = cell.remark;
-      [mark.hidden, points.max] = [!step.most, step.most];
+      mark.hidden = !step.most;
       outOf.textContent = `/ ${step.most}`;
       points.ariaLabel = gettext("Mark for {name}", { name: row.name });
       comment.ariaLabel = gettext("Comment for {name}", { name: row.name });

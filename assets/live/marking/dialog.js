@@ -19,7 +19,7 @@ export function answerDialog(book) {
     [learner, card] = [id, kind === "text" ? null : answerCard(book, id, number)];
     const work = button(gettext("See this learner's work"), () => {
       root.close();
-      book.openWork(id, number);
+      book.openWork(id);
     });
     const close = button(gettext("Close"), () => root.close(), { autofocus: true });
     const asked = element("p", {}, question || gettext("This step asks no question."));

@@ -13,8 +13,8 @@ export function totalsView(book) {
   );
   const body = element("tbody");
   const table = element("table", { "aria-label": gettext("Totals") }, element("thead", {}, head), body);
-  const returning = button("", () => send("return"), { className: "studio-button primary" });
-  const collecting = button("", () => send("collect"));
+  const returning = button("", () => ask("return", aboutReturn), { className: "studio-button primary" });
+  const collecting = button("", () => ask("collect", aboutCollect));
   const [aboutReturn, aboutCollect] = [element("span"), element("span")];
   const actions = element("div", { className: "marking-actions" }, returning, aboutReturn, collecting, aboutCollect);
   const drawRows = learnerList(body, line);
@@ -22,6 +22,10 @@ export function totalsView(book) {
   function send(action, learner) {
     book.unsaved.flush();
     book.send({ do: action, learner });
+  }
+
+  function ask(action, about) {
+    if (confirm(about.textContent)) send(action);
   }
 
   function line(id) {
@@ -54,7 +58,9 @@ export function totalsView(book) {
         unmarked ? gettext("Answers that still wait for your mark: {count}.", { count: unmarked }) : "",
       ].join(" ");
       collecting.textContent = gettext("Collect the rest ({count})", { count: open.length });
-      aboutCollect.textContent = gettext("This hands in for those who have answered, but not pressed Hand in.");
+      aboutCollect.textContent = gettext(
+        "This hands in for those who have answered but not handed in. They can then change nothing.",
+      );
       collecting.hidden = aboutCollect.hidden = !open.length;
       drawRows(book.learners);
     },
