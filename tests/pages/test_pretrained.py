@@ -1,6 +1,7 @@
 """Getting a pretrained model, and every page on its features."""
 
 from threading import Event
+from types import SimpleNamespace
 
 import pytest
 
@@ -84,8 +85,7 @@ def test_a_folder_installs_it_and_changes_no_result(visit, without_models):
 
 
 def test_a_learner_in_a_class_is_sent_to_the_teacher(visit, without_models, monkeypatch):
-    monkeypatch.setattr(pretrained, "current_classroom", lambda: True)
-    monkeypatch.setattr(pretrained, "OWNER", "someone else")
+    monkeypatch.setattr(pretrained, "current_member", lambda: SimpleNamespace(teaches=False))
     use(visit, collection("photos", "plain"))
     assert "Your teacher can get it" in visit.open("data").text
     assert not any("Download" in button.label or "Install" in button.label for button in visit.app.button)
