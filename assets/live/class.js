@@ -1,7 +1,7 @@
 // A class's news: the stamp that wakes a page, and the leaderboard.
 
-import { renderer } from "./component.js";
 import { showPause } from "./class_pause.js";
+import { renderer } from "./component.js";
 import { keepOpen } from "./socket.js";
 
 const RESHUFFLE = { duration: 2000, delay: 1500, easing: "ease-in-out", fill: "backwards" };
@@ -30,6 +30,8 @@ export const stamp = renderer(".stamp", () => {
     },
   };
 });
+
+export const reloadAfterPause = () => listen("stamp", (news) => news === "paused" || location.reload());
 
 function drawBoard(root, lines, news) {
   const body = root.querySelector(".board-rows");

@@ -26,10 +26,13 @@ def new_key() -> str:
     return secrets.token_hex(16)
 
 
-def matches(typed: str, secret: str) -> bool:
+def normalised(code: str) -> str:
     """Letter case, spaces and hyphens do not matter."""
-    typed, secret = ("".join(filter(str.isalnum, unicodedata.normalize("NFKC", t))).upper() for t in (typed, secret))
-    return secrets.compare_digest(typed.encode(), secret.encode())
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", code))).upper()
+
+
+def matches(typed: str, secret: str) -> bool:
+    return secrets.compare_digest(normalised(typed).encode(), normalised(secret).encode())
 
 
 def digest_of(token: str) -> str:

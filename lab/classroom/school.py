@@ -1,6 +1,7 @@
 """Every class and teacher of this server."""
 
-from threading import Lock, RLock
+from contextlib import suppress
+from threading import Event, Lock, RLock, Thread
 
 from lab.classroom.archive import delete_class
 from lab.classroom.credentials import clean_name, digest_of, matches, new_code, new_key
@@ -13,6 +14,7 @@ from lab.i18n.text import msg
 from lab.jobs.executor import Executor
 from lab.notices import UserError, listed
 from lab.workspace.pool import POOL
+from lab.workspace.sessions import erase_user
 
 MOST_CLASSES = 200  # of one teacher
 _opening = Lock()
@@ -21,12 +23,13 @@ _opening = Lock()
 class School:
     def __init__(self, records: Records, executor: Executor) -> None:
         self.records, self._executor, self._lock = records, executor, RLock()
-        self.teachers = Teachers(records)
+        self.teachers, self._closed = Teachers(records), Event()
         numbers = [number for [number] in records.ask("SELECT id FROM classes ORDER BY id")]
         # Replaced at each change, so that it can be read without the lock.
         self._rooms = {number: Classroom(records, number, executor) for number in numbers}
 
     def close(self) -> None:
+        self._closed.set()
         for room in self._rooms.values():
             room.challenges.close()
 
@@ -84,6 +87,20 @@ class School:
             delete_class(self.records, room.id)
             self._rooms = {number: each for number, each in self._rooms.items() if each is not room}
 
+    def follow_teachers(self) -> None:
+        """Takes up what the `teachers` command has changed."""
+        self.teachers.reread()
+        for teacher in self.teachers.removed():
+            for room in self.classes_of(teacher):
+                self.delete(room)
+            erase_user(teacher.user)
+            self.teachers.forget(teacher)
+
+    def keep_following_teachers(self) -> None:
+        while not self._closed.wait(1):
+            with suppress(UserError):  # the records cannot be used just now
+                self.follow_teachers()
+
     def _unused_name(self, teacher: str, typed_name: str, renamed: Classroom | None = None) -> str:
         name = clean_name(typed_name)
         taken = {room.name.casefold() for room in self.running if room.teacher == teacher and room is not renamed}
@@ -95,5 +112,7 @@ class School:
 def open_school() -> School:
     """This server's. The first call reads the records, or makes them."""
     with _opening:
-        HOSTING.school = HOSTING.school or School(Records(records_path()), POOL.for_user())
+        if not HOSTING.school:
+            HOSTING.school = School(Records(records_path()), POOL.for_user())
+            Thread(target=HOSTING.school.keep_following_teachers, daemon=True).start()
         return HOSTING.school

@@ -36,7 +36,9 @@ def _open_when_up(address: str, port: int, path: str) -> None:
 
 
 def _listening_address(arguments: Namespace) -> str:
-    if not arguments.classroom:
+    if arguments.limit and not arguments.demo:
+        raise UserError(msg("--limit needs --demo."))
+    if not (arguments.classroom or arguments.demo):
         if arguments.listen or arguments.public_url:
             raise UserError(
                 msg("--listen and --public-url need --classroom. Without it the lab stays on this computer.")
@@ -70,10 +72,12 @@ def _open_running_lab(arguments: Namespace) -> None:
             )
         time.sleep(0.1)
     address, teacher_path = found
+    if arguments.demo:
+        raise UserError(msg("Holdout Lab is running already at {address}. Stop it first.", address=address))
     if arguments.classroom and not teacher_path:
         raise UserError(
             msg(
-                "Holdout Lab is running already at {address}, without a class. Stop it, then try again.",
+                "Holdout Lab is running already at {address}, without a class. Start one on its Class page.",
                 address=address,
             )
         )
@@ -112,6 +116,11 @@ def launch(arguments: Namespace) -> None:
 
         teacher_path = open_classroom(local, port, listening == _EVERY_ADDRESS, arguments.public_url)
         flags += STREAMLIT_FLAGS
+    elif arguments.demo:
+        from lab.cli.classroom import DEMO_FLAGS, open_demo
+
+        open_demo(local, port, listening == _EVERY_ADDRESS, arguments.public_url, arguments.limit)
+        flags += DEMO_FLAGS
     else:
         say(
             "",

@@ -27,9 +27,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--port", type=int, help=_("the port to listen on (default: the first free one from 8501)"))
     parser.add_argument("--no-browser", action="store_true", help=_("do not open the browser"))
-    parser.add_argument("--classroom", action="store_true", help=_("open the lab to a class on the local network"))
-    parser.add_argument("--listen", metavar="IP", help=_("with --classroom: listen on this address only"))
-    parser.add_argument("--public-url", metavar="URL", help=_("with --classroom: the address that learners are given"))
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--classroom", action="store_true", help=_("open the lab to a class on the local network"))
+    mode.add_argument("--demo", action="store_true", help=_("open the lab to anyone, for short visits with limits"))
+    parser.add_argument(
+        "--limit", action="append", default=[], metavar="NAME=N", help=_("with --demo: a limit, such as visitors=20")
+    )
+    parser.add_argument("--listen", metavar="IP", help=_("with --classroom or --demo: listen on this address only"))
+    parser.add_argument(
+        "--public-url", metavar="URL", help=_("with --classroom or --demo: the address that learners are given")
+    )
     parser.add_argument("--lessons", metavar="FOLDER", help=_("add the lessons in this folder"))
     verbs = parser.add_subparsers(dest="verb")
     inspect = verbs.add_parser("inspect", help=_("describe a data set, as JSON"))
@@ -95,6 +102,16 @@ def _parser() -> argparse.ArgumentParser:
     site.add_argument("--from", dest="source", metavar="FOLDER", help=_("default: the lab's own lessons"))
     site.add_argument("--only", action="append", default=[], metavar="NAME", help=_("one lesson, such as overfitting"))
     site.add_argument("--language", default="en", metavar="CODE", help=_("the language of the files (default: en)"))
+    actions = verbs.add_parser("teachers", help=_("manage the teachers of a school's server")).add_subparsers(
+        dest="action", required=True
+    )
+    actions.add_parser("list", help=_("list the teachers"))
+    add = actions.add_parser("add", help=_("add a teacher, and show their key"))
+    renew = actions.add_parser("renew", help=_("give a teacher a new key, and sign them out everywhere"))
+    remove = actions.add_parser("remove", help=_("delete a teacher, with their classes and work"))
+    remove.add_argument("--yes", action="store_true", help=_("really delete"))
+    for action in (add, renew, remove):
+        action.add_argument("name", metavar="NAME", help=_("the teacher's name"))
     return parser
 
 
@@ -134,6 +151,11 @@ def main(words: Sequence[str] | None = None) -> None:
             from lab.cli.unit import write_unit
 
             print(json.dumps(write_unit(arguments)))
+        elif arguments.verb == "teachers":
+            with importing():
+                from lab.cli.teachers import teachers
+
+            teachers(arguments)
         elif arguments.verb == "pretrained":
             from lab.cli.pretrained import pretrained
 

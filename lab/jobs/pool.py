@@ -24,12 +24,18 @@ class UserExecutor(Executor):
         self._scheduler, self._account = scheduler, Account()
         self._present, self._retired = Event(), False
         self._present.set()
+        self.check_job: Callable[[], None] = lambda: None  # it may refuse the next job with a `UserError`
+
+    @property
+    def seconds_spent(self) -> float:
+        return self._account.spent
 
     @property
     def width(self) -> int:
         return self._scheduler.backend.width
 
     def call(self, job: Callable[[], T], near: Hashable, stop: Event) -> T:
+        self.check_job()
         return self._scheduler.call(self._account, job, near, stop)
 
     @property

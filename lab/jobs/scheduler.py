@@ -41,6 +41,7 @@ _MOST_CHARGE = 5  # running jobs are charged every slice, so a longer gap means 
 @dataclass(eq=False)
 class Account:
     used: float = 0.0  # seconds of worker time charged to one user
+    spent: float = 0.0  # the same, without what the scheduler adds to keep the turns fair
 
 
 @dataclass(eq=False)
@@ -72,6 +73,7 @@ class _Task:
         now = time.monotonic()
         seconds = min(now - self.charged_at, _MOST_CHARGE)
         self.account.used += seconds
+        self.account.spent += seconds
         self.seconds += seconds
         self.charged_at = now
 

@@ -1,55 +1,38 @@
-"""In a class, admits only members, and each only to their own files."""
+"""Admits only the members of a class, and a teacher only where nobody can listen in."""
 
-from collections import defaultdict
+from functools import partial
 
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import PlainTextResponse
 from starlette.status import WS_1008_POLICY_VIOLATION
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from lab.classroom.members import Member
 from lab.classroom.school import open_school
-from lab.i18n.text import _
 from lab.server.cookie import token_of
+from lab.server.isolation import UserIsolation
 from lab.server.login import PATHS, Login
-from lab.server.streamlit_internals import METRICS_ROUTE, FileAccess
-
-# Streamlit is told to trust this header, and then lets only the same member resume a dropped session.
-MEMBER_HEADER = "x-holdout-member"
+from lab.server.pause import held_while_paused, paused_page
+from lab.server.plain_pages import wants_a_page
+from lab.server.transport import is_private
 
 
 class AuthMiddleware:
     def __init__(self, app: ASGIApp) -> None:
-        self._app, self._school = app, open_school()
+        self._isolation, self._school = UserIsolation(app), open_school()
         self._login = Login(self._school)
-        self._files: defaultdict[Member, FileAccess] = defaultdict(FileAccess)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        token, path = token_of(HTTPConnection(scope)), scope["path"]
-        member = self._school.member(token)
-        if scope["type"] == "http" and (member is None or path in PATHS):
+        connection = HTTPConnection(scope)
+        signed_in = partial(self._school.member, token_of(connection))
+        member = signed_in()
+        refused = member is None or (member.teaches and not is_private(connection))
+        if scope["type"] == "http" and (refused or scope["path"] in PATHS):
             return await (await self._login.respond(Request(scope, receive), member))(scope, receive, send)
-        if member is None:
+        if refused or member is None:
             return await WebSocketClose(WS_1008_POLICY_VIOLATION)(scope, receive, send)
-        headers = [(name, value) for name, value in scope["headers"] if name != MEMBER_HEADER.encode()]
-        scope = {**scope, "headers": [*headers, (MEMBER_HEADER.encode(), member.user.encode())]}
-        files = self._files[member]
-        if scope["type"] == "http":
-            allowed = files.allows_path(path) and (member.teaches or not path.startswith(METRICS_ROUTE))
-            return await (self._app if allowed else PlainTextResponse(_("This is not yours."), 403))(
-                scope, receive, send
-            )
-        is_streamlit = not path.startswith("/live/")
-
-        async def receive_while_allowed() -> Message:
-            message = await receive()
-            if self._school.member(token) and (not is_streamlit or files.allows_message(message.get("bytes") or b"")):
-                return message
-            return {"type": "websocket.disconnect", "code": WS_1008_POLICY_VIOLATION}
-
-        async def send_and_record(message: Message) -> None:
-            files.record_offers(message.get("bytes") or b"")
-            await send(message)
-
-        return await self._app(scope, receive_while_allowed, send_and_record if is_streamlit else send)
+        if member.teaches or not (room := self._school.room_of(member)):
+            return await self._isolation.serve(member.user, signed_in, scope, receive, send)
+        if room.paused and wants_a_page(connection):
+            return await paused_page()(scope, receive, send)
+        async with held_while_paused(room, scope, receive) as receive_when_allowed:
+            return await self._isolation.serve(member.user, signed_in, scope, receive_when_allowed, send)

@@ -9,6 +9,7 @@ from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from lab.classroom.board import board_of
+from lab.classroom.hosting import HOSTING
 from lab.classroom.members import Member
 from lab.classroom.room import Classroom
 from lab.i18n.language import negotiated, using_language
@@ -34,10 +35,10 @@ def page_version(room: Classroom | None, member: Member | None) -> str:
         challenge and (challenge.id, challenge.opened),
         challenge and sum(not each.waiting for each in challenge.submitted_by(member.id)),
         room.assignments.all,
-        room.paused,
         room.looks.news_for(member.id),
         room.samples.shows_truth,
         room.gradebooks.news_for(member),
+        member.teaches and (*HOSTING.addresses, room.paused),
     )
     return str(hash(news))
 

@@ -34,9 +34,11 @@ class OriginMiddleware:
 
     @cached_property
     def _authenticated_app(self) -> ASGIApp:
-        from lab.server.auth import AuthMiddleware  # it needs the numeric libraries
+        # These need the numeric libraries.
+        from lab.server.auth import AuthMiddleware
+        from lab.server.demo import DemoMiddleware
 
-        return AuthMiddleware(self._app)
+        return DemoMiddleware(self._app, HOSTING.demo) if HOSTING.demo else AuthMiddleware(self._app)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":

@@ -29,6 +29,7 @@ from lab.jobs.preload import importing, use_one_heap
 from lab.paths import ASSETS, PAGES, PLOTLY
 from lab.server.instance import claim_folder, has_claimed_folder, owner_path
 from lab.server.language import LanguageMiddleware
+from lab.server.network import NETWORK
 from lab.server.origin import OriginMiddleware
 from lab.server.prefix import PrefixMiddleware, site_path
 from lab.server.streamlit_internals import INDEX_PAGE
@@ -159,7 +160,7 @@ MIDDLEWARE = [
 
 
 @asynccontextmanager
-async def lifespan(app: object) -> AsyncIterator[None]:
+async def lifespan(app: ASGIApp) -> AsyncIterator[None]:
     if not has_claimed_folder():  # it was started by `streamlit run`, and not by the launcher
         if not claim_folder():
             running = msg("Holdout Lab is running already on this data folder. Use `python start.py` to open it.")
@@ -171,5 +172,6 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     use_one_heap()
     sys.setswitchinterval(0.001)  # by default, a frame waits 5 ms for the GIL whenever a page is running
     _service()
-    yield
+    async with NETWORK.available(app):
+        yield
     _service().result().stop()

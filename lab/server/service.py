@@ -63,7 +63,7 @@ _warming.daemon = True
 def start() -> None:
     _ = RECIPE.dataset  # the first page shows it
     set_runner(reader_on(POOL, Event()))
-    if records_path().exists():
+    if records_path().exists() and not HOSTING.demo:
         with suppress(UserError):  # the Class page says what is wrong with them, and the rest of the lab works
             open_school()
     _warming.start()

@@ -45,6 +45,8 @@ def user_for(token: str) -> str:
     """Where no sign-in is asked for, any other browser has work of its own. Empty for nobody."""
     if member := member_for(token):
         return member.user
+    if HOSTING.demo and (visitor := HOSTING.demo.visitor(token)):
+        return visitor.session.user
     return "" if HOSTING.members_only else GUEST + digest_of(token)
 
 

@@ -71,6 +71,9 @@ class Store:
                 for project in each.projects:
                     _write_project(database, each.user, project)
 
+    def users(self, prefix: str) -> list[str]:
+        return [user for [user] in self._ask("SELECT id FROM users WHERE id LIKE ?", f"{prefix}%")]
+
     def last_opened(self, user: str) -> tuple[str, str] | None:
         return next(iter(self._ask("SELECT own, active FROM users WHERE id = ?", user)), None)
 

@@ -38,13 +38,13 @@ class UserSession:
     """It first reads the store when a project is asked for, so the event loop may make one but not use it."""
 
     def __init__(self, user: str, executor: UserExecutor) -> None:
-        self.user, self._executor, self._lock = user, executor, RLock()
+        self.user, self.executor, self._lock = user, executor, RLock()
         self._loaded: dict[str, StoredWorkspace] = {}
         self._keys: _Keys | None = None
         self._written_keys: _Keys | None = None
         self._bytes_used: int | None = None
         self.notice: Notice | None = None  # for the next page to show
-        self.save_error = ""
+        self.save_error, self.quota_bytes = "", QUOTA_BYTES
         self.awaited_link: dict[str, str] | None = None  # it waits for its file
         self.seen, self.sockets, self.away, self.closed = time.monotonic(), 0, False, False
         self.idle_seconds: float = 3600  # until a socket has been counted, silence is no sign that they have left
@@ -104,7 +104,7 @@ class UserSession:
                         "Some of your saved work in a lesson or a challenge is damaged, so that part starts again."
                     )
                     self.notice = Notice("damaged", "error", text)
-                workspace = Workspace(self._executor, project, partial(AUTOSAVE.mark, self), self.check_room)
+                workspace = Workspace(self.executor, project, partial(AUTOSAVE.mark, self), self.check_room)
                 (stored := StoredWorkspace(key, workspace, checkpoint)).load_checkpoint()
                 self._loaded = self._loaded | {key: stored}
             return self._loaded[key].workspace
@@ -192,12 +192,12 @@ class UserSession:
         return used
 
     def check_room(self, more_bytes: int) -> None:
-        if self.bytes_used + more_bytes > QUOTA_BYTES:
+        if self.bytes_used + more_bytes > self.quota_bytes:
             raise UserError(
                 msg(
-                    "There is no room for this. You can keep {gigabytes:g} GB of work here. "
+                    "There is no room for this. You can keep {most:,} MB of work here. "
                     "Under My work, download a project that you no longer need, and delete it forever.",
-                    gigabytes=QUOTA_BYTES / 2**30,
+                    most=self.quota_bytes // 2**20,
                 )
             )
 
@@ -229,7 +229,7 @@ class UserSession:
             return
         with AUTOSAVE.writing, self._lock:
             if away != self.away:
-                self._executor.set_away(away)
+                self.executor.set_away(away)
                 (self._suspend if away else self._resume)()
                 self.away = away
 
@@ -252,7 +252,7 @@ class UserSession:
         self.closed = True
         for stored in self._loaded.values():
             stored.workspace.close()
-        self._executor.retire()
+        self.executor.retire()
 
 
 def _new_key() -> str:

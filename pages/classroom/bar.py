@@ -1,11 +1,14 @@
 """What the teacher has sent. A learner who arrives at Home is taken to it. On other pages it is only offered."""
 
+import time
+
 import streamlit as st
 
+from lab.classroom.hosting import HOSTING
 from lab.classroom.room import Classroom
 from lab.classroom.school import open_school
 from lab.classroom.sendings import Broadcast
-from lab.i18n.text import _, msg
+from lab.i18n.text import _, msg, ngettext
 from lab.lessons.catalog import load_lessons
 from lab.notices import Notice
 from lab.project.project import Project
@@ -27,6 +30,14 @@ def class_bar() -> None:
         st.session_state[WATCHED] = []
         with st.container(key="class-bar"):
             _bar(here)
+    elif HOSTING.demo and (visitor := HOSTING.demo.visitor(st.session_state.token)):
+        st.caption(
+            ngettext(
+                "This is a demo. Your work is deleted in {count} minute. To keep it, download it under My work.",
+                "This is a demo. Your work is deleted in {count} minutes. To keep it, download it under My work.",
+                max(1, round((visitor.ends - time.monotonic()) / 60)),
+            )
+        )
 
 
 @st.fragment

@@ -15,6 +15,13 @@ if (member := current_member()) and member.teaches:
     teacher_view(open_school(), member)
 elif here := membership():
     learner_view(here)
+elif HOSTING.demo:
+    st.markdown(
+        _(
+            "This demo has no classes. With Holdout Lab on your own computer, you can invite a class, set lessons, "
+            "follow the learners' answers and mark them."
+        )
+    )
 elif HOSTING.members_only:
     st.markdown(_("You are no longer in this class. Reload the page to join again."))
 else:

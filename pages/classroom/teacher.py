@@ -10,9 +10,10 @@ from lab.classroom.hosting import HOSTING
 from lab.classroom.members import Member
 from lab.classroom.room import Classroom
 from lab.classroom.school import School
+from lab.classroom.teachers import OWNING_TEACHER
 from lab.i18n.text import Message, _, msg, pmsg, translated
 from pages.classroom.challenge import challenge_section
-from pages.classroom.invite import invite_section
+from pages.classroom.invite import close_network, invite_section
 from pages.classroom.learners import learners_section
 from pages.classroom.marking import marking_section
 from pages.classroom.pacing import pause_button
@@ -21,6 +22,7 @@ from pages.classroom.setting import set_section
 from pages.classroom.work import work_section
 from pages.shared.display import next_page
 from pages.shared.membership import Membership, watched
+from pages.shared.messages import escaped
 from pages.shared.state import bound, guarded, selectbox
 
 SECTION = "class section"
@@ -39,26 +41,43 @@ SECTIONS: dict[str, tuple[Message, Callable[[Membership], None]]] = {
 def teacher_view(school: School, teacher: Member) -> None:
     if not (room := watched(partial(school.room_of, teacher))):
         _first_class(school, teacher)
+        _sign_out(school, teacher)
         return
     with st.container(horizontal=True, vertical_alignment="center", key="class-picker"):
         _class_picker(school, teacher, room)
         with st.popover(_("New class"), key=f"new class after {room.id}"):
             _new_class(school, teacher, _("Make the class"))
-        if HOSTING.addresses:
+        st.space("stretch")
+        if watched(lambda: HOSTING.addresses):
             pause_button(room)
-    first = "learners" if room.ended else "challenge" if room.challenge and not room.challenge.opened else "invite"
+            if not HOSTING.members_only:
+                closing = _("Learners lose their connection, but no work. You can open it again with the same codes.")
+                st.button(_("Close to the network"), icon=":material/wifi_off:", on_click=close_network, help=closing)
+        _sign_out(school, teacher)
     names = {name: translated(title) for name, (title, _show) in SECTIONS.items()}
-    section = st.segmented_control(
+    section = st.session_state.setdefault(SECTION, _first_section(room))  # a widget's value is lost on another page
+    st.segmented_control(
         _("Section"),
         names,
-        default=st.session_state.get(SECTION, first),
         required=True,
         format_func=names.__getitem__,
         label_visibility="collapsed",
-        key="class-sections",
+        wrap=True,
+        **bound("class-sections", section, partial(st.session_state.__setitem__, SECTION), "default"),
     )
-    st.session_state[SECTION] = section  # Streamlit forgets a widget's value on another page
     SECTIONS[section][1](Membership(room, teacher))
+
+
+def _first_section(room: Classroom) -> str:
+    if room.ended:
+        return "learners"
+    return "challenge" if HOSTING.addresses and room.challenge and not room.challenge.opened else "invite"
+
+
+def _sign_out(school: School, teacher: Member) -> None:
+    if teacher != OWNING_TEACHER:
+        label = escaped(_("Sign out {name}", name=teacher.nickname))
+        st.button(label, type="tertiary", on_click=guarded, args=(school.teachers.sign_out, st.session_state.token))
 
 
 def _first_class(school: School, teacher: Member) -> None:
@@ -76,7 +95,7 @@ def _first_class(school: School, teacher: Member) -> None:
 def _new_class(school: School, teacher: Member, label: str) -> None:
     def add() -> None:
         school.add_class(teacher, st.session_state["new class name"])
-        st.session_state["class-sections"] = "invite"
+        st.session_state[SECTION] = "invite"
 
     with st.form("new class", clear_on_submit=True, border=False):
         st.text_input(

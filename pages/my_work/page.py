@@ -14,7 +14,6 @@ from lab.project.notebook import MOST_NAME_CHARACTERS, Notebook
 from lab.project.project import Project
 from lab.server.users import GUEST
 from lab.storage.store import Listed, store
-from lab.workspace.user import QUOTA_BYTES
 from pages.shared.display import confirmed, heading, paged
 from pages.shared.membership import personal_code
 from pages.shared.messages import escaped
@@ -127,7 +126,7 @@ shown = paged([each for each in projects if not each.deleted], "projects")
 with st.container(horizontal=True):
     for each in shown:
         card(each)
-space = {"used": session.bytes_used / 2**20, "most": QUOTA_BYTES // 2**20}
+space = {"used": session.bytes_used / 2**20, "most": session.quota_bytes // 2**20}
 st.caption(_("Your projects stay until you delete them. They use {used:,.0f} MB of {most:,} MB.", **space))
 if session.user.startswith(GUEST):
     st.caption(

@@ -32,7 +32,11 @@ def offer_pretrained(kind: Medium) -> bool:
             st.caption(translated(NO_PRETRAINED))
             return False
         if not _may_install():
-            st.caption(_("The pretrained model is not on the class's computer. Your teacher can get it."))
+            st.caption(
+                _("The pretrained model is not part of this demo.")
+                if HOSTING.demo
+                else _("The pretrained model is not on the class's computer. Your teacher can get it.")
+            )
             return False
         task = _INSTALLS.find(kind)
         if not (task and task.running):

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from lab.classroom.hosting import HOSTING
 from lab.i18n.text import _, translated
 from lab.notices import shortened
 from lab.project.notebook import MOST_NAME_CHARACTERS
@@ -19,7 +20,10 @@ from pages.shared.state import current_session, guarded
 def where_files_go(kept: bool = True) -> None:
     """`kept` is whether the file becomes part of the project."""
     here = membership()
-    if here and not here.member.teaches:
+    if HOSTING.demo:
+        place = _("What you add here goes to the demo's server.")
+        how_long = _("It is deleted when your visit ends.")
+    elif here and not here.member.teaches:
         place = _("What you add here goes to your teacher's computer.")
         how_long = _("It is kept there until you delete the project forever, or your teacher removes you.")
     else:
@@ -30,6 +34,8 @@ def where_files_go(kept: bool = True) -> None:
 
 def file_uploader(label: str, *arguments: Any, kept: bool = True, **options: Any) -> Any:
     options.setdefault("max_upload_size", limits.MOST_BYTES // 2**20)
+    if HOSTING.demo:
+        options["max_upload_size"] = min(options["max_upload_size"], HOSTING.demo.limits.upload_mb)
     file = st.file_uploader(translated(label), *arguments, **options)
     where_files_go(kept)
     return file
