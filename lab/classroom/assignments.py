@@ -85,4 +85,7 @@ class Assignments:
             "SELECT id, class, made, pace, step, revealed FROM assignments WHERE class = ? ORDER BY id DESC",
             self._class_id,
         )
-        self.all = tuple(Assignment(*row[:5], frozenset(json.loads(row["revealed"])), self._records) for row in rows)
+        self.all = tuple(
+            Assignment(number, class_id, made, pace, step, frozenset(json.loads(revealed)), self._records)
+            for number, class_id, made, pace, step, revealed in rows
+        )

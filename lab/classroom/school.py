@@ -5,7 +5,6 @@ from threading import Event, Lock, RLock, Thread
 
 from lab.classroom.archive import delete_class
 from lab.classroom.credentials import clean_name, digest_of, matches, new_code, new_key
-from lab.classroom.hosting import HOSTING
 from lab.classroom.members import Member
 from lab.classroom.records import Records, records_path
 from lab.classroom.room import Classroom
@@ -109,10 +108,23 @@ class School:
         return name
 
 
+_school: School | None = None
+
+
+def current_school() -> School | None:
+    """None until the class records have been opened."""
+    return _school
+
+
+def set_school(school: School | None) -> None:
+    global _school
+    _school = school
+
+
 def open_school() -> School:
     """This server's. The first call reads the records, or makes them."""
     with _opening:
-        if not HOSTING.school:
-            HOSTING.school = School(Records(records_path()), POOL.for_user())
-            Thread(target=HOSTING.school.keep_following_teachers, daemon=True).start()
-        return HOSTING.school
+        if not (school := current_school()):
+            set_school(school := School(Records(records_path()), POOL.for_user()))
+            Thread(target=school.keep_following_teachers, daemon=True).start()
+        return school

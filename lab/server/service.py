@@ -6,7 +6,7 @@ from threading import Event, Timer
 
 from lab.classroom.hosting import HOSTING
 from lab.classroom.records import records_path
-from lab.classroom.school import open_school
+from lab.classroom.school import current_school, open_school
 from lab.data.catalog import SOURCES
 from lab.experiment.presets import RECIPE
 from lab.figures.miniatures import thumbnail
@@ -76,7 +76,7 @@ def stop() -> None:
         msg("Some of the latest work could not be saved.") if AUTOSAVE.has_failed else msg("All work is saved."),
         indent="  ",
     )
-    if HOSTING.school:
-        HOSTING.school.close()
+    if school := current_school():
+        school.close()
     set_runner(None)
     POOL.close()

@@ -11,6 +11,7 @@ from lab.classroom.credentials import digest_of
 from lab.classroom.hosting import HOSTING
 from lab.classroom.members import Member
 from lab.classroom.room import Classroom
+from lab.classroom.school import current_school
 from lab.classroom.teachers import OWNING_TEACHER
 from lab.i18n.text import translated
 from lab.notices import UserError
@@ -27,18 +28,18 @@ def member_for(token: str | None) -> Member | None:
     """The teacher or learner whose browser has that token."""
     if token and not HOSTING.members_only and hmac.compare_digest(token, owner_key()):
         return OWNING_TEACHER
-    return HOSTING.school.member(token) if HOSTING.school else None
+    return school.member(token) if (school := current_school()) else None
 
 
 def room_of(member: Member | None) -> Classroom | None:
     """A learner's class, or the one that a teacher has selected."""
-    return HOSTING.school.room_of(member) if HOSTING.school and member else None
+    return school.room_of(member) if (school := current_school()) and member else None
 
 
 def taught_by(token: str | None) -> list[Classroom]:
-    """None for a learner. `AuthMiddleware` has already refused a teacher whose connection others could read."""
+    """Empty for a learner. `AuthMiddleware` has already refused a teacher whose connection others could read."""
     member = member_for(token)
-    return HOSTING.school.classes_of(member) if HOSTING.school and member and member.teaches else []
+    return school.classes_of(member) if (school := current_school()) and member and member.teaches else []
 
 
 def user_for(token: str) -> str:

@@ -18,6 +18,9 @@ from pages.shared.display import confirmed, next_page
 from pages.shared.membership import Membership, membership
 from pages.shared.messages import escaped
 from pages.shared.state import current_workspace, guarded, selectbox
+from pages.shared.take_home import take_home
+
+SECTION = "class section"  # in the session state: the one that the teacher's Class page shows
 
 
 def set_section(here: Membership) -> None:
@@ -40,7 +43,7 @@ def set_button(lesson: Lesson) -> None:
         return
     if st.button(escaped(_("Set for {name}", name=shortened(translated(here.room.title)))), "aside-set-lesson"):
         guarded(here.room.set_lesson, lesson)
-        st.session_state["class section"] = "set"
+        st.session_state[SECTION] = "set"
         st.switch_page("pages/classroom/page.py")
 
 
@@ -75,6 +78,7 @@ def _card(room: Classroom, assignment: Assignment) -> None:
             st.caption(pace_text(assignment), width="content")
         with st.container(horizontal=True, vertical_alignment="center"):
             next_page("lessons", _("Open it, to lead the class"), assignment=str(number), step=str(assignment.step))
+            take_home(lesson, key=str(number))
             warning = _("This deletes the learners' answers and marks for this lesson. You cannot undo it.")
             delete = partial(room.delete_assignment, assignment)
             confirmed(_("Delete"), warning, _("Delete forever"), delete, f"delete assignment {number}")

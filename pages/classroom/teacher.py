@@ -18,14 +18,13 @@ from pages.classroom.learners import learners_section
 from pages.classroom.marking import marking_section
 from pages.classroom.pacing import pause_button
 from pages.classroom.picture import picture_section
-from pages.classroom.setting import set_section
+from pages.classroom.setting import SECTION, set_section
 from pages.classroom.work import work_section
 from pages.shared.display import next_page
 from pages.shared.membership import Membership, watched
 from pages.shared.messages import escaped
 from pages.shared.state import bound, guarded, selectbox
 
-SECTION = "class section"
 # Each gets the whole width of the page.
 SECTIONS: dict[str, tuple[Message, Callable[[Membership], None]]] = {
     "invite": (msg("Invite"), invite_section),

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lab.classroom.hosting import HOSTING
+from lab.classroom.school import current_school
 from lab.data_folder import data_folder
 from lab.i18n.text import _, ngettext
 from lab.server.quitting import may_quit_from, quit_soon
@@ -28,7 +28,7 @@ def quit_button() -> None:
 
 
 def _connected_learners() -> int:
-    rooms, connected = HOSTING.school.running if HOSTING.school else [], connected_users()
+    rooms, connected = school.running if (school := current_school()) else [], connected_users()
     return sum(learner.user in connected for room in rooms for learner in room.learners)
 
 

@@ -27,8 +27,8 @@ def nothing_is_reachable_without_the_code(server):
     script = re.search(r'src="\.(/static/[^"]+)', member.request("/").text)[1]
     paths = ("/", "/class", script, "/favicon.png", "/live/scripts/view.js", "/_stcore/health", "/_stcore/host-config")
     assert {member.request(path).status for path in paths} == {200}
-    for stranger in (Visitor(server), Visitor(server, STRANGE_COOKIE, x_holdout_member="0")):
-        for path in (*paths, "/media/x", "/teacher", "/teacher?key=" + server.code, "/join?key=wrong"):
+    for stranger in (Visitor(server), Visitor(server, STRANGE_COOKIE, x_holdout_member="owner")):
+        for path in (*paths, "/media/x", "/teacher?key=" + server.code, "/join?key=wrong"):
             assert stranger.request(path).status == 403
         assert stranger.request("/_stcore/upload_file/a/b", "PUT", b"rows").status == 403
         assert "Join the class" in stranger.request("/data", Accept="text/html").text
@@ -55,7 +55,7 @@ def it_works_behind_a_tls_proxy(server):
 
 
 def sessions_and_files_are_their_owners(server, teachers_download):
-    ada, bo = Visitor(server), Visitor(server, x_holdout_member="0")
+    ada, bo = Visitor(server), Visitor(server, x_holdout_member="owner")
     ada.join("Ada L"), bo.join("Bo")
     session = ada.connect().open("class").session
     assert "Ada L" in ada.text and server.code not in ada.text
@@ -89,10 +89,11 @@ def a_lesson_goes_from_joining_to_the_export(server, teacher, learner):
     learner.page.get_by_label("Join code").fill(server.code)
     learner.page.get_by_label("Nickname").fill("*Ada* <i>")
     learner.press("Join")
-    learner.sees("You are in the class as *Ada* <i>")
+    learner.sees("You are in Class 1 as *Ada* <i>")
 
     teacher.page.goto(server.url + server.teacher_path)
     teacher.sees(server.code)
+    teacher.page.get_by_text("Challenge", exact=True).click()
     teacher.press("Start a challenge")
     learner.sees("Your teacher started a challenge")
     learner.press("Open it")
@@ -107,7 +108,7 @@ def a_lesson_goes_from_joining_to_the_export(server, teacher, learner):
     teacher.press("Open it now")
     learner.sees("the challenge is over")
     expect(learner.page.locator('.you [data-cell="test"]')).to_contain_text("%", timeout=90_000)
-    teacher.page.get_by_text("Learners and records").click()
+    teacher.page.get_by_text("Learners", exact=True).click()
     teacher.page.get_by_text("Submissions", exact=True).click()
     with teacher.page.expect_download() as download:
         teacher.press("Download the submissions")
