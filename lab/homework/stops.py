@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,7 @@ class Choice:
 class Stop:
     step: Step  # with these settings in its link
     choices: list[Choice] = field(default_factory=list)
+    is_whole: bool = True  # whether there was room for every position of its controls
 
 
 def stops_of(step: Step) -> list[Stop]:
@@ -48,17 +50,17 @@ def stops_of(step: Step) -> list[Stop]:
     is_quick = step.link.spec.model.refits_at_once and f"model.{KIND}" not in step.controls
     most = (_MOST_QUICK_STOPS if is_quick else _MOST_SLOW_STOPS) * (_MORE_FOR_A_GOAL if step.goals else 1)
     for positions in _MOST_POSITIONS:
-        stops, is_complete = _reachable(step, positions, most)
-        if is_complete:
-            break
-    return stops
+        stops = list(takewhile(lambda stop: stop.is_whole, _reachable(step, positions, most)))
+        if stops and all(target < len(stops) for stop in stops for choice in stop.choices for target in choice.targets):
+            return stops
+    return list(_reachable(step, _MOST_POSITIONS[-1], most))
 
 
-def _reachable(step: Step, positions: int, most: int) -> tuple[list[Stop], bool]:
+def _reachable(step: Step, positions: int, most: int) -> Iterator[Stop]:
     """Breadth first, so that a control that only some settings offer is followed too."""
     assert step.link
     first = step.link.opened_in(Project()).having(only_controls=step.controls)
-    projects, numbers, stops, is_complete = [first], {_settings(first): 0}, [], True
+    projects, numbers = [first], {_settings(first): 0}
     for project in projects:
         stop = Stop(replace(step, link=replace(step.link, spec=project.spec, folds=project.folds)))
         for name, control, moves in _moves(step, first, project, positions):
@@ -69,14 +71,13 @@ def _reachable(step: Step, positions: int, most: int) -> tuple[list[Stop], bool]
                     projects.append(moved)
                 if _settings(moved) in numbers:
                     targets[value] = numbers[_settings(moved)]
-            is_complete &= len(targets) == len(moves)
+            stop.is_whole &= len(targets) == len(moves)
             if len(targets) > 1:
                 texts = [control.show(value) for value in targets]
                 is_slider = bool(control.stops) or control.low is not None
                 choice = Choice(name, control.label, control.help, is_slider, [*targets], texts, [*targets.values()])
                 stop.choices.append(choice)
-        stops.append(stop)
-    return stops, is_complete
+        yield stop
 
 
 def _settings(project: Project) -> Hashable:
@@ -134,8 +135,8 @@ def _values(name: str, control: Control, start: Any, positions: int) -> list[Any
         return [start, *(tuple(each for each in names if (each in start) != (each == one)) for one in names)]
     if control.names:
         return list(control.names)
-    if name == "layers":
-        return _thinned(sorted({*_LAYERS, start}, key=lambda sizes: (len(sizes), sizes)), start, positions)
+    if name == "layers":  # they matter more than any slider, so more of them are kept
+        return _thinned(sorted({*_LAYERS, start}, key=lambda sizes: (len(sizes), sizes)), start, 4 * positions)
     if name == "seed":
         return [start + more for more in range(min(positions, 4))]
     if isinstance(start, int | float):
