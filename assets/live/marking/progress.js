@@ -4,7 +4,7 @@ import { element } from "../element.js";
 import { learnerList } from "./learner_list.js";
 import { KINDS, STATES, shape, timeOf } from "./states.js";
 
-const ROWS_IN_SIGHT = 12;
+const ROWS_IN_SIGHT = 16;
 const [NAME_WIDTH, STEP_WIDTH] = [11, 2.6]; // the least, in ems; the name's includes the last column
 
 export function progressGrid(book) {

@@ -26,7 +26,7 @@ export default renderer(".marking", (root, { assignment, identity }) => {
     rule: "",
     unsaved,
     send: (command) => socket.send(command),
-    openWork: (learner) => page.setTriggerValue("work", learner),
+    openWork: (learner) => page.setTriggerValue("work", { learner }),
     openAnswer: (learner, step) => dialog.open(learner, step),
     openQuestion(step) {
       views.mark.choose(step);
