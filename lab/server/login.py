@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from lab.classroom.credentials import LONGEST_NICKNAME, LoginRateLimit, new_key
+from lab.classroom.hosting import HOSTING
 from lab.classroom.members import Member
 from lab.classroom.room import Classroom
 from lab.classroom.school import School
@@ -97,7 +98,7 @@ def _stays(request: Request, member: Member, invited: Classroom | None) -> bool:
 
 def _form(request: Request, status: int, error: str = "", **fields: str) -> Response:
     texts = {name: fields.get(name, "") for name in _FIELDS} | {"form": new_key()}
-    teachers = site_path("/teacher") if is_private(request) else ""
+    teachers = site_path("/teacher") if HOSTING.members_only and is_private(request) else ""
     return plain_page(
         "join", status, error, action=site_path("/join"), teachers=teachers, longest=LONGEST_NICKNAME, **texts
     )

@@ -17,7 +17,7 @@ def show_assignments(most: int | None = None) -> None:
         return
     if not (assignments := watched(lambda: here.room.assignments.all)):
         return
-    with st.container(gap="xsmall", key="class-assignments"):
+    with st.container(key="class-assignments"):
         st.header(_("Lessons from your teacher"))
         for assignment in assignments[:most]:
             _line(assignment)

@@ -54,7 +54,7 @@ def _bar(here: Membership) -> None:
         look_notice(here)
     if (sent := room.sendings.last) and _has_arrived(room, sent):
         room.sendings.note_answered(member, sent)
-    if sent := here.room.sendings.on_offer(here.member):
+    if (sent := room.sendings.on_offer(member)) and not _is_listed_here(sent):
         with st.container(horizontal=True, vertical_alignment="center", key="class-offer"):
             st.markdown(description(sent), width="stretch")
             taken = st.button(_("Open it"), type="primary", key="take the offer")
@@ -74,6 +74,10 @@ def _paused_classes(here: Membership) -> None:
                 if st.button(_("Let them go on"), f"resume {room.id}", type="primary", icon=":material/play_arrow:"):
                     room.set_paused(False)
                     st.rerun()
+
+
+def _is_listed_here(sent: Broadcast) -> bool:
+    return "assignment" in sent.query and current_address() in ("", "class")
 
 
 def _has_arrived(room: Classroom, sent: Broadcast) -> bool:

@@ -17,7 +17,7 @@ from pages.shared.state import guarded
 
 def invite_section(here: Membership) -> None:
     if here.room.ended:
-        st.markdown(_("This class has ended, so nobody can join it. Its records are under **Learners**."))
+        st.markdown(_("This class has ended, so nobody can join it. Its records are under **Codes and records**."))
     elif watched(lambda: HOSTING.addresses):
         if NETWORK.has_moved:
             st.warning(_("This computer is no longer on the network where you opened the lab."))
@@ -39,14 +39,16 @@ def _ask_to_open(room: Classroom) -> None:
         points = (
             _("Anyone on this network can see the join page. Without a code, they get nothing else."),
             _("Learners reach only their own work. Your work, your pages and the marks stay on this computer."),
-            _("The connection is not encrypted. Use a network that you trust, such as your school's, and no café's."),
+            _(
+                "The connection is not encrypted. Use a network that you trust, such as your school's. Do not use a public one."
+            ),
             _("Your computer may ask whether Python can accept connections (the firewall). Choose **Allow**."),
         )
         st.markdown("\n".join(f"- {point}" for point in points))
         opening = NETWORK.open, st.get_option("server.port")
         st.button(_("Open the lab to this network"), type="primary", on_click=guarded, args=opening)
         st.caption(_("It stays open until you close it or stop the lab. It never opens by itself."))
-    st.caption(_("You need no network for homework files. Choose **Set work**, and later drop the answers here."))
+    st.caption(_("Homework needs no network. Set a lesson under **Set work**, and press **Take home** there."))
 
 
 def close_network() -> None:

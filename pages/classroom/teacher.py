@@ -33,7 +33,7 @@ SECTIONS: dict[str, tuple[Message, Callable[[Membership], None]]] = {
     "work": (msg("Learners' work"), work_section),
     "picture": (msg("Class picture"), picture_section),
     "challenge": (msg("Challenge"), challenge_section),
-    "learners": (msg("Learners"), learners_section),
+    "learners": (msg("Codes and records"), learners_section),
 }
 
 

@@ -108,7 +108,7 @@ def a_lesson_goes_from_joining_to_the_export(server, teacher, learner):
     teacher.press("Open it now")
     learner.sees("the challenge is over")
     expect(learner.page.locator('.you [data-cell="test"]')).to_contain_text("%", timeout=90_000)
-    teacher.page.get_by_text("Learners", exact=True).click()
+    teacher.page.get_by_text("Codes and records").click()
     teacher.page.get_by_text("Submissions", exact=True).click()
     with teacher.page.expect_download() as download:
         teacher.press("Download the submissions")

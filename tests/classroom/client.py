@@ -27,13 +27,13 @@ def classroom(folder, port=None, **environment):
 
 
 class Visitor:
-    def __init__(self, server, cookie="", **headers):
-        self.server, self.cookie = server, cookie
+    def __init__(self, server, cookie="", address="127.0.0.1", **headers):
+        self.server, self.cookie, self.address = server, cookie, address
         self.headers = {name.replace("_", "-"): value for name, value in headers.items()}
         self.stream = self.session = None
 
     def request(self, path, method="GET", body=None, **headers):
-        link = http.client.HTTPConnection("127.0.0.1", self.server.port, timeout=90)
+        link = http.client.HTTPConnection(self.address, self.server.port, timeout=90)
         link.request(method, path, body, {"Cookie": self.cookie, **self.headers, **headers})
         response = link.getresponse()
         response.text = response.read().decode(errors="replace")
@@ -46,7 +46,7 @@ class Visitor:
         return self.request("/join", "POST", urlencode({"code": self.server.code, "nickname": nickname, **fields}))
 
     def socket(self, path, **options):
-        address, headers = f"ws://127.0.0.1:{self.server.port}{path}", {"Cookie": self.cookie, **self.headers}
+        address, headers = f"ws://{self.address}:{self.server.port}{path}", {"Cookie": self.cookie, **self.headers}
         options = {"open_timeout": 90, **options}  # the first one waits for the server to load its libraries
         return connect(address, additional_headers=headers, proxy=None, max_size=None, max_queue=None, **options)
 
