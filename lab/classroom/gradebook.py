@@ -55,10 +55,10 @@ class Gradebook:
         return sum(self.points(work, step) or 0 for step in self.steps)
 
     def unanswered(self, work: Work) -> list[int]:
-        return [step for step in self.questions if step not in work.answers]
+        return [step for step in self.questions if step not in work.answered]
 
     def unmarked(self, work: Work) -> list[int]:
-        return [step for step in sorted(work.answers) if self.full_marks[step] and self.points(work, step) is None]
+        return [step for step in work.answered if self.full_marks[step] and self.points(work, step) is None]
 
     def is_checking(self, learner: int, step: int) -> bool:
         return (learner, step) in self._checks and self._checks[learner, step].running
@@ -73,7 +73,8 @@ class Gradebook:
         """The first guess stands. Other answers can change until the work is handed in."""
 
         def answered(work: Work) -> Work:
-            if is_same(work.answer(step), answer) or (self.steps[step].kind == "guess" and step in work.answers):
+            earlier = work.answer(step)
+            if is_same(earlier, answer if answer.chosen else None) or (earlier and self.steps[step].kind == "guess"):
                 return work
             if work.receipt:
                 raise UserError(msg("This work is handed in, so its answers cannot change. Ask your teacher for it."))

@@ -10,7 +10,7 @@ from lab.classroom.work import Work
 from lab.i18n.text import _, ngettext, translated
 from lab.lessons.prose import plain_text
 
-STUCK_MINUTES, STUCK_TRIES = 5, 3
+STUCK_MINUTES = 5
 State = Literal["none", "opened", "guessed", "checking", "waiting", "right", "partly", "wrong", "stuck"]
 
 
@@ -18,7 +18,7 @@ def state_of(book: Gradebook, learner: int, work: Work, step: int) -> State:
     """Leaving aside whether they are stuck."""
     if (points := book.points(work, step)) is not None:
         return "right" if points == book.full_marks[step] else "partly" if points else "wrong"
-    if step not in work.answers:
+    if step not in work.answered:
         return "opened" if step in work.opened else "none"
     if book.steps[step].kind == "guess":
         return "guessed"
@@ -26,13 +26,8 @@ def state_of(book: Gradebook, learner: int, work: Work, step: int) -> State:
 
 
 def is_stuck(book: Gradebook, work: Work, seconds_on_step: float) -> bool:
-    kind, answer = book.steps[work.step].kind, work.answers.get(work.step)
-    if work.receipt or kind == "text" or work.teachers_points(work.step):
-        return False
-    is_long = seconds_on_step >= 60 * STUCK_MINUTES
-    if answer is None:
-        return is_long
-    return kind == "goal" and answer.verdict == "wrong" and (is_long or answer.revision >= STUCK_TRIES)
+    is_open = work.step in book.unanswered(work) and book.points(work, work.step) is None
+    return is_open and not work.receipt and seconds_on_step >= 60 * STUCK_MINUTES
 
 
 def words_of(book: Gradebook, work: Work, step: int) -> str:
@@ -54,12 +49,7 @@ def columns_of(book: Gradebook) -> dict[str, Any]:
         }
         for number, step in book.steps.items()
     ]
-    rule = _(
-        "A learner is stuck after {minutes} minutes on one question with no answer or with its goal not met, "
-        "or after {tries} tries that miss a goal.",
-        minutes=STUCK_MINUTES,
-        tries=STUCK_TRIES,
-    )
+    rule = _("A learner is stuck after {minutes} minutes on one question with no answer.", minutes=STUCK_MINUTES)
     return {"steps": steps, "rule": rule}
 
 
@@ -75,7 +65,7 @@ class GridRows:
         for learner in self._room.learners:
             checks = [book.is_checking(learner.id, step) for step in book.work(learner.id).answers]
             seconds, work = self._room.gradebooks.seconds_on_step(book.id, learner), book.work(learner.id)
-            online = seconds is not None and work.step > 0
+            online = seconds is not None
             stuck = online and not self._room.paused and is_stuck(book, work, seconds or 0)
             if (version := (work, online, stuck, checks, book.full_marks)) != self._sent.get(learner):
                 self._sent[learner] = version
@@ -94,7 +84,7 @@ def _row(book: Gradebook, learner: Member, work: Work, online: bool, stuck: bool
         "shuffled": int(digest_of(f"{book.id} {learner.user}")[:8], 16),
         "online": online,
         "step": work.step,
-        "answered": f"{len(work.answers)} / {len(book.questions)}",
+        "answered": f"{len(work.answered)} / {len(book.questions)}",
         "total": f"{book.total(work):g} / {book.full_total}",
         "receipt": receipt and {"made": receipt.made, "code": receipt.code, "returned": receipt.returned},
         "cells": list(cells.values()),

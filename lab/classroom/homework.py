@@ -72,7 +72,7 @@ def _match(room: Classroom, book: Gradebook, source: str, name: str, answers: di
 
 def _warning(work: Work, new_steps: list[int]) -> Message | None:
     """What new answers to those steps would change."""
-    if replaced := [str(step) for step in new_steps if step in work.answers]:
+    if replaced := [str(step) for step in new_steps if step in work.answered]:
         return nmsg(
             "It would replace the answer to step {steps}.",
             "It would replace the answers to steps {steps}.",

@@ -34,7 +34,7 @@ def answers_csv(room: Classroom, book: Gradebook) -> bytes:
             name, question, answer = map(kept_as_typed, typed)
             result = translated(_RESULTS[state_of(book, learner.id, work, step)])
             marks = book.points(work, step), book.full_marks[step] or None
-            made = _time(work.answers[step].made) if step in work.answers else ""
+            made = _time(work.answers[step].made) if step in work.answered else ""
             rows.append([name, step, question, answer, result, *marks, kept_as_typed(work.mark(step).comment), made])
     return _csv(header, rows)
 
@@ -47,7 +47,7 @@ def totals_csv(room: Classroom, book: Gradebook) -> bytes:
     rows: list[list[object]] = []
     for learner in _by_name(room):
         work = book.work(learner.id)
-        total = book.total(work) if work.answers or work.receipt or work.marks else None  # absent is not zero
+        total = book.total(work) if work.answered or work.receipt or work.marks else None  # absent is not zero
         counts = total, book.full_total, len(book.unmarked(work)), len(book.unanswered(work))
         receipt = (_time(work.receipt.made), kept_as_typed(work.receipt.code)) if work.receipt else ("", "")
         rows.append([kept_as_typed(learner.nickname), *(book.points(work, step) for step in marked), *counts, *receipt])

@@ -47,8 +47,13 @@ class Work:
     def is_returned(self) -> bool:
         return bool(self.receipt and self.receipt.returned)
 
+    @property
+    def answered(self) -> list[int]:
+        """A written answer that was emptied again is none. It stays in `answers`, as its revision must go on rising."""
+        return sorted(step for step, recorded in self.answers.items() if recorded.answer.chosen)
+
     def answer(self, step: int) -> Answer | None:
-        return self.answers[step].answer if step in self.answers else None
+        return self.answers[step].answer if step in self.answered else None
 
     def revision(self, step: int) -> int:
         return self.answers[step].revision if step in self.answers else 0

@@ -48,7 +48,7 @@ def obey(room: Classroom, book: Gradebook, command: Command) -> None:
         case "most" if command.step in book.steps:
             book.set_full_mark(command.step, command.most)
         case "collect":
-            for learner in filter(lambda each: book.work(each).answers, learners):
+            for learner in filter(lambda each: book.work(each).answered, learners):
                 book.hand_in(learner, "collected")
         case "return":
             for learner in learners:

@@ -34,7 +34,7 @@ def recorded_answer(assignment: Assignment, step: int) -> Answer | None:
 
 
 def recorded_steps(assignment: Assignment) -> set[int]:
-    return set(_work(assignment).answers)
+    return set(_work(assignment).answered)
 
 
 def is_handed_in(assignment: Assignment) -> bool:
@@ -55,7 +55,7 @@ def status_text(assignment: Assignment) -> str:
         return _("Marked: {points:g} out of {most}", points=book.total(work), most=book.full_total)
     if work.receipt:
         return _("Handed in")
-    return _("Answered: {done} of {count}", done=len(work.answers), count=len(book.questions))
+    return _("Answered: {done} of {count}", done=len(work.answered), count=len(book.questions))
 
 
 def show_mark(assignment: Assignment, step: int) -> None:

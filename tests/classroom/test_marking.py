@@ -10,7 +10,6 @@ from lab.classroom.homework import add_as_new_learner, add_to_learner, take_in
 from lab.classroom.mark_sheets import answers_csv, totals_csv
 from lab.data_folder import DiskFull
 from lab.lessons.parser import parse
-from lab.lessons.returned import read_answers
 from lab.notices import UserError
 from lab.server.grid_socket import Command, obey
 from lab.workspace.sessions import present
@@ -158,15 +157,13 @@ def test_a_learner_is_stuck_by_the_stated_rule(room, assignment, book, ada, monk
         assert not after(6)
         room.set_paused(False)
         assert [after(1), after(5), after(24 * 60)] == [False, True, False]
-        room.gradebooks.note_step(assignment, ada, GOAL)
-        misses = []
-        for depth in (1, 2, 1, 8):
-            tried = read_answers(homework("Ada", {GOAL: tree_of(depth)})).answers_to(QUIZ)[GOAL]
-            room.record_answer(assignment, ada, GOAL, tried)
-            misses.append(checked(book, ada) and after(0))
-        assert misses == [False, False, True, False]
+        room.gradebooks.note_step(assignment, ada, WRITTEN)
+        give(room, ada, {WRITTEN: "Because"})
+        assert not after(6)
+        give(room, ada, {WRITTEN: ""})
+        assert after(0)
         room.gradebooks.note_step(assignment, ada, NUMBER)
-        assert after(6)
+        assert [after(0), after(6)] == [False, True]
     assert not after(0)
 
 
