@@ -19,6 +19,7 @@ def main() -> None:
     from pages.shared.sitemap import SITEMAP, page_file, show_page
     from pages.shared.state import current_session, show_project
     from pages.shared.styles import styles
+    from pages.write.lab_bar import lab_bar
 
     # No icons: Streamlit would fetch the open page's from Google, for the tab.
     pages = [
@@ -36,6 +37,7 @@ def main() -> None:
         top_bar()
         with errors_shown():
             class_bar()
+            lab_bar()
             if SITEMAP[page.url_path].needs_target and target_is_open():
                 heading()
                 ask_for_target()

@@ -26,6 +26,7 @@ PAGES = {
     "share": "share",
     "my-work": "my_work",
     "lessons": "lessons",
+    "write": "write",
     "class": "classroom",
     "unit": "unit",
 }

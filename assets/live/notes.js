@@ -1,10 +1,11 @@
-// Streamlit sends a text area's content only on leaving it, or on Ctrl+Enter. Notes are saved while they are typed.
+// Streamlit sends a text area's content only on leaving it, or on Ctrl+Enter. Notes, and areas whose key
+// starts with "typed", are saved while they are typed.
 
 {
   const EVERY = 400; // ms
   let timer;
   addEventListener("input", ({ target }) => {
-    if (timer || !target.matches?.(".st-key-notes textarea")) return;
+    if (timer || !target.matches?.(':is(.st-key-notes, [class*="st-key-typed-"]) textarea')) return;
     timer = setTimeout(() => {
       timer = null;
       target.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));

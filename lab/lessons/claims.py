@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+import numpy as np
+
 from lab.evaluate.formatting import number
 from lab.i18n.text import _
 from lab.notices import percent
@@ -28,6 +30,8 @@ def holds(claim: str, findings: Mapping[str, float]) -> bool:
                 return findings[name]
             case ast.Constant(int() | float() as amount):
                 return amount
+            case ast.UnaryOp(ast.USub(), operand):
+                return -value(operand)
             case ast.BinOp(left, sign, right) | ast.Compare(left, [sign], [right]) if type(sign) in _SIGNS:
                 return _SIGNS[type(sign)](value(left), value(right))
         raise SyntaxError(claim)
@@ -43,6 +47,14 @@ def all_hold(claims: Iterable[str], findings: Mapping[str, float]) -> bool:
         return all(holds(claim, findings) for claim in claims)
     except KeyError:
         return False
+
+
+def comparison(figure: str, sign: str, other: str, amount: float) -> str:
+    """A claim, of a figure against an amount, or against another figure plus that amount."""
+    digits = np.format_float_positional(abs(amount), 10, trim="-")
+    if not other:
+        return f"{figure} {sign} {'-' * (amount < 0)}{digits}"
+    return f"{figure} {sign} {other}" + (f" {'-' if amount < 0 else '+'} {digits}" if amount else "")
 
 
 def figures_in(claims: Iterable[str]) -> list[str]:

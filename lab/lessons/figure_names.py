@@ -2,9 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 from lab.evaluate.formatting import METRICS, SHARES, number
-from lab.i18n.text import Message, msg, verbatim
+from lab.i18n.text import Message, joined, mid_sentence, msg, verbatim
 from lab.lessons.lesson import Step
 from lab.notices import percent
 
@@ -39,11 +40,17 @@ _NAMES = {
 }
 _SCORES = ("validation", "training", "test", "baseline", "truth", "best_possible", "before", "after")
 _SCORES_OF_FOLDS = ("mean", "lowest", "highest")
-_BOUNDED = re.compile(r"\s*(\w+)\s*(>=|<=|==|>|<)\s*(\d+\.?\d*|\.\d+)\s*")
+_COMPARISON = re.compile(r"(\w+)(>=|<=|==|>|<)(?:([^\W\d]\w*)(?=$|[+-]))?([+-]?\d*\.?\d+)?")
 
 
 def figure_name(figure: str) -> Message:
     return _NAMES.get(figure) or METRICS.get(figure) or verbatim(figure)
+
+
+def named_first(figures: Iterable[str]) -> list[str]:
+    """For a menu."""
+    order = [*_NAMES, *METRICS]
+    return sorted(figures, key=lambda figure: order.index(figure) if figure in order else len(order))
 
 
 def is_share(step: Step, figure: str) -> bool:
@@ -59,11 +66,16 @@ def figure_text(step: Step, figure: str, value: float) -> str:
 
 
 def condition_text(step: Step, condition: str) -> Message:
-    """Such as 'Validation score is at least 90%'. One that is more than a figure and a bound stays as written."""
-    if not (match := _BOUNDED.fullmatch(condition)):
+    """Such as 'Validation score is at least 90%'. A longer sum stays as written."""
+    if not (match := _COMPARISON.fullmatch(condition.replace(" ", ""))):
         return verbatim(condition)
-    figure, sign, bound = match[1], match[2], float(match[3])
-    words = {"figure": figure_name(figure), "bound": f"{100 * bound:g}%" if is_share(step, figure) else f"{bound:g}"}
+    figure, sign, other, amount = match[1], match[2], match[3], float(match[4] or 0)
+    shown = abs(amount) if other else amount
+    bound = f"{100 * shown:g}%" if is_share(step, figure) else f"{shown:,.10g}"
+    if other:
+        name = mid_sentence(figure_name(other))
+        bound = joined([name, bound], " + " if amount > 0 else " − ") if amount else name
+    words = {"figure": figure_name(figure), "bound": bound}
     return {
         ">=": msg("{figure}: at least {bound}", **words),
         "<=": msg("{figure}: at most {bound}", **words),

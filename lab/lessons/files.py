@@ -87,9 +87,18 @@ def check_counts(steps: int = 0, pictures: int = 0, sources: int = 0) -> None:
 
 
 def _parsed(name: str, content: bytes, sources: tuple[Source, ...]) -> Lesson:
-    if len(content) > MOST_TEXT_BYTES:
+    check_length(content)
+    return parsed_text(name, decode(content)[0] if content else "", sources)
+
+
+def check_length(text: str | bytes) -> None:
+    if len(text.encode() if isinstance(text, str) else text) > MOST_TEXT_BYTES:
         raise UserError(msg("This text is too long for a lesson. The limit is 1 MB."))
-    text = decode(content)[0] if content else ""
+
+
+def parsed_text(name: str, text: str, sources: tuple[Source, ...]) -> Lesson:
+    """Within the limits."""
+    check_length(text)
     check_counts(steps=len(re.findall(r"^## ", text, re.MULTILINE)))
     return parse(name, text, sources)
 

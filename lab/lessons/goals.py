@@ -82,5 +82,9 @@ def _key(spec: Spec, step: int | None) -> Hashable:
 
 
 def _measured(result: Result) -> Findings:
+    return for_a_goal(result.spec, figures_of(result))
+
+
+def for_a_goal(spec: Spec, figures: Findings) -> Findings:
     """Only a network counts its parameters. A zero for other models would meet any limit."""
-    return figures_of(result) | ({} if result.spec.layer_sizes else {"parameters": math.nan})
+    return figures | ({} if spec.layer_sizes else {"parameters": math.nan})

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Hashable
 from threading import Event
 from typing import Literal
 
@@ -65,7 +66,7 @@ def _right_text(step: Step, executor: Executor) -> str:
     return filled(f"{{{step.value}}}", own_figures(step, executor)) if is_figure else step.value
 
 
-def own_figures(step: Step, executor: Executor) -> Findings:
+def own_figures(step: Step, executor: Executor, stop: Event | None = None) -> Findings:
     """Of the step's own experiment, whatever a learner has changed. It runs once, and is then remembered."""
     link = step.link
     assert link
@@ -73,11 +74,24 @@ def own_figures(step: Step, executor: Executor) -> Findings:
     def run() -> Findings:
         workspace = Workspace(executor, link.opened_in(Project()))
         try:
-            return awaited(workspace, step)
+            return awaited(workspace, step, stop)
         finally:
             workspace.close()
 
-    return _OWN_FIGURES.once((link, step.show, step.column, step.group), run, Event())
+    return _OWN_FIGURES.once(experiment_key(step), run, stop or Event())
+
+
+def known_figures(step: Step) -> Findings | None:
+    return _OWN_FIGURES.get(experiment_key(step))
+
+
+def remember_figures(step: Step, figures: Findings) -> None:
+    """For a page that has just run the step's own experiment, so that marking need not."""
+    _OWN_FIGURES.put(experiment_key(step), figures)
+
+
+def experiment_key(step: Step) -> Hashable:
+    return step.link, step.show, step.column, step.group
 
 
 def key_text(step: Step, executor: Executor) -> Message:

@@ -221,11 +221,17 @@ def _set_number(step: Step, value: tuple[int, str], tolerance: tuple[int, str]) 
     name, known = value[1].removesuffix("%").strip(), SHOWS[step.show].findings if step.link else ()
     if name.isidentifier() and name not in known:
         raise LessonError(value[0], _no_such_figure(name, known))
-    if name not in known and math.isnan(read_number(name)):
+    if name not in known and math.isnan(_number(name)):
         raise LessonError(value[0], msg("Give the right number, such as 0.5 or 90%, or the name of a figure."))
-    step.value, step.tolerance = name + "%" * value[1].endswith("%"), read_number(tolerance[1])
+    name = name if name in known or not math.isnan(read_number(name)) else repr(_number(name))
+    step.value, step.tolerance = name + "%" * value[1].endswith("%"), _number(tolerance[1])
     if not step.tolerance >= 0:
         raise LessonError(tolerance[0], msg("The tolerance must be a number such as 0.5, and not below zero."))
+
+
+def _number(text: str) -> float:
+    """0,9 is read with a decimal comma, as it can be read in no other way."""
+    return read_number(text, ",") if math.isnan(number := read_number(text)) else number
 
 
 def _set_goals(step: Step, start: int, goals: dict[int, str]) -> None:

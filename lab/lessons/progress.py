@@ -39,10 +39,14 @@ class CourseProgress:
 
 
 def lesson_progress(notebook: Notebook, lesson: Lesson) -> LessonProgress:
-    """A question is done once it is answered, and any other step once the learner has got that far."""
     numbers = range(1, len(lesson.steps) + 1)
     answered = [number for number in numbers if f"{lesson.key}/{number}" in notebook.answers]
-    place = min(notebook.places.get(lesson.key, 0), len(numbers))
+    return progress_from(lesson, answered, notebook.places.get(lesson.key, 0))
+
+
+def progress_from(lesson: Lesson, answered: list[int], place: int) -> LessonProgress:
+    """A question is done once it is answered, and any other step once the learner has got that far."""
+    place = min(place, len(lesson.steps))
     furthest = max([place, *answered])
     done = tuple(n in answered if step.question else n <= furthest for n, step in enumerate(lesson.steps, 1))
     if all(done):

@@ -67,7 +67,7 @@ def _losses(workspace: Workspace) -> Findings:
     return {"l1": int(row_losses(predicted, actual, "l1")[0]), "l2": int(row_losses(predicted, actual, "l2")[0])}
 
 
-def _result_on_show(workspace: Workspace) -> Result | None:
+def result_on_show(workspace: Workspace) -> Result | None:
     """At the step that the learner has gone back to."""
     state, result = workspace.state, workspace.result
     return result.at(state.shown_step) if result and not (state.training or state.stale) else None
@@ -79,7 +79,7 @@ def _run(workspace: Workspace) -> Findings | None:
         workspace.train()
     if workspace.state.failure:
         return _sizes(workspace.spec) | {"refused": 1}
-    return figures_of(result) if (result := _result_on_show(workspace)) else None
+    return figures_of(result) if (result := result_on_show(workspace)) else None
 
 
 def figures_of(result: Result) -> Findings:
@@ -111,7 +111,7 @@ def figures_of(result: Result) -> Findings:
 
 def _after_run(more: Callable[[Workspace, Result], Findings | None]) -> Callable[[Workspace], Findings | None]:
     def measure(workspace: Workspace) -> Findings | None:
-        found, result = _run(workspace), _result_on_show(workspace)
+        found, result = _run(workspace), result_on_show(workspace)
         if not (found and result):
             return found if workspace.state.failure else None
         return None if (added := more(workspace, result)) is None else found | added

@@ -27,6 +27,7 @@ from lab.models.model import ModelConfig
 from lab.notices import UserError
 from lab.prepare.folds import FoldPlan
 from lab.prepare.split import SplitPlan
+from lab.project.draft import Draft
 from lab.project.examples import SET_NAMES, ExampleSet, SetName
 from lab.project.history import HistoryEntry, Opening, Pin
 from lab.project.locks import KIND, Locks
@@ -75,6 +76,7 @@ class Project:
     # About the project:
     notebook: Notebook = field(default_factory=Notebook)
     visits: Visits = field(default_factory=Visits)  # only in the project that holds the lessons' answers
+    draft: Draft | None = None  # only in a project that holds a lesson which a teacher is writing
     name: str = ""  # empty until the learner gives it one
 
     def having(self, **fields: Any) -> "Project":
@@ -119,7 +121,9 @@ class Project:
 
     @property
     def file_bytes(self) -> int:
-        return _file_bytes(self.sources, self.photos, self.fooling_photos)
+        return _file_bytes(
+            [*self.sources, *(self.draft.sources if self.draft else ())], self.photos, self.fooling_photos
+        )
 
     def examples(self, name: SetName) -> ExampleSet:
         return getattr(self, name)
@@ -422,7 +426,7 @@ class Project:
             )
         project = project.with_notebook(name=other.notebook.name, notes=other.notebook.notes)
         project = project.having(**{name: other.examples(name) for name in SET_NAMES})
-        project = project.having(pin=other.pin)
+        project = project.having(pin=other.pin, draft=other.draft, name=other.name if other.draft else self.name)
         return replace(project, view=other.view, locks_to_share=other.locks_to_share, new_pictures=other.new_pictures)
 
     def cleared(self) -> "Project":

@@ -17,6 +17,7 @@ _OTHER_CHOICES = (  # those outside the experiment
     (msg("your new pictures"), attrgetter("new_pictures")),
     (msg("your photos"), attrgetter("photos", "fooling_photos")),
     (msg("your sentences"), attrgetter("sentences", "fooling_sentences")),
+    (msg("your lesson"), attrgetter("draft")),
 )
 
 

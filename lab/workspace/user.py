@@ -19,7 +19,7 @@ from lab.workspace.autosave import AUTOSAVE, Pending
 from lab.workspace.stored import Damaged, StoredWorkspace, read_project
 from lab.workspace.workspace import Workspace
 
-OWN, LESSON, CHALLENGE = "project-", "lesson-", "challenge-"  # how the keys of projects start
+OWN, LESSON, CHALLENGE, DRAFT = "project-", "lesson-", "challenge-", "draft-"  # how the keys of projects start
 OWNER = "owner"  # the user who starts the lab, and teaches its classes
 QUOTA_BYTES, MOST_PROJECTS = 2 * 2**30, 200
 ANSWERS = "answers"  # the key of a project whose notebook holds the lessons' answers, as they belong to no one project

@@ -35,7 +35,7 @@ from lab.workspace.undo import UndoStack
 
 P = ParamSpec("P")
 STEPS_A_SECOND: dict[Speed, float] = {"slow": 3, "medium": 30, "full": math.inf}
-_FILE_HOLDERS = attrgetter("spec.data", "earlier_data", "photos", "fooling_photos")
+_FILE_HOLDERS = attrgetter("spec.data", "earlier_data", "photos", "fooling_photos", "draft")
 _SECONDS_TO_WATCH = 4  # a quick model grow
 
 

@@ -8,7 +8,7 @@ from lab.classroom.assignments import Assignment
 from lab.classroom.room import Classroom
 from lab.data.own import Own
 from lab.i18n.text import _, ngettext, translated
-from lab.lessons.catalog import load_lessons
+from lab.lessons.drafts import lessons_of
 from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
 from lab.notices import shortened
@@ -17,7 +17,7 @@ from pages.classroom.pacing import pace_controls, pace_text
 from pages.shared.display import confirmed, next_page
 from pages.shared.membership import Membership, membership
 from pages.shared.messages import escaped
-from pages.shared.state import current_workspace, guarded, selectbox
+from pages.shared.state import current_session, current_workspace, guarded, selectbox
 from pages.shared.take_home import take_home
 
 SECTION = "class section"  # in the session state: the one that the teacher's Class page shows
@@ -49,7 +49,7 @@ def set_button(lesson: Lesson) -> None:
 
 def _lesson_picker(room: Classroom) -> None:
     st.header(_("Set a lesson"))
-    lessons = load_lessons()[0]
+    lessons = lessons_of(current_session())
     with st.container(horizontal=True, vertical_alignment="bottom"):
         selectbox(
             _("Lesson"),

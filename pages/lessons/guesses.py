@@ -8,6 +8,7 @@ from lab.classroom.room import Classroom
 from lab.classroom.sendings import Broadcast, step_query
 from lab.i18n.text import _, ngettext
 from lab.lessons.lesson import Lesson
+from lab.lessons.prose import plain_text
 from pages.shared.membership import membership, watched
 from pages.shared.state import guarded
 
@@ -63,11 +64,11 @@ def teacher_panel(lesson: Lesson, number: int, sent: Broadcast | None, answer_is
 def _histogram(room: Classroom, lesson: Lesson, number: int, marks_answer: bool) -> None:
     counts, bars = room.sendings.guesses(lesson.key, number), []
     for place, option in enumerate(lesson.steps[number - 1].options):
-        mood = "" if not marks_answer else "right" if option.right else "wrong"
+        mood = "" if not marks_answer else "right" if option.right else "other"
         tick = f'<b role="img" aria-label="{escape(_("The right answer"))}">✓</b> ' if mood == "right" else ""
         width = 0.8 * counts[place] / max([1, *counts.values()])
         bars.append(
-            f'<span class="{mood}">{tick}{escape(option.text)}</span>'
+            f'<span class="{mood}">{tick}{escape(plain_text(option.text))}</span>'
             f'<span class="{mood}"><i style="width: {width:.0%}"></i>{counts[place]}</span>'
         )
     st.markdown(

@@ -7,6 +7,7 @@ import streamlit as st
 from lab.i18n.text import _, ngettext
 from lab.lessons.pictures import picture_of
 from lab.lessons.progress import CourseProgress, LessonProgress
+from lab.lessons.prose import plain_text
 from pages.shared.messages import escaped
 
 
@@ -14,10 +15,10 @@ def go(key: str | None, number: int = 1) -> None:
     st.query_params.from_dict({"lesson": key, "step": str(number)} if key else {})
 
 
-def show_path(course: CourseProgress) -> None:
+def show_path(course: CourseProgress, teaches: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-next"):
         if following := course.next:
-            names = {"number": course.lessons.index(following) + 1, "title": following.lesson.title}
+            names = {"number": course.lessons.index(following) + 1, "title": plain_text(following.lesson.title)}
             label = (
                 _("Go on with lesson {number}: {title}", **names)
                 if following.started
@@ -26,12 +27,14 @@ def show_path(course: CourseProgress) -> None:
             place = following.lesson.key, following.step
             st.button(escaped(label), "key-next", on_click=go, args=place, type="primary", icon=":material/play_arrow:")
         st.markdown(_standing(course), width="stretch")
+        if teaches:
+            st.page_link("pages/write/page.py", label=_("Write your own lesson"), icon=":material/edit:")
     with st.container(key="stage-path"):
         for number, each in enumerate(course.lessons, 1):
             with st.container(key=f"lesson-card-{number}"):
                 st.html(_card(each, number, is_next=each is course.next))
                 # The button lies unseen over the whole card.
-                label = _("Open lesson {number}: {title}", number=number, title=each.lesson.title)
+                label = _("Open lesson {number}: {title}", number=number, title=plain_text(each.lesson.title))
                 st.button(escaped(label), f"open {each.lesson.key}", on_click=go, args=(each.lesson.key, each.step))
 
 
@@ -61,8 +64,8 @@ def _card(progress: LessonProgress, number: int, is_next: bool) -> str:
     state = "finished" if progress.finished else "up-next" if is_next else ""
     return (
         f'<div class="lesson-card {state}"><span class="lesson-stop">{"✓" if progress.finished else number}</span>'
-        f'<div class="lesson-tile"><img src="{picture_of(lesson)}" alt=""><b>{escape(lesson.title)}</b>'
-        f'<p class="aside">{escape(lesson.summary)}</p>{step_marks(progress, standing)}</div></div>'
+        f'<div class="lesson-tile"><img src="{picture_of(lesson)}" alt=""><b>{escape(plain_text(lesson.title))}</b>'
+        f'<p class="aside">{escape(plain_text(lesson.summary))}</p>{step_marks(progress, standing)}</div></div>'
     )
 
 

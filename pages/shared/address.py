@@ -5,7 +5,7 @@ import streamlit as st
 from lab.data.dataset import Source
 from lab.project.project import Project
 from lab.sharing.link import Link, NeedsFile, holds_experiment, read_link
-from lab.workspace.user import LESSON
+from lab.workspace.user import DRAFT, LESSON
 from pages.shared.sitemap import current_address, page_file
 from pages.shared.state import change_project_of, current_project, current_session, guarded, project_name
 
@@ -41,8 +41,8 @@ def write_address() -> None:
     shown = st.query_params.to_dict()
     if not current_address():
         query = {}
-    elif project_name().startswith(LESSON):
-        query = {name: text for name, text in shown.items() if name in ("lesson", "step")}
+    elif project_name().startswith((LESSON, DRAFT)):
+        query = {name: text for name, text in shown.items() if name in ("lesson", "assignment", "draft", "step")}
     else:
         query = {_WRITTEN: "1"} | Link.of(current_project()).query()
     if query != shown:

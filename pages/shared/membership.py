@@ -28,6 +28,11 @@ def current_member() -> Member | None:
     return member_for(st.session_state.token)
 
 
+def is_teacher() -> bool:
+    """The lab's owner is one, also without a class."""
+    return bool((member := current_member()) and member.teaches)
+
+
 def membership() -> Membership | None:
     """A learner in their class, or a teacher in the one that she has selected."""
     member = current_member()

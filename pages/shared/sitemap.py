@@ -98,6 +98,9 @@ SITEMAP = {
         ("class", msg("Next: go to your class")),
         needs_target=False,
     ),
+    "write": Page(
+        pmsg("page", "Write"), msg("Make a lesson of your own, with real experiments in it."), needs_target=False
+    ),
     "class": Page(
         pmsg("page", "Class"),
         msg("Learn together, each on your own device."),

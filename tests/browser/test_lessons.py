@@ -10,7 +10,7 @@ def test_a_lesson_survives_a_reload_and_its_answers_reach_the_saved_file_and_the
     learner.press("About 80%")
     learner.sees("It scores 100.0% on its training rows")
     page.reload()
-    learner.sees("You said: About 80%")
+    learner.sees("What the experiment shows")
     learner.sees_picture(1, 1)
     page.goto(f"{server.url}/share")  # the bar leads there through Predict, which would train a model
     page.get_by_role("radio", name="Save or open").click()
@@ -73,7 +73,7 @@ def test_a_clicker_steps_through_a_lesson_and_the_prose_follows_the_slider(learn
     assert quoted != "100.0%" and quoted in page.inner_text(".live")
     learner.settle()
     page.keyboard.press("PageDown")
-    learner.sees("step 2 of 5")
+    learner.sees("step 2 of 6")
     learner.settle()
     page.keyboard.press("PageUp")
-    learner.sees("step 1 of 5")
+    learner.sees("step 1 of 6")

@@ -17,7 +17,7 @@ STEPS = {
     step.show: (lesson.key, number, step)
     for lesson in reversed(load_lessons()[0].values())
     for number, step in enumerate(lesson.steps, 1)
-    if (step.link and step.link.spec.model.key != "network") or step.show in ("rule", "loss")
+    if step.kind == "guess" and (step.link.spec.model.key != "network" or step.show in ("rule", "loss"))
 }
 
 
@@ -30,7 +30,7 @@ def test_a_step_runs_after_the_guess_and_quotes_the_run(visit, show):
     )
     wrong = next(option for option in step.options if not option.right)
     text = visit.press(wrong.text).text
-    assert f"You said: {wrong.text}" in text and " ".join(opening) in text
+    assert f"Your guess {wrong.text}" in text and "What the experiment shows" in text and " ".join(opening) in text
     assert "{" not in text and "undefined" not in text and not visit.app.error
 
 
@@ -107,8 +107,8 @@ def test_the_prose_follows_a_slider_and_drops_what_is_no_longer_true(visit):
     visit.workspace.dial("k", 25, settled=True)
     text, result = visit.settle().text, visit.workspace.result
     assert f"It scores {percent(result.headline('training'))} on its training rows" in text
-    assert result.spec.model.k == 25 and "remembers its rows" not in text and "Right: 100%" not in text
-    assert "It scores 100.0%" in visit.press("Undo my changes").text and "Right: 100%" in visit.text
+    assert result.spec.model.k == 25 and "remembers its rows" not in text and "came true" not in text
+    assert "It scores 100.0%" in visit.press("Undo my changes").text and "came true 100%" in visit.text
 
 
 def test_the_prose_follows_the_threshold(visit):
@@ -149,5 +149,5 @@ def test_the_path_shows_progress_and_goes_on_where_the_learner_was(visit):
     answers = {f"examples/{number}": Answer(question="", chosen="", option=0) for number in range(1, 6)}
     answers["loss/1"] = Answer(question="", chosen="100")
     visit.session.answers.change(Project.with_notebook, answers=answers, places={"loss": 2})
-    assert "1 of 14" in visit.open("lessons").text and "1 of 5 steps done" in visit.text and visit.text.count("✓") >= 1
-    assert "step 2 of 5" in visit.press("Go on with lesson 3: Loss").text
+    assert "1 of 14" in visit.open("lessons").text and "1 of 6 steps done" in visit.text and visit.text.count("✓") >= 1
+    assert "step 2 of 6" in visit.press("Go on with lesson 3: Loss").text
