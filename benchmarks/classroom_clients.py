@@ -84,7 +84,7 @@ class Client:
             self.received += len(data)
             message = ForwardMsg.FromString(data)
             element = message.delta.new_element
-            self.alerts += element.alert.body
+            self.alerts += element.alert.body + element.html.body
             if element.HasField("button"):
                 self.widgets[element.button.label] = element.button
             if element.HasField("exception") or element.alert.format == element.alert.ERROR:

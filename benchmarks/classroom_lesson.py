@@ -16,7 +16,7 @@ _SECONDS = 8
 async def take_step(client: Client) -> None:
     await client.run_page(STEP, "lessons")
     await client.run_page(STEP, "lessons", press=GUESS)
-    while f"Right: {GUESS}" not in client.alerts and not client.errors:
+    while "Your guess came true" not in client.alerts and not client.errors:
         await asyncio.sleep(2)
         await client.run_page(STEP, "lessons")
 
@@ -29,7 +29,7 @@ async def hold_lesson(server: Server) -> None:
 
         async def guess_there() -> None:
             await guess.click()
-            await page.get_by_text(f"Right: {GUESS}").wait_for()
+            await page.get_by_text("Your guess came true").wait_for()
 
         clients = [Client(server) for _ in range(LEARNERS - 1)]
         waits = await asyncio.gather(timed(guess_there()), *(timed(take_step(client)) for client in clients))

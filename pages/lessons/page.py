@@ -19,6 +19,7 @@ from pages.shared.display import heading, next_page, show_waiting_notices, undo_
 from pages.shared.membership import is_teacher, membership, watched
 from pages.shared.messages import escaped, show_notices
 from pages.shared.state import change_project_of, current_session, current_workspace, show_project
+from pages.shared.take_home import take_home
 
 own = current_session().own
 lessons, mistakes = load_lessons()
@@ -107,7 +108,9 @@ def say_where(sheet: AnswerSheet, number: int) -> None:
 def show_tools(sheet: AnswerSheet) -> None:
     if isinstance(sheet, AssignmentSheet):
         hand_in_button(sheet.assignment)
-    elif teaches and "lesson" in sheet.query:
+    if not isinstance(sheet, AssignmentSheet) or sheet.assignment.pace == "free":  # the file holds every step
+        take_home(sheet.lesson)
+    if teaches and "lesson" in sheet.query:
         with st.popover(_("Teach"), type="tertiary"):
             set_button(sheet.lesson)
             next_page("write", _("Make your own copy"), copy=sheet.key)

@@ -19,6 +19,7 @@ from pages.classroom.setting import set_button
 from pages.lessons.sheets import forget_previews
 from pages.shared.messages import escaped
 from pages.shared.state import ERROR, current_workspace
+from pages.shared.take_home import take_home
 from pages.shared.tasks import follow
 from pages.write.fields import edit, go_to_step, line_box, open_draft
 from pages.write.lab_bar import stop_choosing
@@ -63,6 +64,8 @@ def _top(key: str, draft: Draft, number: int) -> None:
         with st.popover(_("Use it"), icon=":material/send:", disabled=not lesson, help=why_not):
             if lesson:
                 _uses(lesson)
+        if lesson:
+            take_home(lesson)
         st.button(_("Your lessons"), type="tertiary", on_click=st.query_params.clear)
 
 

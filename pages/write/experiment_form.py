@@ -81,7 +81,8 @@ def _now() -> str:
 
 
 def _controls(step: DraftStep, parsed: Step) -> None:
-    assert (link := parsed.link)
+    link = parsed.link
+    assert link
     parts = {"model": link.spec.model, "data": link.spec.data, "split": link.spec.split, "folds": link.folds}
     names = {f"model.{KIND}": _("The kind of model")}
     for part, settings in parts.items():

@@ -14,7 +14,8 @@ MOST_LINE_CHARACTERS, MOST_PROSE_CHARACTERS = 500, 10_000
 
 
 def open_draft() -> Draft:
-    assert (draft := current_project().draft)
+    draft = current_project().draft
+    assert draft
     return draft
 
 

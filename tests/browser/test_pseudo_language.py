@@ -36,7 +36,9 @@ ALL_TEXT = """() => {
 TABS = "[data-testid=stButtonGroup] >> nth=0 >> [role=radio]:enabled"
 WORD = r"[^\W\d_]{3,}"
 NAMES = "Holdout Lab PNG CSV inside outside"  # the last are the classes of the example on Overfitting
-PAGES_OF_A_MODEL = [each for each in PAGES if each not in ("", "studio", "share", "my-work", "lessons", "class")]
+PAGES_OF_A_MODEL = [
+    each for each in PAGES if each not in ("", "write", "studio", "share", "my-work", "lessons", "class")
+]
 TREE = "data.label_noise=0.2&model=tree&model.depth=20&v=2"
 JOURNEYS = {
     "every page": ("singapore", [f"{address}?{TREE}" for address in PAGES if address]),

@@ -117,7 +117,7 @@ def test_a_learner_waits_for_the_reveal_while_the_teacher_sees_the_guesses(room,
     assert "**1 of 1**" in teacher.settle().text and "So." not in teacher.text + learner.text
     assert '&lt;b&gt;Down</span><span class=""><i style="width: 80%"></i>1<' in guesses(teacher)
     assert "✓" not in guesses(teacher) and "✓</b> Up" in guesses(teacher.press("Reveal"))
-    assert "So." in teacher.text and "The answer: Up" in learner.settle().text
+    assert "So." in teacher.text and "The right answer Up" in learner.settle().text
     teacher.press("Next").press("Send to class").press("Back")
     assert "✓</b> Up" in guesses(teacher) and "**1 of 1**" in teacher.text
 
@@ -128,7 +128,7 @@ def test_the_reveal_runs_the_step_for_a_teacher_who_has_not_guessed(room, entry)
         .open("lessons", lesson="splitting")
         .press("Send to class")
     )
-    assert "The answer: 100%" in teacher.press("Reveal").text and "It scores 100.0%" in teacher.text
+    assert "What the experiment shows 100%" in teacher.press("Reveal").text and "It scores 100.0%" in teacher.text
 
 
 def test_a_learner_who_arrives_lands_on_the_sent_experiment_and_keeps_their_own_work(room, entry):
@@ -145,9 +145,9 @@ def test_a_learner_who_arrives_lands_on_the_sent_experiment_and_keeps_their_own_
 def test_a_learner_lands_on_a_sent_step_but_is_not_pulled_away_from_home(room, entry):
     at_home = Visit(entry, token=room.roster.admit("Ada"))
     room.sendings.send("lesson", "Loss", step_query("loss", 4), ["L1", "L2"])
-    assert "step 4 of 5" in Visit(entry, token=room.roster.admit("Bo")).text
-    assert "Your teacher sent a lesson step" in at_home.settle().text and "step 4 of 5" not in at_home.text
-    assert "step 4 of 5" not in Visit(entry, token=at_home.press("Later").token).text
+    assert "step 4 of 6" in Visit(entry, token=room.roster.admit("Bo")).text
+    assert "Your teacher sent a lesson step" in at_home.settle().text and "step 4 of 6" not in at_home.text
+    assert "step 4 of 6" not in Visit(entry, token=at_home.press("Later").token).text
 
 
 def test_the_score_is_chosen_before_the_challenge_is_started(room, visit):
