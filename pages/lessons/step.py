@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from lab.i18n.text import _
+from lab.i18n.text import _, translated
 from lab.lessons import experiment
 from lab.lessons.claims import CONDITION, FIGURE, filled
 from lab.lessons.lesson import Step
 from lab.lessons.prose import inline_html
 from lab.lessons.shows import SHOWS
+from lab.optional_torch import NO_NETWORK
 from pages.classroom.answering import show_mark
 from pages.classroom.pacing import pace_panel
 from pages.lessons.experiments import draw_show, preview
@@ -35,6 +36,8 @@ def show_step(sheet: AnswerSheet, number: int, onward: Callable[[], None]) -> bo
     runs = question.shows_key if step.kind == "guess" else bool(step.question) or not waiting
     visit = visit_to(step, number) if step.link else None
     reading = Reading({}, {}) if not visit else visit.read() if runs else Reading()
+    if step.link and SHOWS[step.show].trains and not step.link.spec.model.can_train:
+        st.warning(translated(NO_NETWORK))
     words, picture = st.columns([5, 9], gap="medium") if step.link else (st.container(width=720), None)
     with words, st.container(key="stage-words"):
         if step.question and step.before.strip():
