@@ -11,11 +11,11 @@ from lab.classroom.handouts import data_sent_with, store_handout, was_handed_out
 from lab.classroom.looks import Looks
 from lab.classroom.members import Member, Roster
 from lab.classroom.records import Records
-from lab.classroom.samples import SampleRounds
+from lab.classroom.samples import SampleRounds, picture_title
 from lab.classroom.sendings import Broadcast, Sendings, assignment_query
 from lab.data.dataset import Source
 from lab.experiment.spec import Spec
-from lab.i18n.text import joined, msg
+from lab.i18n.text import msg
 from lab.jobs.executor import Executor
 from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
@@ -97,8 +97,7 @@ class Classroom:
     def start_picture(self, spec: Spec, same_samples: bool = False) -> None:
         self.challenges.check_not_secret(spec.data)
         started = self.samples.start(spec, same_samples)
-        title = joined([spec.data.name, started.spec.model.summary], " · ")
-        self.sendings.send("experiment", title, {"picture": str(started.id)})
+        self.sendings.send("experiment", picture_title(started.spec), {"picture": str(started.id)})
 
     def data_for(self, sent: Broadcast) -> list[Source]:
         """What its link may name but cannot carry."""

@@ -23,12 +23,11 @@ from lab.experiment.fitting import fit_and_score, fits_over
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import TrainingData, training_data_for
 from lab.figures import overlay
-from lab.i18n.text import Message, msg, nmsg
+from lab.i18n.text import Message, joined, msg, nmsg
 from lab.instruments.instrument import mean_of
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
 from lab.models.classical.neighbours import Neighbours
-from lab.models.classical.tree import Tree
 from lab.notices import UserError, percent
 from lab.prepare.folds import Fold
 from lab.prepare.split import SplitPlan
@@ -41,8 +40,8 @@ ROUNDS_ON_SHOW = 3
 PROBE_ROWS = 2000  # every model is asked about the same ones
 _NODES = 30_000
 EXAMPLES = {
-    msg("A noisy wave"): Spec(Sine(points=60, noise=0.25), SplitPlan(), Tree(depth=20)),
-    msg("Two moons"): Spec(Moons(points=100, noise=0.3), SplitPlan(), Neighbours(k=1)),
+    msg("A noisy wave"): Spec(Sine(points=150, noise=0.4), SplitPlan(), Neighbours(k=1)),
+    msg("Two moons"): Spec(Moons(points=200, noise=0.2, label_noise=0.1), SplitPlan(), Neighbours(k=1)),
 }
 
 
@@ -232,6 +231,10 @@ class SampleRounds:
         """After a learner was removed."""
         with self._lock:
             self._on_show = None
+
+
+def picture_title(spec: Spec) -> Message:
+    return joined([spec.data.name, spec.model.summary], " · ")
 
 
 def check_fit_for_picture(spec: Spec) -> None:

@@ -208,8 +208,11 @@ class FittedPipeline:
         overlay = self.estimator.overlay(grid, clicked) if neurons or not sizes else _NO_OVERLAY
         return ModelView(self.surface(projection, nodes, decision), mistakes, overlay, fitted, probed)
 
+    def support_rows(self) -> np.ndarray:
+        return self.estimator.overlay(None, None).support_rows
+
     def support_vectors(self) -> int:
-        return len(self.estimator.overlay(None, None).support_rows)
+        return len(self.support_rows())
 
     def explanations(self) -> list[Explanation]:
         explanations, fold = self.estimator.explanations(), self._encoded[0]

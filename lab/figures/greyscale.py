@@ -16,7 +16,8 @@ from lab.figures.raster import paint
 from lab.i18n.text import mid_sentence, msg
 
 _WIDTH, _MOST_POINTS = 1100, 400  # about 300 dots an inch
-_DOTS = ("#a0a0a0", "#000000", "#606060")
+_RING = 22 * np.column_stack([f(np.linspace(0, 2 * np.pi, 25)) for f in (np.cos, np.sin)])  # in pixels
+_DOTS = ("#909090", "#000000", "#606060")
 _AREAS = np.array([(0, 0, 0, (0, 40, 20)[label % 3]) for label in range(256)], np.uint8)
 _AMOUNTS = np.array([(0, 0, 0, shade // 2) for shade in range(256)], np.uint8)
 
@@ -28,16 +29,17 @@ class GreyMap:
     legend: list[tuple[str, str, str]]  # a sign, its colour and its meaning
 
 
-def grey_map(dataset: Dataset, rows: Rows, surface: DecisionSurface | None = None) -> GreyMap:
-    """Without a model, a curve's truth is left out, as it would answer the question."""
+def grey_map(
+    dataset: Dataset, rows: Rows, truth: bool, surface: DecisionSurface | None = None, ringed: Rows | None = None
+) -> GreyMap:
     projection, legend = projection_of(dataset), []
     drawn: list[layers.Layer] = []
-    if dataset.outline and (dataset.classes or surface):
+    if dataset.outline and truth:
         drawn += [line._replace(colour="#888888", width=0.7) for line in layers.truth(dataset)]
         legend.append(("─", "#888888", mid_sentence(msg("Truth"))))
     for label, dots in enumerate(layers.dots(dataset, projection, rows, "training", _MOST_POINTS)):
         colour = _DOTS[label % len(_DOTS)] if dataset.classes else "#505050"
-        drawn.append(dots._replace(colour=colour, size=4 if len(rows) > 150 else 6))
+        drawn.append(dots._replace(colour=colour, size=5 if len(rows) > 150 else 7))
         legend.append((SYMBOLS[class_symbol(label)][0], colour, dots.name))
     if surface:
         amounts = layers.colour_range(dataset)
@@ -49,5 +51,8 @@ def grey_map(dataset: Dataset, rows: Rows, surface: DecisionSurface | None = Non
         drawn += [line._replace(width=1.5) for line in lines]
         legend += [("━", "#000000", line.name) for line in lines if line.kind == "model"]
     image = Image.new("RGBA", (_WIDTH, round(_WIDTH / projection.drawn_ratio)), "white")
+    if ringed:
+        ring = _RING * np.subtract(projection.box[2:], projection.box[:2]) / image.size
+        drawn.append(layers.Lines(layers.joined([point + ring for point in projection.place(ringed)]), "", width=1.2))
     paint(image, drawn, projection, 3, "#000000")
     return GreyMap(data_url(image.convert("L")), axes_of(dataset, projection), legend)

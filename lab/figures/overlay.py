@@ -52,7 +52,7 @@ def true_line(dataset: Dataset, projection: Projection, colour: str) -> str:
 
 def all_lines(crossings: np.ndarray, models: int) -> str:
     """`crossings` counts the lines through each pixel. The more models there are, the fainter each one is."""
-    opacity = max(0.2, 0.9 / max(models, 1) ** 0.35)
+    opacity = max(0.2, 1 / max(models, 1) ** 0.3)
     return _tinted(1 - (1 - opacity) ** crossings, LINES)
 
 
@@ -67,4 +67,4 @@ def disagreement(answers: np.ndarray, dataset: Dataset, projection: Projection) 
     else:
         low, high = layers.colour_range(dataset)
         strength = 6 * answers.std(axis=0) / (high - low)
-    return _tinted(0.5 * strength.clip(0, 1)[::-1], DISAGREEMENT)
+    return _tinted(0.4 * strength.clip(0, 1)[::-1], DISAGREEMENT)

@@ -2,10 +2,15 @@
 
 from contextlib import closing
 
+import numpy as np
+
+from lab.data.curves import Curve
+from lab.data.regions import Region
 from lab.evaluate.view import projection_of
 from lab.experiment.result import Result, fit
 from lab.experiment.subgroups import subgroups_of
 from lab.export.report import Report
+from lab.figures.colours import PARTS
 from lab.figures.greyscale import GreyMap, grey_map
 from lab.figures.instruments import picture_of
 from lab.figures.progress import fold_dots
@@ -51,6 +56,8 @@ def _answered(lesson: Lesson, step: Step, workspace: Workspace, progress: Progre
         workspace.change(step.link.opened_in)
         findings = awaited(workspace, step, progress.stop)
         sheet.illustration = _outcome(step, workspace, progress)
+        for chart in sheet.illustration.charts:  # a printer may have no colour
+            chart.update_traces(line_dash="dot", selector={"line_color": PARTS["training"]})
     sheet.before = ""  # it is on the worksheet
     sheet.right_option = next((place for place, option in enumerate(step.options) if option.right), None)
     sheet.reasons = [inline_html(filled(option.reason, findings)) for option in step.options]
@@ -80,8 +87,10 @@ def _model(step: Step, result: Result, workspace: Workspace, progress: Progress)
     if step.column:
         groups = subgroups_of(result, spec.scored_part, progress)
         return Illustration(html=subgroup_bars(panels(spec, groups, step.column), spec.scored_part))
-    if step.show in ("evaluate", "test") or not has_map(spec):
+    if step.show == "evaluate" or not has_map(spec):
         return Illustration(charts=[report.predictions()] if step.show != "shortcut" else [])
+    if step.show == "test":
+        return Illustration(maps=[_map(result, "test")])
     drawn = Illustration(maps=[_map(result)])
     if step.show == "cure" and (verdict := analyses.verdict(workspace, result).value) and verdict.remedies:
         drawn.maps.append(_map(fit(verdict.remedies[0].spec, workspace.executor, progress, record=False)))
@@ -90,6 +99,12 @@ def _model(step: Step, result: Result, workspace: Workspace, progress: Progress)
     return drawn
 
 
-def _map(result: Result) -> GreyMap:
-    dataset = result.spec.dataset
-    return grey_map(dataset, result.spec.rows("training"), result.surface(projection_of(dataset), _NODES))
+def _map(result: Result, part: str = "training") -> GreyMap:
+    """It has the rings that the lesson's page has: on the test set's mistakes, or on support vectors."""
+    spec, rows, ringed = result.spec, result.spec.rows(part), None
+    if part == "test" and spec.dataset.classes:
+        ringed = rows.take(np.flatnonzero(spec.decision.labels(result.outputs(part)) != rows.targets))
+    elif part == "training" and spec.model.has_margin:
+        ringed = rows.take(result.ask(None, "support_rows"))
+    truth = isinstance(spec.data, Region | Curve)
+    return grey_map(spec.dataset, rows, truth, result.surface(projection_of(spec.dataset), _NODES), ringed)

@@ -6,6 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from lab.columns.values import as_text
+from lab.data.regions import Region
 from lab.evaluate.view import projection_of
 from lab.experiment.spec import Spec
 from lab.figures.greyscale import GreyMap, grey_map
@@ -62,7 +63,9 @@ def worksheet_steps(lesson: Lesson) -> list[PrintedStep]:
             continue
         spec = step.link.spec
         is_a_guess_at_a_model = step.kind == "guess" and SHOWS[step.show].trains and step.show != "test"
-        sheet.asks_for_curves = is_a_guess_at_a_model and step.show == "train" and not spec.model.refits_at_once
+        sheet.asks_for_curves = is_a_guess_at_a_model and any("loss" in claim for claim in step.claims.values())
+        if sheet.asks_for_curves:
+            continue
         sheet.asks_for_line = has_map(spec) and (is_a_guess_at_a_model or step.show == "rule")
         if sheet.asks_for_line or spec.data != last_data:
             sheet.illustration = data_illustration(spec)
@@ -94,15 +97,18 @@ def has_map(spec: Spec) -> bool:
 def data_illustration(spec: Spec) -> Illustration:
     dataset, rows = spec.dataset, spec.rows("training")
     if has_map(spec):
-        return Illustration(maps=[grey_map(dataset, rows)])
+        # A shape's true boundary would answer the question. A map needs its coast.
+        return Illustration(maps=[grey_map(dataset, rows, truth=isinstance(spec.data, Region))])
     if dataset.medium == "photos":
         return Illustration(photos=thumbnail(spec.data))
+    if dataset.text_columns:  # nobody has read which real messages would be printed
+        return Illustration()
     return Illustration(table=_some_rows(spec))
 
 
 def _some_rows(spec: Spec) -> list[list[str]]:
     """Training rows, with every class among them if there is room."""
-    dataset, training = spec.dataset.in_words, spec.parts.train
+    dataset, training = spec.dataset, spec.parts.train
     targets = pd.Series(dataset.rows.targets[training])
     turns = targets.groupby(targets).cumcount() if dataset.classes else targets.index.to_series()
     rows = dataset.rows.take(training[turns.sort_values(kind="stable").index[:_ROWS]])

@@ -6,7 +6,7 @@ from html import escape
 import streamlit as st
 
 from lab.classroom.room import Classroom
-from lab.classroom.samples import EXAMPLES, Round
+from lab.classroom.samples import EXAMPLES, Round, picture_title
 from lab.evaluate.formatting import score_in_prose
 from lab.experiment.spec import Spec
 from lab.figures import overlay
@@ -54,7 +54,7 @@ def _choose_experiment(room: Classroom) -> None:
         _("Experiment"),
         choices,
         format_func=translated,
-        captions=[escaped(spec.summary) for spec in choices.values()],
+        captions=[escaped(picture_title(spec)) for spec in choices.values()],
         label_visibility="collapsed",
     )
     st.button(_("Send to class"), type="primary", on_click=guarded, args=(room.start_picture, choices[name]))
@@ -142,6 +142,7 @@ def _how_it_works(latest: Round) -> None:
         _("Each learner gets fresh rows from the same source.")
         if latest.has_fresh_rows
         else _("Each learner gets a random draw from the training rows. A row can be drawn twice, or not at all."),
+        _("Everyone trains at once, so the lab makes a slow model smaller."),
         _("When the picture is repeated with another model, everyone keeps their sample."),
         _("A simple model changes little between samples. But all its lines may be wrong in the same way (bias)."),
         latest.projection.remark,
