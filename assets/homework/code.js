@@ -8,7 +8,8 @@ function base32(bytes) {
 }
 
 // Half of an emoji, which a limit on length can leave, is no valid text.
-const whole = (_, value) => (typeof value === "string" ? new TextDecoder().decode(new TextEncoder().encode(value)) : value);
+const whole = (_, value) =>
+  typeof value === "string" ? new TextDecoder().decode(new TextEncoder().encode(value)) : value;
 
 export async function codeOf(content) {
   const packed = new Blob([JSON.stringify(content, whole)]).stream().pipeThrough(new CompressionStream("gzip"));

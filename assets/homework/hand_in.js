@@ -16,7 +16,9 @@ export function showHandIn(main, { lesson, steps, suffix }, notebook) {
     element(
       "ul",
       { hidden: !open.length },
-      ...open.map(({ number, title }) => element("li", {}, element("a", { href: `#${number}` }, `${number}. ${title}`))),
+      ...open.map(({ number, title }) =>
+        element("li", {}, element("a", { href: `#${number}` }, `${number}. ${title}`)),
+      ),
     ),
   );
   const [box, status, buttons] = [part("code"), part("status"), [part("save"), part("copy")]];
@@ -30,7 +32,9 @@ export function showHandIn(main, { lesson, steps, suffix }, notebook) {
     const code = name.trim() && (await codeOf({ ...lesson, name, answers: sent }));
     if (ask !== asks) return;
     box.value = code;
-    status.textContent = code ? "" : gettext("Type your name first, so that your teacher knows whose answers these are.");
+    status.textContent = code
+      ? ""
+      : gettext("Type your name first, so that your teacher knows whose answers these are.");
     for (const button of buttons) button.disabled = !code;
   }
 

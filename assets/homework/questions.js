@@ -56,29 +56,27 @@ function typed(step, answer, save, limits) {
 function goal(step, answer, save) {
   const conditions = element("ul", {}, ...step.goals.map((text) => element("li", {}, text)));
   const [standing, kept] = [element("div", { role: "status" }), caption("")];
-  const button = element("button", { type: "button" }, gettext("Use this model as my answer"));
 
   function showKept(words) {
     kept.textContent = words
-      ? gettext("Your answer: {model}. Your teacher's lab trains it again to check it.", { model: words })
+      ? gettext("This is kept as your answer: {model}.", { model: words })
       : gettext("Change the settings until the model meets the goal.");
   }
 
   showKept(answer?.words);
   return {
-    node: element("div", { className: "blocks" }, conditions, standing, element("div", {}, button), kept),
+    node: element("div", { className: "blocks" }, conditions, standing, kept),
+    // As in the lab, a model that meets the goal becomes the answer by itself.
     onMoment(moment, place) {
-      button.disabled = !moment?.answer;
-      standing.hidden = button.disabled;
-      if (button.disabled) return;
-      const verdict = moment.met ? gettext("This model meets the goal.") : gettext("This model does not meet the goal.");
-      standing.className = moment.met ? "note good" : "note";
-      standing.replaceChildren(element("strong", {}, verdict), ` ${moment.figures}`);
-      button.className = moment.met ? "primary" : "";
-      button.onclick = () => {
-        save({ sent: moment.answer, words: moment.figures, place });
-        showKept(moment.figures);
-      };
+      standing.hidden = !moment?.answer;
+      if (standing.hidden) return;
+      const { met, figures } = moment;
+      const verdict = met ? gettext("This model meets the goal.") : gettext("This model does not meet the goal.");
+      standing.className = met ? "note good" : "note";
+      standing.replaceChildren(element("strong", {}, verdict), ` ${figures}`);
+      if (!met) return;
+      save({ sent: moment.answer, words: figures, place });
+      showKept(figures);
     },
   };
 }

@@ -17,6 +17,7 @@ export function showStep(main, recording, notebook, number, hasJustGuessed = fal
   main.querySelector("h1").textContent = step.title;
   part("opening").innerHTML = step.before;
   part("question").innerHTML = step.question;
+  part("credit").textContent = step.credit;
   part("onward").href = `#${number < recording.steps.length ? number + 1 : "end"}`;
   part("onward").hidden = waits;
   part("terms").hidden = !step.terms.length;

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -22,10 +23,11 @@ from lab.jobs.progress import Progress
 from lab.lessons import own_rule
 from lab.lessons.shortcut import swapped_check
 from lab.notices import percent, shortened
-from lab.trying.markup import answer_html, explained
+from lab.trying.examples import EXAMPLE_TEXTS
+from lab.trying.markup import answer_html, explained, words_html
 from lab.trying.reasons import Attempt
 from lab.views import instruments, losses, parts, rows, scores, standings, verdict
-from lab.views.blocks import Block, Caption, Chart, Columns, Table, cards_html, finding_html
+from lab.views.blocks import Block, Caption, Chart, Columns, Table, cards_html, finding_html, table_html
 from lab.views.folds import fold_cards
 from lab.views.fooling import check_view
 from lab.views.subgroups import NOTHING_TO_COMPARE, reasons_html
@@ -196,7 +198,15 @@ def _ask(experiment: _Experiment) -> Iterator[Recorded]:
         cells = [[str(name), shortened(as_text(column).fillna("").iloc[0], 160)] for name, column in columns]
         return [Columns([3, 2], [[Table([_("Feature"), _("In the row")], cells)], [answer]])]
 
+    def view_of_text(text: str) -> list[Recorded]:
+        attempt = Attempt.of(result, text, experiment.progress.stop)
+        words = words_html(dataset.classes, attempt.deciding_words())
+        return [Columns([3, 2], [[words], [answer_html(spec, attempt.outputs)]])]
+
     yield Caption(_("A recording cannot answer new questions. Choose one of these examples instead."))
+    if dataset.medium and (texts := EXAMPLE_TEXTS.get(spec.data.key)):
+        yield _row_slider(_("Example"), [view_of_text(text) for text in texts])
+        return
     candidates = spec.parts.parts[spec.scored_part]
     if dataset.classes:  # each class in turn, so that a rare one is among them
         targets = dataset.rows.targets[candidates]
@@ -224,11 +234,15 @@ def _cure(experiment: _Experiment) -> Iterator[Recorded]:
     else:
         yield from [finding_html(outcome.sentence)] if outcome else []
         yield rows.training_map(result.spec, projection)
-    yield verdict.verdict_html(found)
+    yield _folded(_("The verdict on the model before the cure"), verdict.verdict_html(found))
 
 
 def _shortcut(experiment: _Experiment) -> Iterator[Recorded]:
-    yield from check_view(swapped_check(experiment.workspace, experiment.result).value)
+    workspace, check = experiment.workspace, swapped_check(experiment.workspace, experiment.result).value
+    yield from check_view(check)
+    if not (check and check.decided):
+        yield Caption(_("The training rows"))
+        yield rows.preview_of(workspace.spec, workspace.projection(workspace.spec))
 
 
 def _folds(experiment: _Experiment) -> Iterator[Recorded]:
@@ -247,6 +261,12 @@ def _compare(experiment: _Experiment) -> Iterator[Recorded]:
     tiles = (standings.standing_html(each, each.is_ranked and each is ranked[0], _INK) for each in ranked)
     yield f'<div class="standings">{"".join(tiles)}</div>'
     yield from standings.comparison_notes(ranked[0].validation)
+    table = standings.standings_table(ranked)
+    yield _folded(_("Scores and times, as a table"), table_html(table.header, table.rows))
+
+
+def _folded(summary: str, html: str) -> str:
+    return f"<details><summary>{escape(summary)}</summary>{html}</details>"
 
 
 def _instrument(experiment: _Experiment) -> Iterator[Recorded]:

@@ -85,6 +85,7 @@ class _Recorder:
             "unit": step.value,
             "goals": [condition_text(step, goal) for goal in step.goals],
             "terms": [(term, inline_html(glossary()[term])) for term in terms_in(step.text)],
+            "credit": _("Data: {credit}", credit=step.link.spec.data.credit) if step.link else "",
             "preview": preview,
             "stops": stops,
         }

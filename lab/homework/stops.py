@@ -51,7 +51,7 @@ def stops_of(step: Step) -> list[Stop]:
     most = (_MOST_QUICK_STOPS if is_quick else _MOST_SLOW_STOPS) * (_MORE_FOR_A_GOAL if step.goals else 1)
     for positions in _MOST_POSITIONS:
         stops = list(takewhile(lambda stop: stop.is_whole, _reachable(step, positions, most)))
-        if stops and all(target < len(stops) for stop in stops for choice in stop.choices for target in choice.targets):
+        if stops and all(max(choice.targets) < len(stops) for stop in stops for choice in stop.choices):
             return stops
     return list(_reachable(step, _MOST_POSITIONS[-1], most))
 

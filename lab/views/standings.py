@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
+from statistics import fmean
 from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from lab.evaluate.formatting import METRICS, format_score
+from lab.evaluate.formatting import METRICS, duration, format_score
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.ranking import Standing
 from lab.figures.miniatures import miniature
 from lab.i18n.text import _, mid_sentence, ngettext, translated
-from lab.views.blocks import Block, Caption, why_html
+from lab.views.blocks import Block, Caption, Table, why_html
 from lab.views.folds import baseline_meaning, baseline_score, beats_baseline, folds_finding_html
 
 
@@ -88,3 +89,28 @@ def comparison_notes(first: CrossValidation) -> Iterator[Block]:
         _("A small lead can be luck: other rows might give another winner. The lab tests each lead, fold by fold."),
         _("The test allows for the rows that folds share, and for the number of models. It never uses the test rows."),
     )
+
+
+def _line(standing: Standing) -> list[str]:
+    validation, results = standing.validation, standing.validation.results.values()
+    metric, score, spread, times = validation.metric, "–", "–", ["–", "–"]
+    if standing.is_ranked:
+        seconds = fmean(each.training_seconds for each in results), fmean(each.predicting_seconds for each in results)
+        score, times = format_score(metric, validation.score), [*map(duration, seconds)]
+        spread = "–" if validation.is_pooled(metric) else format_score(metric, validation.summary[metric]["sd"])
+    return [validation.spec.model_name(), score, spread, standing.state, validation.spec.model.form, *times]
+
+
+def standings_table(standings: Sequence[Standing]) -> Table:
+    first = standings[0].validation
+    rows = round(fmean(len(fold.held_out) for fold in first.folds))
+    header = [
+        _("Model"),
+        METRICS[first.metric],
+        _("Standard deviation"),
+        _("Against the leader"),
+        _("Shape of boundary"),
+        _("Time to train"),
+        ngettext("Time to predict {count:,} row", "Time to predict {count:,} rows", rows),
+    ]
+    return Table(header, [_line(standing) for standing in standings])

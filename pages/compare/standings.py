@@ -1,24 +1,22 @@
 """The compared models, from the best down: the finding, a picture of each, and the numbers."""
 
 from collections.abc import Collection, Sequence
-from statistics import fmean
 
 import streamlit as st
 
-from lab.evaluate.formatting import METRICS, duration, format_score
 from lab.experiment.cross_validation import CrossValidation
 from lab.experiment.ranking import Standing, rank
 from lab.experiment.spec import Spec
 from lab.figures.progress import fold_dots
-from lab.i18n.text import _, msg, ngettext
+from lab.i18n.text import _, msg
 from lab.project.locks import KIND
 from lab.project.project import Project
 from lab.views.folds import baseline_score
-from lab.views.standings import comparison_notes, standing_html, winner_html
+from lab.views.standings import comparison_notes, standing_html, standings_table, winner_html
 from lab.workspace import analyses
 from pages.shared.blocks import draw_blocks
 from pages.shared.chart import chart
-from pages.shared.display import ink, table
+from pages.shared.display import ink
 from pages.shared.state import change, current_project, current_workspace, guarded
 
 
@@ -83,28 +81,7 @@ def show_details(validations: Sequence[CrossValidation], lighter: Collection[str
     _show_table(standings)
 
 
-def _line(standing: Standing) -> list[str]:
-    validation, results = standing.validation, standing.validation.results.values()
-    metric, score, spread, times = validation.metric, "–", "–", ["–", "–"]
-    if standing.is_ranked:
-        seconds = fmean(each.training_seconds for each in results), fmean(each.predicting_seconds for each in results)
-        score, times = format_score(metric, validation.score), [*map(duration, seconds)]
-        spread = "–" if validation.is_pooled(metric) else format_score(metric, validation.summary[metric]["sd"])
-    return [validation.spec.model_name(), score, spread, standing.state, validation.spec.model.form, *times]
-
-
 def _show_table(standings: Sequence[Standing]) -> None:
-    first = standings[0].validation
-    draw_blocks(comparison_notes(first))
-    rows = round(fmean(len(fold.held_out) for fold in first.folds))
-    header = [
-        _("Model"),
-        METRICS[first.metric],
-        _("Standard deviation"),
-        _("Against the leader"),
-        _("Shape of boundary"),
-        _("Time to train"),
-        ngettext("Time to predict {count:,} row", "Time to predict {count:,} rows", rows),
-    ]
+    draw_blocks(comparison_notes(standings[0].validation))
     with st.expander(_("Scores and times, as a table")):
-        table(header, map(_line, standings))
+        draw_blocks([standings_table(standings)])

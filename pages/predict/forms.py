@@ -19,6 +19,7 @@ from lab.figures.maps import Map
 from lab.i18n.text import _, ngettext
 from lab.notices import UserError, short_names
 from lab.reading.table import Table
+from lab.trying.examples import EXAMPLE_TEXTS
 from pages.predict.answer import coloured_words, show_answer, show_question
 from pages.shared.chart import chart
 from pages.shared.examples import picture_tiles
@@ -29,8 +30,6 @@ from pages.shared.trying import try_live
 
 MOST_BOXES = 60
 _BOX_WIDTH = 170  # two fit side by side on a phone
-# Made up, and in the data's language. A real row's text could be something that one person wrote in private.
-_EXAMPLE_TEXTS = {"spam": "You have won a free prize! Call now to claim it."}
 
 
 def ask_about_spot(result: Result) -> None:
@@ -129,7 +128,7 @@ def ask_about_example(result: Result) -> None:
     """For a photo or a sentence."""
     spec = result.spec
     with st.container(key="stage-example"):
-        given = try_live(result, _EXAMPLE_TEXTS.get(spec.data.key, ""), reports=True)
+        given = try_live(result, EXAMPLE_TEXTS.get(spec.data.key, [""])[0], reports=True)
     if not given or spec.dataset.pretrained:
         return
     with st.expander(_("What the model sees")), suppress(UserError):  # the place of the answer says what is wrong

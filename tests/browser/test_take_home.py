@@ -61,7 +61,6 @@ def test_a_learner_does_the_homework_and_the_lab_marks_it(browser, tmp_path):
         expect(page.get_by_text("does not meet the goal")).to_be_visible()
         page.get_by_role("slider", name="depth").press("End")
         expect(page.get_by_text("This model meets the goal")).to_be_visible()
-        press(page, "Use this model as my answer")
         page.reload()
         expect(page.get_by_text("This model meets the goal")).to_be_visible()
         press(page, "Next step")
