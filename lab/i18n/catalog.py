@@ -4,8 +4,12 @@ import re
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from io import BytesIO
+from typing import TYPE_CHECKING
 
 from lab.paths import ASSETS
+
+if TYPE_CHECKING:
+    from babel.messages.catalog import Catalog
 
 LOCALE = ASSETS / "locale"  # a folder for each language, with its messages.po
 ENGLISH = "en"
@@ -37,6 +41,13 @@ def languages() -> tuple[str, ...]:
     return (ENGLISH, *sorted(path.parent.name for path in LOCALE.glob("*/messages.po")))
 
 
+def read_catalog(language: str) -> "Catalog":
+    from babel.messages.pofile import read_po  # late, as English needs no Babel
+
+    with (LOCALE / language / "messages.po").open("rb") as file:
+        return read_po(file, locale=language)
+
+
 @cache
 def translations(language: str) -> NullTranslations:
     if language == ENGLISH:
@@ -45,9 +56,7 @@ def translations(language: str) -> NullTranslations:
         return _PseudoTranslations()
     # Imported late: English needs no Babel. Compiling here spares a build step.
     from babel.messages.mofile import write_mo
-    from babel.messages.pofile import read_po
 
-    with (LOCALE / language / "messages.po").open("rb") as file:
-        write_mo(compiled := BytesIO(), read_po(file))
+    write_mo(compiled := BytesIO(), read_catalog(language))
     compiled.seek(0)
     return GNUTranslations(compiled)

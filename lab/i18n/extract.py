@@ -1,14 +1,16 @@
 """`python -m lab.i18n.extract` collects the lab's text into messages.pot, and updates each language's catalog."""
 
+import argparse
 import ast
 from collections.abc import Container, Iterator
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_dir
-from babel.messages.pofile import read_po, write_po
+from babel.messages.pofile import write_po
 
-from lab.i18n.catalog import LOCALE
+from lab.i18n.catalog import LOCALE, languages, read_catalog
 from lab.i18n.scripts import OPTIONS
 from lab.paths import APP_ROOT
 
@@ -33,7 +35,7 @@ _SOURCES: dict[str, list[tuple[str, Any]]] = {
     "lab": [("**.py", _python_calls)],
     "pages": [("**.py", _python_calls)],
     "assets": [
-        ("live/*.js", "javascript"),
+        ("live/**.js", "javascript"),
         ("homework/*.js", "javascript"),
         ("**.html", _JINJA),
         ("**.html.jinja", _JINJA),
@@ -58,16 +60,31 @@ def extracted() -> Catalog:
     return catalog
 
 
+def update(language: str, template: Catalog) -> None:
+    """Makes the language's catalog if it has none. A changed English text leaves an empty entry."""
+    path = LOCALE / language / "messages.po"
+    catalog = read_catalog(language) if path.exists() else Catalog(language, project=template.project, fuzzy=False)
+    catalog.update(template, no_fuzzy_matching=True, update_creation_date=False)
+    catalog.header_comment = ""
+    for entry in catalog:
+        entry.flags.discard("python-format")
+    _write(path, catalog)
+
+
+def _write(path: Path, catalog: Catalog) -> None:
+    path.parent.mkdir(exist_ok=True)
+    with path.open("wb") as file:
+        write_po(file, catalog, width=120, include_lineno=False, ignore_obsolete=True)
+
+
 def main() -> None:
-    template = extracted()
-    with TEMPLATE.open("wb") as file:
-        write_po(file, template, width=120, include_lineno=False)
-    for path in LOCALE.glob("*/messages.po"):
-        with path.open("rb") as source:
-            catalog = read_po(source)
-        catalog.update(template)
-        with path.open("wb") as file:
-            write_po(file, catalog, width=120, include_lineno=False, ignore_obsolete=True)
+    parser = argparse.ArgumentParser(prog="python -m lab.i18n.extract", description=__doc__)
+    parser.add_argument("language", nargs="?", help="update or start only this catalog, such as pt or zh_Hant")
+    chosen, template = parser.parse_args().language, extracted()
+    if not chosen:
+        _write(TEMPLATE, template)
+    for language in [chosen] if chosen else languages()[1:]:
+        update(language, template)
 
 
 if __name__ == "__main__":

@@ -8,24 +8,28 @@ from lab.i18n.language import current_language
 from lab.i18n.text import msg
 from lab.lessons.files import SUFFIXES, read_file
 from lab.lessons.lesson import Lesson
-from lab.lessons.translation import prose, translation_of
+from lab.lessons.translation import prose, translation_of, with_english_key
 from lab.notices import Notice, UserError
 from lab.paths import ASSETS, OWN_LESSONS
+from lab.reading.upload import decode
 
 BUNDLED = ASSETS / "lessons"
 
 
 @lru_cache(maxsize=200)
-def _read(name: str, content: bytes, language: str) -> Lesson:
+def _read(name: str, content: bytes, language: str, english: Path | None) -> Lesson:
+    if english:
+        content = with_english_key(decode(content)[0], english.read_text(encoding="utf-8")).encode()
     return read_file(name, content).reworded(partial(prose, language=language))
 
 
-def read_folder(folder: Path) -> tuple[list[Lesson], list[Notice]]:
+def read_folder(folder: Path, translates: Path | None = None) -> tuple[list[Lesson], list[Notice]]:
     """Files are read anew each time, so an edit shows at once. One with a mistake does not keep the rest out."""
     lessons, mistakes = [], []
     for file in sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in SUFFIXES):
         try:
-            lessons.append(_read(file.name, file.read_bytes(), current_language()))
+            english = translates / file.name if translates else None
+            lessons.append(_read(file.name, file.read_bytes(), current_language(), english))
         except (UserError, OSError) as fault:
             reason = fault.text if isinstance(fault, UserError) else fault.strerror
             mistakes.append(Notice("lesson", "error", msg("{file}, {reason}", file=file.name, reason=reason)))
@@ -34,6 +38,6 @@ def read_folder(folder: Path) -> tuple[list[Lesson], list[Notice]]:
 
 def load_lessons() -> tuple[dict[str, Lesson], list[Notice]]:
     """A translation replaces the bundled lesson of the same name, and a teacher's lesson replaces both."""
-    translated = read_folder(translation_of("lessons", current_language()))[0]
+    translated = read_folder(translation_of("lessons", current_language()), BUNDLED)[0]
     own, mistakes = read_folder(Path(folder)) if (folder := os.environ.get(OWN_LESSONS)) else ([], [])
     return {lesson.key: lesson for lesson in (*read_folder(BUNDLED)[0], *translated, *own)}, mistakes

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import streamlit as st
 
 from lab.i18n.text import _
-from lab.lessons.glossary import glossary, terms_in
+from lab.lessons.glossary import folded, glossary, terms_in
 
 
 def show_glossary() -> None:
@@ -13,9 +13,9 @@ def show_glossary() -> None:
 
 
 def _search() -> None:
-    wanted, meanings = st.text_input(_("Find a word"), max_chars=40).strip().casefold(), glossary()
-    found = [term for term, meaning in meanings.items() if wanted in f"{term} {meaning}".casefold()]
-    found.sort(key=lambda term: not term.casefold().startswith(wanted))
+    wanted, meanings = folded(st.text_input(_("Find a word"), max_chars=40).strip()), glossary()
+    found = [term for term, meaning in meanings.items() if wanted in folded(f"{term} {meaning}")]
+    found.sort(key=lambda term: not folded(term).startswith(wanted))
     st.markdown(_entries(found) or _("That word is not in the glossary."))
 
 
@@ -26,4 +26,5 @@ def explain_terms(text: str) -> None:
 
 
 def _entries(terms: Iterable[str]) -> str:
-    return "\n\n".join(f"**{term}.** {glossary()[term]}" for term in terms)
+    meanings = glossary()
+    return "\n\n".join(_("**{term}.** {meaning}", term=term, meaning=meanings[term]) for term in terms)

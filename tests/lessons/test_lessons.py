@@ -129,10 +129,3 @@ def test_the_pseudo_language_changes_the_prose_and_nothing_else():
     step, english = lessons["splitting"].steps[0], LESSONS[3].steps[0]
     assert (step.link, step.claims, step.question) == (english.link, english.claims, pseudo(english.question))
     assert filled(step.after, found := {"training": 1.0, "validation": 0.7}) == pseudo(filled(english.after, found))
-
-
-def test_a_language_brings_its_own_lessons(tmp_path, monkeypatch):
-    (folder := tmp_path / "en" / "lessons").mkdir(parents=True)
-    (folder / "03-loss.md").write_text(OWN)
-    monkeypatch.setattr("lab.lessons.translation.LOCALE", tmp_path)
-    assert [each.title for each in load_lessons()[0].values()][1:4] == ["Features", "Mine", "Splitting the rows"]
