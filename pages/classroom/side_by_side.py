@@ -28,6 +28,8 @@ MOST_CHOSEN = 6
 
 def side_by_side(room: Classroom) -> None:
     workspace, sources = current_workspace(), _sources(room)
+    if (key := f"models of {room.id}") not in st.session_state:  # she comes from another section
+        workspace.tasks.forget_all("gallery")
     with st.container(horizontal=True, vertical_alignment="center"):
         selectbox(
             _("Which models"),
@@ -36,7 +38,7 @@ def side_by_side(room: Classroom) -> None:
             format_func=lambda source: sources[source][0],
             label_visibility="collapsed",
             width=440,
-            key=(key := f"models of {room.id}"),
+            key=key,
         )
         source = st.session_state[key]
         st.button(_("Refresh"), icon=":material/refresh:", on_click=workspace.tasks.forget_all, args=("gallery",))

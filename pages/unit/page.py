@@ -6,9 +6,10 @@ from functools import partial
 import streamlit as st
 
 from lab.classroom.room import Classroom
+from lab.export.file_names import file_name
 from lab.i18n.language import current_language, in_current_language
 from lab.i18n.text import _, translated
-from lab.lessons.catalog import load_lessons
+from lab.lessons.drafts import lessons_of
 from lab.lessons.files import identity
 from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
@@ -18,16 +19,16 @@ from lab.unit.sheets import answer_key, plan_sheet, worksheet
 from lab.workspace.tasks import BackgroundTask
 from pages.shared.component import component
 from pages.shared.display import heading, next_page
-from pages.shared.membership import current_member, membership
+from pages.shared.membership import is_teacher, membership
 from pages.shared.messages import escaped
-from pages.shared.state import current_workspace, guarded, selectbox
+from pages.shared.state import current_session, current_workspace, guarded, selectbox
 from pages.shared.tasks import follow
 
 _ANY_LESSON = 0
 
 
 def show_unit() -> None:
-    lessons = load_lessons()[0]
+    lessons = lessons_of(current_session())
     periods = {period.number: period for period in load_periods(lessons)}
     side, main = st.columns([2, 5], gap="large")
     with side:
@@ -41,10 +42,10 @@ def show_unit() -> None:
             selectbox(_("Lesson"), titles, value=next(iter(titles)), format_func=titles.__getitem__, key="unit lesson")
     with main:
         if period:
-            _sheets(f"period-{number}", period.name, period.lessons, period.homework, period)
+            _sheets(period.name, period.lessons, period.homework, period)
         else:
             key = st.session_state["unit lesson"]
-            _sheets(key, titles[key], [lessons[key]])
+            _sheets(titles[key], [lessons[key]])
 
 
 def _offer_to_set(period: Period) -> None:
@@ -71,7 +72,7 @@ def _set(room: Classroom, period: Period) -> None:
 
 
 def _sheets(
-    name: str, title: str, lessons: Sequence[Lesson], homework: Sequence[Lesson] = (), period: Period | None = None
+    title: str, lessons: Sequence[Lesson], homework: Sequence[Lesson] = (), period: Period | None = None
 ) -> None:
     kinds = {"plan": _("Plan")} if period else {}
     kinds |= {"worksheet": _("Worksheet"), "key": _("Answer key")}
@@ -99,11 +100,11 @@ def _sheets(
         sheet = task.value
     if sheet:
         mount = component("sheet", html='<div class="printable"></div>')
-        mount(key=f"sheet {name} {kind} {hash(sheet)}", data={"html": sheet.decode(), "name": f"{name}-{kind}.html"})
+        mount(key=f"sheet {hash(sheet)}", data={"html": sheet.decode(), "name": file_name(kind, title, ".html")})
 
 
 heading()
-if (member := current_member()) and member.teaches:
+if is_teacher():
     show_unit()
 else:
     st.markdown(_("This page holds the answers, so it is only for the teacher."))
