@@ -41,7 +41,7 @@ PROBE_ROWS = 2000  # every model is asked about the same ones
 _NODES = 30_000
 EXAMPLES = {
     msg("A noisy wave"): Spec(Sine(points=150, noise=0.4), SplitPlan(), Neighbours(k=1)),
-    msg("Two moons"): Spec(Moons(points=200, noise=0.2, label_noise=0.1), SplitPlan(), Neighbours(k=1)),
+    msg("Two moons"): Spec(Moons(points=300, noise=0.2), SplitPlan(), Neighbours(k=1)),
 }
 
 

@@ -10,7 +10,7 @@ from lab.classroom.room import Classroom
 from lab.classroom.stored_work import assignment_key
 from lab.evaluate.formatting import METRICS, PART_NAMES, format_score
 from lab.i18n.templates import render_html
-from lab.i18n.text import _, msg, ngettext
+from lab.i18n.text import _, joined, msg, ngettext
 from lab.lessons.catalog import load_lessons
 from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
@@ -19,7 +19,6 @@ from lab.workspace.tasks import BackgroundTask
 from lab.workspace.user import LESSON
 from pages.shared.component import component
 from pages.shared.display import ink
-from pages.shared.messages import escaped
 from pages.shared.state import current_workspace, selectbox
 from pages.shared.tasks import follow
 
@@ -74,20 +73,20 @@ def _pick_and_show(room: Classroom, tiles: list[Tile], named: bool, key: str) ->
     chosen = [tiles[at] for at in places][:MOST_CHOSEN]
     _tell(room, tiles if named else chosen, key)
     values = {"named": named, "metrics": METRICS, "parts": PART_NAMES, "format_score": format_score}
-    with st.container(key="stage-side-by-side"):
-        st.html(render_html("class/side_by_side.html", tiles=chosen, letters=ascii_uppercase, **values))
-        remarks = dict.fromkeys(tile.remark for tile in chosen if tile.remark)
-        if len({id(tile.axes) for tile in chosen if tile.axes}) > 1:
-            st.caption(_("These models learned from different kinds of data, so their axes differ."))
-        for remark in remarks:
-            st.caption(escaped(remark))
-    count = ngettext("{count:,} learner has a model here.", "{count:,} learners have a model here.", len(tiles))
-    how = _("Click up to {most} to show them above. Press **P** for the projector.", most=MOST_CHOSEN)
-    st.markdown(f"{count} {how}")
-    html = render_html("class/thumbnails.html", tiles=tiles, **values)
-    component("class_work", "picker", '<div class="thumbnails"></div>')(
-        key=key, data={"html": html, "picked": list(places), "most": MOST_CHOSEN}, on_picked_change=lambda: None
-    )
+    remarks = list(dict.fromkeys(tile.remark for tile in chosen if tile.remark))
+    if len({id(tile.axes) for tile in chosen if tile.axes}) > 1:
+        remarks.insert(0, _("These models learned from different kinds of data, so their axes differ."))
+    thumbnails, stage = st.columns([1, 3], gap="medium")
+    with thumbnails:
+        count = ngettext("{count:,} learner has a model.", "{count:,} learners have a model.", len(tiles))
+        st.caption(joined([count, _("Choose up to {most}. Press **P** for the projector.", most=MOST_CHOSEN)]))
+        data = {"html": render_html("class/thumbnails.html", tiles=tiles, **values), "picked": list(places)}
+        mount = component("class_work", "picker", '<div class="thumbnails"></div>')
+        mount(key=key, data=data | {"most": MOST_CHOSEN}, on_picked_change=lambda: None)
+    with stage, st.container(key="stage-side-by-side"):
+        st.html(
+            render_html("class/side_by_side.html", tiles=chosen, letters=ascii_uppercase, remarks=remarks, **values)
+        )
 
 
 def _tell(room: Classroom, tiles: list[Tile], key: str) -> None:

@@ -19,6 +19,7 @@ from lab.project.notebook import Notebook
 from lab.storage.store import Listed
 from lab.workspace.tasks import BackgroundTask
 from lab.workspace.user import CHALLENGE, LESSON
+from pages.classroom.setting import SECTION
 from pages.classroom.side_by_side import side_by_side
 from pages.shared.blocks import draw_blocks
 from pages.shared.component import component
@@ -34,7 +35,7 @@ _VIEW, _LEARNER, _PROJECT, _READ = "work view", "learner on show", "their projec
 def open_work(learner: int, assignment: int | None = None) -> None:
     """A callback: the Class page then shows that learner's work, in that lesson if they have begun it."""
     project = assignment_key(assignment) if assignment else ""
-    st.session_state.update({"class-sections": "work", _VIEW: "one", _LEARNER: learner, _PROJECT: project})
+    st.session_state.update({SECTION: "work", _VIEW: "one", _LEARNER: learner, _PROJECT: project})
     _read_again()
 
 

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from lab.classroom.assignments import Assignment
+from lab.classroom.stored_work import assignment_key
 from lab.lessons.lesson import Lesson
 from lab.lessons.progress import LessonProgress, progress_from
 from lab.project.notebook import Answer, Notebook
@@ -94,6 +95,10 @@ class AssignmentSheet(AnswerSheet):
     def __init__(self, assignment: Assignment) -> None:
         self.assignment, self.lesson, self.key = assignment, assignment.lesson, f".assignment-{assignment.id}"
         self.query = {"assignment": str(assignment.id)}
+
+    @property
+    def project(self) -> str:
+        return assignment_key(self.assignment.id)
 
     def answer(self, number: int) -> Answer | None:
         answer = answering.recorded_answer(self.assignment, number)
