@@ -39,7 +39,7 @@ class Assignment:
         return self.nearest_open(step) == step
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)  # a learner's list reads every lesson of the class
 def _lesson(records: Records, assignment: int) -> Lesson:
     for [content] in records.ask("SELECT lesson FROM assignments WHERE id = ?", assignment):
         return from_bytes(content)

@@ -39,9 +39,7 @@ def _ask_to_open(room: Classroom) -> None:
         points = (
             _("Anyone on this network can see the join page. Without a code, they get nothing else."),
             _("Learners reach only their own work. Your work, your pages and the marks stay on this computer."),
-            _(
-                "The connection is not encrypted. Use a network that you trust, such as your school's. Do not use a public one."
-            ),
+            _("The connection is not encrypted. Use a network that you trust, and never a public one."),
             _("Your computer may ask whether Python can accept connections (the firewall). Choose **Allow**."),
         )
         st.markdown("\n".join(f"- {point}" for point in points))

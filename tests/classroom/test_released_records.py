@@ -12,6 +12,7 @@ import pytest
 from lab.classroom.archive import export, row_counts, table_of
 from lab.classroom.board import board_of
 from lab.classroom.challenge import Challenge
+from lab.classroom.credentials import digest_of
 from lab.classroom.records import VERSION
 from lab.classroom.school import open_school
 from lab.classroom.teachers import OWNING_TEACHER
@@ -114,3 +115,18 @@ def test_the_stored_models_earn_their_stored_scores_again(room, open_room):
     challenge = Challenge(open_room().records, 1)
     until(lambda: challenge.reread() or not any(each.waiting for each in challenge.submissions))
     assert [(each.validation, each.test) for each in challenge.submissions] == SCORES
+
+
+@pytest.mark.parametrize("deleted", [None, 2])
+def test_a_class_that_a_later_one_had_ended_stays_ended(path, open_room, deleted):
+    """Also if that later class has been deleted."""
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("PRAGMA foreign_keys = ON")
+        database.execute("DELETE FROM classes WHERE id = ?", (deleted,))
+        database.execute("UPDATE learners SET token_digest = ? WHERE id = 1", (digest_of("ada"),))
+        database.execute("UPDATE teacher SET token_digest = ?", (digest_of("teacher"),))
+    open_room()
+    school = open_school()
+    first = school.classes_of(school.member("teacher"))[-1]
+    assert [each.id for each in school.running] == ([] if deleted else [2]) and first.learners[0].id == 1
+    assert school.member("ada") is school.with_code(first.code) is school.with_invitation(first.invitation) is None
