@@ -8,7 +8,7 @@ from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lab.i18n.text import _
-from lab.server.streamlit_internals import METRICS_ROUTE, FileAccess
+from lab.server.streamlit_internals import METRICS_ROUTE, UNUSED_ROUTES, FileAccess
 from lab.workspace.user import OWNER
 
 # Streamlit is told to trust this header, and then lets only the same user resume a dropped session.
@@ -29,7 +29,8 @@ class UserIsolation:
         scope = {**scope, "headers": [*headers, (MEMBER_HEADER.encode(), user.encode())]}
         files, path = self._files.setdefault(user, FileAccess()), scope["path"]
         if scope["type"] == "http":
-            allowed = files.allows_path(path) and (user == OWNER or not path.startswith(METRICS_ROUTE))
+            closed = UNUSED_ROUTES if user == OWNER else (*UNUSED_ROUTES, METRICS_ROUTE)
+            allowed = files.allows_path(path) and not path.startswith(closed)
             respond = self._app if allowed else PlainTextResponse(_("This is not yours."), 403)
             return await respond(scope, receive, send)
         is_streamlit = not path.startswith("/live/")

@@ -9,6 +9,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 INDEX_PAGE = files("streamlit") / "static" / "index.html"
 METRICS_ROUTE = "/_stcore/metrics"
+UNUSED_ROUTES = ("/_stcore/agent/", "/_stcore/bidi-components/", "/component/", "/auth/", "/oauth2callback")
 _FILE_ROUTES = ("/media/", "/_stcore/upload_file/")
 
 

@@ -46,6 +46,9 @@ ROUTES = {
     # tests/browser/test_classroom.py shows that these two serve the member to whom a file was offered.
     "/media/{file_id:path}": ("/media/0", NOBODY),
     "/_stcore/upload_file/{session_id}/{file_id}": ("/_stcore/upload_file/0/0", NOBODY),
+    **{path: (path, NOBODY) for path in ("/auth/login", "/auth/logout", "/oauth2callback")},
+    **{f"/_stcore/agent/{name}": (f"/_stcore/agent/{name}", NOBODY) for name in ("interact", "openapi.json", "mcp")},
+    **{f"{path}/{{path:path}}": (f"{path}/0", NOBODY) for path in ("/component", "/_stcore/bidi-components")},
     "": ("/favicon.png", MEMBERS),
 }
 # Own work: it reads the asker's projects alone. Class: it also reads the class. Teacher: a learner gets no control.
@@ -64,10 +67,10 @@ LESSON = """# Beekeeping
 
 SECRETEXPLANATION
 ## Two
-```lab
-ask: written
-```
 ### Why?
+```answer
+kind: written
+```
 """
 
 
@@ -99,10 +102,10 @@ def fill_school(owners_room):
     AUTOSAVE.flush()
     secrets = {
         **dict.fromkeys(
-            ("SECRETREASON", "SECRETEXPLANATION", "TEACHERSPROJECT", room.code, room.invitation), {"teacher"}
+            ("SECRETREASON", "SECRETEXPLANATION", "TEACHERSPROJECT", room.code, room.invitation), ("teacher",)
         ),
-        **dict.fromkeys(("SECRETANSWER", "SECRETPROJECT", "Adalind", room.roster.codes[ada]), {"ada", "teacher"}),
-        **dict.fromkeys(("Beekeeping", "Ninth"), {"ada", "classmate", "teacher"}),
+        **dict.fromkeys(("SECRETANSWER", "SECRETPROJECT", "Adalind", room.roster.codes[ada]), ("ada", "teacher")),
+        **dict.fromkeys(("Beekeeping", "Ninth"), ("ada", "classmate", "teacher")),
         owners_room.code: {"owner"},
         key: NOBODY,
     }
@@ -165,7 +168,7 @@ def pages_to_read():
         yield pytest.param(page, marks=[pytest.mark.slow] if rule == "own work" else [], id=page or "home")
 
 
-@pytest.mark.parametrize("page", pages_to_read())
+@pytest.mark.parametrize("page", list(pages_to_read()))
 def test_no_page_shows_what_is_anothers(school, page):
     for who in ("classmate", "other class", "other teacher"):
         shown = shown_to(school, who, page)

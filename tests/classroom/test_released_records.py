@@ -123,10 +123,10 @@ def test_a_class_that_a_later_one_had_ended_stays_ended(path, open_room, deleted
     with closing(sqlite3.connect(path)) as database, database:
         database.execute("PRAGMA foreign_keys = ON")
         database.execute("DELETE FROM classes WHERE id = ?", (deleted,))
-        database.execute("UPDATE learners SET token_digest = ? WHERE id = 1", (digest_of("ada"),))
+        database.execute("UPDATE learners SET token_digest = ? WHERE id = 2", (digest_of("ada"),))
         database.execute("UPDATE teacher SET token_digest = ?", (digest_of("teacher"),))
     open_room()
     school = open_school()
     first = school.classes_of(school.member("teacher"))[-1]
-    assert [each.id for each in school.running] == ([] if deleted else [2]) and first.learners[0].id == 1
+    assert [each.id for each in school.running] == ([] if deleted else [2]) and first.learners[0].id == 2
     assert school.member("ada") is school.with_code(first.code) is school.with_invitation(first.invitation) is None

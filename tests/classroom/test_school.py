@@ -111,7 +111,8 @@ def test_two_running_classes_cannot_share_a_name(room):
 def test_a_pause_ends_by_itself(room, monkeypatch):
     room.set_paused(True)
     assert room.paused and not room.holds_input
-    monkeypatch.setattr(time, "time", lambda now=time.time(): now + LONGEST_PAUSE_SECONDS)
+    later = time.time() + LONGEST_PAUSE_SECONDS
+    monkeypatch.setattr(time, "time", lambda: later)
     assert not room.paused
 
 
