@@ -17,12 +17,14 @@ export function showStep(main, recording, notebook, number, hasJustGuessed = fal
   main.querySelector("h1").textContent = step.title;
   part("opening").innerHTML = step.before;
   part("question").innerHTML = step.question;
-  part("credit").textContent = step.credit;
+  part("credit").hidden = !step.credit;
+  part("credit").append(element("p", {}, step.credit));
   part("onward").href = `#${number < recording.steps.length ? number + 1 : "end"}`;
   part("onward").hidden = waits;
   part("terms").hidden = !step.terms.length;
   for (const [term, innerHTML] of step.terms)
     part("terms").append(element("p", {}, element("strong", {}, `${term}. `), element("span", { innerHTML })));
+  part("columns").classList.toggle("question-first", ["guess", "goal"].includes(step.kind) && !waits);
   part("columns").classList.toggle("words-only", !step.stops.length);
 
   function save(given) {

@@ -1,6 +1,6 @@
 """Runs a lesson's experiments, and records all that the take-home file can show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from lab.homework import replay
@@ -38,9 +38,9 @@ class Recording:
 
 def record(lesson: Lesson, executor: Executor, progress: Progress) -> Recording:
     """The key of each marked question is dropped first, so nothing that follows can depend on it."""
-    steps = [step.without_key() for step in lesson.steps]
+    lesson = replace(lesson, steps=(steps := [step.without_key() for step in lesson.steps]))
     progress.report({number: 0 for number, step in enumerate(steps, 1) if step.link})
-    recorder = _Recorder(lesson.pictures, Workspace(executor, Project(speed="full")), progress)
+    recorder = _Recorder(lesson, Workspace(executor, Project(speed="full")), progress)
     try:
         recorded = [recorder.step(step, number) for number, step in enumerate(steps, 1)]
     finally:
@@ -57,7 +57,7 @@ def record(lesson: Lesson, executor: Executor, progress: Progress) -> Recording:
 
 @dataclass
 class _Recorder:
-    pictures: dict[str, bytes]
+    lesson: Lesson
     workspace: Workspace
     progress: Progress
     pool: Pool = field(default_factory=Pool)
@@ -68,13 +68,13 @@ class _Recorder:
             stops, own, preview = self._experiment(step, number) if step.link else ([], {}, [])
         except UserError as error:
             raise UserError(msg("Step {step} cannot be recorded. {reason}", step=number, reason=error.text)) from None
-        is_guess = step.kind == "guess"
+        is_guess, data = step.kind == "guess", step.link.spec.data if step.link else None
         # Without a question, the prose before an experiment is its explanation, which each stop has for itself.
         before = "" if step.link and not step.question else step.before
         return {
             "title": plain_text(step.title),
             "kind": step.kind,
-            "before": prose_html(filled(before, own), self.pictures),
+            "before": prose_html(filled(before, own), self.lesson.pictures),
             "question": inline_html(step.question),
             "options": [inline_html(filled(option.text, own)) for option in step.options],
             "feedback": [
@@ -85,7 +85,7 @@ class _Recorder:
             "unit": step.value,
             "goals": [condition_text(step, goal) for goal in step.goals],
             "terms": [(term, inline_html(glossary()[term])) for term in terms_in(step.text)],
-            "credit": _("Data: {credit}", credit=step.link.spec.data.credit) if step.link else "",
+            "credit": data.credit if data and data not in self.lesson.sources else "",
             "preview": preview,
             "stops": stops,
         }
@@ -154,7 +154,10 @@ class _Recorder:
             text = _("There is no result for these settings.")
         elif not (text := experiment.explanation(step, findings, changed)) and step.explanation.strip() and changed:
             text = _("The lesson's explanation does not fit the model that you see now.")
-        moment: dict[str, Any] = {"changed": changed, "words": self.pool.add({"html": prose_html(text, self.pictures)})}
+        moment: dict[str, Any] = {
+            "changed": changed,
+            "words": self.pool.add({"html": prose_html(text, self.lesson.pictures)}),
+        }
         if step.goals and findings is not None and (result := self.workspace.result):
             answer = goals.goal_answer(step, result := result.at(self.workspace.state.shown_step))
             sent = {"model": answer.model, "step": answer.step}

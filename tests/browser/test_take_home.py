@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect
 
+from lab.data.own import source_for
 from lab.jobs.executor import InlineExecutor
 from lab.lessons import own_rule
 from lab.lessons.catalog import load_lessons
@@ -12,8 +13,10 @@ from lab.lessons.marking import mark
 from lab.lessons.parser import parse
 from lab.lessons.returned import read_answers
 from lab.notices import percent
+from lab.reading.upload import Upload
+from lab.sharing.link import file_id
 from tests.browser.test_webkit import AS_SAFARI_16_4, CANVASES, webkit  # noqa: F401
-from tests.homework.kit import made, small_lesson
+from tests.homework.kit import made, recording_in, small_lesson
 from tests.kit import until
 
 NO_STORAGE = "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError') } })"
@@ -123,6 +126,31 @@ def test_the_rectangle_scores_as_in_the_lab_and_the_map_answers(browser, tmp_pat
         press(page, "Next step")
         page.locator(".live-probe").press("ArrowUp")
         expect(page.locator(".live-map .live-tip")).to_contain_text("Here the model says 'outside'")
+
+
+def test_a_teachers_own_table_stays_text(browser, tmp_path):
+    hostile = "</script><img src=//127.0.0.1:9/x onerror=alert(1)>"
+    lines = [f"{hostile},kind", *(f"{row % 9},{'<b>a' if row % 9 > 4 else hostile}" for row in range(40))]
+    table = source_for(Upload("bees.csv", "\n".join(lines).encode()))
+    data = f"data: table\nfile: bees.csv\nfile.id: {file_id(table)}\ndata.target: kind\nmodel: bayes"
+    shows = ("rows", "ask", "evaluate", "train")
+    steps = "".join(f"## {show}\n```lab\nshow: {show}\n{data}\n```\nLook.\n" for show in shows)
+    with offline(browser) as page:
+        address = written(parse("bees.md", f"# {hostile}\nBees.\n{steps}", [table]), tmp_path)
+        for number, show in enumerate(shows, 1):
+            page.goto(f"{address}#{number}")
+            expect(page.locator("h1")).to_have_text(show)
+            expect(page.locator(".step-picture")).to_contain_text("</script")
+            assert page.locator("img[onerror]").count() == 0
+        assert page.title() == hostile
+
+
+def test_the_button_gives_the_file(learner, server):
+    learner.page.goto(f"{server.url}/lessons?lesson=features")
+    learner.press("Take home")
+    with learner.page.expect_download() as download:
+        learner.page.get_by_role("button", name="Download features.html").click(timeout=90_000)
+    assert recording_in(download.value.path().read_bytes())["lesson"]["title"] == "Features"
 
 
 def test_webkit_opens_it_from_the_disk(webkit, tmp_path):  # noqa: F811

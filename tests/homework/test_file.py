@@ -10,6 +10,7 @@ from lab.i18n.catalog import PSEUDO, pseudo
 from lab.i18n.language import using_language
 from lab.jobs.executor import InlineExecutor
 from lab.jobs.progress import Progress
+from lab.lessons import goals
 from lab.lessons.catalog import load_lessons
 from lab.lessons.marking import mark
 from lab.lessons.parser import parse
@@ -49,6 +50,7 @@ def test_the_lab_agrees_with_the_file_on_which_stops_meet_a_goal():
     stops = recording_in(made(lesson).content)["steps"][1]["stops"]
     moments = [moment for stop in stops for moment in stop["moments"]]
     assert {moment["met"] for moment in moments} == {True, False}
+    goals._FIGURES.clear()  # so that the lab trains each model again
     for moment in moments:
         answer = read_answers(code_for(lesson, "Ana", {2: moment["answer"]})).answers_to(lesson)[2]
         assert (mark(lesson.steps[1], answer, InlineExecutor()) == "right") == moment["met"]
