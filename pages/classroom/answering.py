@@ -69,7 +69,7 @@ def hand_in_button(assignment: Assignment) -> None:
     if _learner_in(assignment):
         work = _work(assignment)
         label = _("My marks") if work.is_returned else _("My receipt") if work.receipt else _("Hand in")
-        with st.popover(label, key=f"hand in menu {assignment.id}"):
+        with st.popover(label, key=f"hand-in popover {assignment.id}"):
             show_hand_in(assignment, "menu")
 
 

@@ -32,6 +32,6 @@ def learner(browser):
     page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
     yield Learner(page)
     context.close()
-    own = ("http://127.0.0.1:", "ws://127.0.0.1:", "blob:http://127.0.0.1:", "data:")
+    own = ("http://127.0.0.", "ws://127.0.0.", "blob:http://127.0.0.", "data:")
     assert addresses and [address for address in addresses if not address.startswith(own)] == []
     assert faults == []

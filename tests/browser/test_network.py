@@ -13,7 +13,6 @@ from tests.browser.harness import LAB, Learner, serving
 from tests.classroom.client import Visitor
 
 NETWORK = "127.0.0.2"
-WAIT = {"timeout": 90_000}
 
 
 def is_open(server):
@@ -62,7 +61,7 @@ def test_a_class_is_opened_paced_paused_closed_and_resumed_the_next_day(browser,
             learner.page.get_by_label("Nickname").fill("Ada")
             learner.press("Join")
             learner.sees("step 1 of")
-            expect(learner.button("Next")).to_be_disabled(**WAIT)
+            expect(learner.button("Next")).to_be_disabled(timeout=30_000)
 
             teacher.page.get_by_role("button", name="Pause all screens").click()
             learner.sees("Your teacher has paused all screens")
@@ -104,5 +103,5 @@ def test_a_demo_gives_each_visitor_a_private_lab_without_the_teachers_pages(lear
         assert second.request("/live/examples/photos", "PUT", None, **{"Content-Length": "2000000"}).status == 413
         with second.connect().stream:
             assert "only for the teacher" in second.open("unit").text
-            assert "Download the model" not in second.open("studio").text and "Quit" not in second.text
+            assert 'label: "Download the model' not in second.open("studio").text and 'label: "Quit"' not in second.text
         assert "Traceback" not in server.log

@@ -122,7 +122,7 @@ def school(tmp_path_factory):
     with classroom(folder) as made.server:
         made.secrets[made.server.teacher_path.partition("=")[2]] = NOBODY
         yield made
-        assert "Traceback" not in made.server.log
+        assert "Traceback" not in made.server.log, made.server.log[-3000:]
 
 
 def visitor(school, who):
