@@ -13,7 +13,8 @@
   const push = history.pushState.bind(history);
   history.pushState = (state, title, url) => {
     const next = new URL(url, location.href);
-    const inLesson = [next, location].some(({ search }) => new URLSearchParams(search).has("lesson"));
+    const both = [next, location].map(({ search }) => new URLSearchParams(search));
+    const inLesson = both.some((query) => query.has("lesson")) || both.every((query) => query.has("step"));
     if (next.pathname === location.pathname && !inLesson) history.replaceState(state, title, url);
     else push(state, title, url);
   };

@@ -8,6 +8,7 @@
     if (timer || !target.matches?.(':is(.st-key-notes, [class*="st-key-typed-"]) textarea')) return;
     timer = setTimeout(() => {
       timer = null;
+      if (document.activeElement !== target) return; // it was sent on leaving, and a rerun now could undo a click
       target.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true }));
     }, EVERY);
   });

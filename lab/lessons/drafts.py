@@ -30,6 +30,10 @@ def draft_of(lesson: Lesson, origin: str = "") -> Draft:
     return Draft().having(**words, steps=steps, pictures=lesson.pictures, sources=lesson.sources)
 
 
+def copy_of(listed: Lesson) -> Draft:
+    return draft_of(listed, listed.key).having(title=_("{title} (my copy)", title=listed.title))
+
+
 def _draft_step(step: Step) -> DraftStep:
     options = tuple(DraftOption(text=each.text, reason=each.reason.strip()) for each in step.options)
     return DraftStep(
@@ -82,8 +86,8 @@ def step_of(draft: Draft, step: DraftStep) -> Step:
         raise UserError(msg("Choose which answer is the right one."))
     if step.asks == "goal" and not step.goals and step.show:
         raise UserError(msg("Add a condition to the goal."))
-    parsed, *more = _parsed_steps(step_markdown(written), draft.sources)
-    if more or (parsed.show, bool(parsed.question)) != (written.show, bool(written.question)):
+    parsed, *following = _parsed_steps(step_markdown(written), draft.sources)
+    if len(following) != 1 or (parsed.show, bool(parsed.question)) != (written.show, bool(written.question)):
         raise UserError(msg("The text of this step has a line with ``` that the lab cannot read. Remove it."))
     return parsed
 
@@ -95,8 +99,9 @@ def experiment_of(draft: Draft, step: DraftStep) -> Step:
 
 @lru_cache(maxsize=500)
 def _parsed_steps(markdown: str, sources: tuple[Source, ...]) -> list[Step]:
+    """With an empty step after it, which a block that is not closed would swallow."""
     try:
-        return parse("", f"# -\n{markdown}", sources).steps
+        return parse("", f"# -\n{markdown}\n## -", sources).steps
     except LessonError as error:
         raise UserError(error.mistake) from None
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from lab.i18n.text import _, msg
 from lab.lessons.catalog import load_lessons
-from lab.lessons.drafts import find_draft, lesson_of
+from lab.lessons.drafts import add_draft, copy_of, find_draft, lesson_of
 from lab.lessons.progress import course_progress
 from lab.lessons.prose import plain_text
 from lab.notices import UserError, listed
@@ -17,7 +17,7 @@ from pages.lessons.sheets import AnswerSheet, AssignmentSheet, PreviewSheet, own
 from pages.lessons.step import show_step
 from pages.shared.display import heading, next_page, show_waiting_notices, undo_buttons
 from pages.shared.membership import is_teacher, membership, watched
-from pages.shared.messages import escaped, show_notices
+from pages.shared.messages import errors_shown, escaped, show_notices
 from pages.shared.state import change_project_of, current_session, current_workspace, show_project
 from pages.shared.take_home import take_home
 
@@ -62,10 +62,8 @@ def show_ending(sheet: AnswerSheet) -> None:
         else:
             st.info(_("This is the last step, but some questions have no answer yet."))
         with st.container(horizontal=True):
-            if (
-                not (progress.finished or sheet.is_closed(progress.step))
-                and sheet.nearest_open(progress.step) == progress.step
-            ):
+            is_elsewhere = sheet.nearest_open(progress.step) == progress.step != len(sheet.lesson.steps)
+            if is_elsewhere and not (progress.finished or sheet.is_closed(progress.step)):
                 st.button(_("Go to step {step}", step=progress.step), on_click=sheet.go, args=(progress.step,))
             if following := following_key(sheet):
                 label = escaped(_("Next lesson: {title}", title=plain_text(lessons[following].title)))
@@ -113,7 +111,10 @@ def show_tools(sheet: AnswerSheet) -> None:
     if teaches and "lesson" in sheet.query:
         with st.popover(_("Teach"), type="tertiary"):
             set_button(sheet.lesson)
-            next_page("write", _("Make your own copy"), copy=sheet.key)
+            with errors_shown():
+                if st.button(_("Make your own copy"), icon=":material/edit:"):
+                    key = add_draft(current_session(), copy_of(sheet.lesson))
+                    st.switch_page("pages/write/page.py", query_params={"draft": key})
 
 
 def show_lesson(sheet: AnswerSheet, number: int) -> None:
@@ -126,7 +127,7 @@ def show_lesson(sheet: AnswerSheet, number: int) -> None:
         say_where(sheet, number)
     top = st.container(horizontal=True, vertical_alignment="center", key="stage-title")
     with top:
-        st.title(escaped(plain_text(step.title)), width="content")
+        st.title(escaped(plain_text(step.title)), anchor=False, width="content")
         where = _("{lesson} · step {step} of {steps}", lesson=plain_text(lesson.title), step=number, steps=last)
         st.html(step_marks(progress, where, number))
     with st.container(key="lesson-top"):  # a new step or a guess changes the script's text, which runs it
@@ -152,7 +153,7 @@ def show_lesson(sheet: AnswerSheet, number: int) -> None:
         show_tools(sheet)
         st.button(_("Back"), "key-back", disabled=not can_go[number - 1], on_click=sheet.go, args=(number - 1,))
         st.button(_("Next"), next_key, disabled=not can_go[number + 1], on_click=sheet.go, args=(number + 1,))
-    if number == last and (is_past or step.kind == "written"):
+    if number == last and (is_past or isinstance(sheet, AssignmentSheet)):
         show_ending(sheet)
 
 

@@ -178,7 +178,7 @@ def _ask_number(question: Question, is_ready: bool) -> None:
         label = _("Your answer, in percent") if question.step.value.endswith("%") else _("Your answer, as a number")
         typed = st.text_input(label, saved.chosen if saved else "", 60, name, disabled=closed, width=200)
         sent = st.form_submit_button(_("Answer"), type="primary", on_click=submit, disabled=closed or not is_ready)
-    if sent and not readings_of(typed):
+    if (sent or typed) and not readings_of(typed):
         st.warning(_("The lab cannot read that as a number. Type one number, such as 12 or 0.5."))
     elif question.withheld:
         _say_it_waits(question)
@@ -187,11 +187,17 @@ def _ask_number(question: Question, is_ready: bool) -> None:
 # A written answer
 
 
-@st.fragment
 def _written(question: Question, reading: Reading) -> None:
+    _text_box(question, reading, question.answer is not None)
+
+
+@st.fragment
+def _text_box(question: Question, reading: Reading, was_answered: bool) -> None:
     """assets/live/notes.js sends the text while it is typed, so that leaving the step loses nothing."""
     name, saved = f"typed {question.key}", answer.chosen if (answer := question.answer) else ""
-    if st.session_state.get(name, "\0").strip() != saved:
+    if bool(saved) != was_answered:  # the rest of the page says whether the step is done
+        st.rerun()
+    if name not in st.session_state or st.session_state[name].strip() != saved:
         st.session_state[name] = saved
 
     def save() -> None:
@@ -222,7 +228,8 @@ def _goal(question: Question, reading: Reading) -> None:
     with st.spinner(_("Checking your model…")):
         answer, is_met = question.answer, question.is_right()
     can_answer = bool(allowed) and not is_met and not question.is_closed
-    if allowed and can_answer and goals.meets(step, allowed):
+    is_a_try = question.withheld and reading.changed  # the teacher sees who keeps missing the goal
+    if allowed and can_answer and (is_a_try or goals.meets(step, allowed)):
         question.record(goals.goal_answer(step, allowed))
         if question.answer != answer:
             st.rerun()
@@ -231,7 +238,7 @@ def _goal(question: Question, reading: Reading) -> None:
         _box(label, "", escape(answer.chosen), "right" if is_met else "")
     if allowed and can_answer and (offered := goals.goal_answer(step, allowed)) != answer:
         label = _("Stop here, and keep this model as my answer")
-        st.button(label, "aside-keep-model", on_click=question.record, args=(offered,), type="tertiary")
+        st.button(label, "aside-keep-model", on_click=question.record, args=(offered,))
 
 
 def _conditions(step: Step, figures: Findings) -> None:

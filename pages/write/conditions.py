@@ -58,6 +58,8 @@ def condition_list(step: DraftStep, field: Literal["claims", "goals"], experimen
     def remove(condition: str) -> None:
         edit_step(step, **{field: tuple(each for each in getattr(latest(step), field) if each != condition)})
 
+    if field == "claims" and step.claims:
+        st.caption(_("Your claims about the result. Learners do not see them."))
     for place, condition in enumerate(getattr(step, field)):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.html(_line(condition, experiment, is_claim=field == "claims"))

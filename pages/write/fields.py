@@ -41,12 +41,14 @@ def go_to_step(number: int) -> None:
 
 
 def tied(step: DraftStep, field: str, given_as: str = "value") -> dict[str, Any]:
-    return bound(f"{field} {step.id}", getattr(step, field), lambda new: edit_step(step, **{field: new}), given_as)
+    return bound(
+        f"draft {field} {step.id}", getattr(step, field), lambda new: edit_step(step, **{field: new}), given_as
+    )
 
 
 def line_box(label: str, key: str, value: str, apply: Callable[[str], None], **options: Any) -> None:
     most = max(MOST_LINE_CHARACTERS, len(value))
-    st.text_input(label, max_chars=most, live=True, **bound(key, value, apply), **options)
+    st.text_input(label, max_chars=most, live=True, **bound(f"draft {key}", value, apply), **options)
 
 
 def step_line(label: str, step: DraftStep, field: str, **options: Any) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 from lab.i18n.text import _, msg
 from lab.lessons import files
 from lab.lessons.catalog import load_lessons
-from lab.lessons.drafts import add_draft, draft_of, find_draft, listed_drafts
+from lab.lessons.drafts import add_draft, copy_of, draft_of, find_draft, listed_drafts
 from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
 from lab.notices import UserError, shortened
@@ -31,8 +31,7 @@ def show_shelf() -> None:
     with copy:
         st.header(_("Change one of ours"))
         titles = {key: plain_text(lesson.title) for key, lesson in lessons.items()}
-        first = asked if (asked := st.query_params.get("copy")) in lessons else next(iter(lessons))
-        selectbox(_("Lesson"), lessons, value=first, format_func=titles.__getitem__, key="lesson to copy")
+        selectbox(_("Lesson"), lessons, value=next(iter(lessons)), format_func=titles.__getitem__, key="lesson to copy")
         st.button(_("Make a copy"), icon=":material/content_copy:", on_click=guarded, args=(_copy,))
     with colleague:
         st.header(_("Open a colleague's lesson"))
@@ -65,7 +64,7 @@ def _begin(draft: Draft) -> None:
 
 def _copy() -> None:
     if lesson := load_lessons()[0].get(st.session_state["lesson to copy"]):
-        _begin(draft_of(lesson, lesson.key).having(title=_("{title} (my copy)", title=lesson.title)))
+        _begin(copy_of(lesson))
 
 
 def _open(key: str) -> None:

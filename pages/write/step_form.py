@@ -34,12 +34,12 @@ _PICTURES_ADDED = "pictures added"
 
 def show_step_form(draft: Draft, number: int) -> None:
     step = draft.steps[number - 1]
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", key="editor-step-title"):
         step_line(_("Title of step {number}", number=number), step, "title")
         last = len(draft.steps)
         st.button(_("Move up"), icon=":material/arrow_upward:", disabled=number == 1, **_moving(step, number, -1))
         st.button(_("Move down"), icon=":material/arrow_downward:", disabled=number == last, **_moving(step, number, 1))
-        st.button(_("Remove"), icon=":material/delete:", type="tertiary", on_click=_remove, args=(step,))
+        st.button(_("Remove the step"), icon=":material/delete:", type="tertiary", on_click=_remove, args=(step,))
     hint = _("Write **bold** or *italic* like this. An empty line starts a paragraph.")
     step_prose(_("What the learner reads"), step, "before", placeholder=hint)
     _pictures(draft, step)
