@@ -33,7 +33,7 @@ def start_challenge(server: Server) -> list[str]:
     """Returns the learners' cookies."""
     teacher, learners = Visitor(server), [Visitor(server) for _ in range(LISTENERS)]
     teacher.request(server.teacher_path)
-    teacher.connect().open("class")
+    teacher.connect().open("class").choose("Section", "Challenge")
     for number, learner in enumerate(learners):
         learner.join(f"Learner {number}")
     with ExitStack() as stack:

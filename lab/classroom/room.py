@@ -6,6 +6,7 @@ import time
 from lab.classroom.assignments import Assignment, Assignments, Pace
 from lab.classroom.challenge import Challenge
 from lab.classroom.challenges import Challenges
+from lab.classroom.credentials import new_code, new_key
 from lab.classroom.gradebooks import Gradebooks
 from lab.classroom.handouts import data_sent_with, store_handout, was_handed_out
 from lab.classroom.looks import Looks
@@ -74,6 +75,12 @@ class Classroom:
 
     def invitation_link(self, address: str) -> str:
         return f"{address}/join?key={self.invitation}"
+
+    def renew_code(self) -> None:
+        """Those who have joined stay signed in."""
+        code, invitation = new_code(), new_key()
+        self.records.ask("UPDATE classes SET code = ?, invitation = ? WHERE id = ?", code, invitation, self.id)
+        self.code, self.invitation = code, invitation
 
     def set_lesson(self, lesson: Lesson, pace: Pace = "free") -> Assignment:
         """It is also offered at the top of the learners' pages."""

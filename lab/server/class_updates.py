@@ -38,7 +38,7 @@ def page_version(room: Classroom | None, member: Member | None) -> str:
         room.looks.news_for(member.id),
         room.samples.shows_truth,
         room.gradebooks.news_for(member),
-        member.teaches and (*HOSTING.addresses, room.paused),
+        member.teaches and (*HOSTING.addresses, room.paused, len(room.roster.codes)),
     )
     return str(hash(news))
 

@@ -70,9 +70,8 @@ def invitation(room: Classroom, size: str) -> None:
     _roll(room, names=size == "large")
 
 
-@st.fragment(run_every=2)
 def _roll(room: Classroom, names: bool) -> None:
-    learners = room.learners
+    learners = watched(lambda: room.learners)
     joined = ngettext("{count:,} learner has joined", "{count:,} learners have joined", len(learners))
     nicknames = "".join(f"<span>{escape(each.nickname)}</span> " for each in learners) if names else ""
     st.html(f'<div class="roll"><b>{escape(joined)}</b> {nicknames}</div>')

@@ -57,6 +57,8 @@ def _whole_class(room: Classroom) -> None:
     st.text_input(_("Name of the class"), max_chars=LONGEST_NAME, **name)
     with st.container(horizontal=True):
         if not room.ended:
+            warning = _("The old code and QR code stop working. Learners who have joined stay in the class.")
+            confirmed(_("New join code"), warning, _("Make a new code"), room.renew_code, f"after {hash(room.code)}")
             warning = _("Everyone is signed out for good, and the codes stop working. The records and marks stay.")
             confirmed(_("End this class"), warning, _("End it for good"), room.end, f"end {room.id}")
         warning = _("This deletes its learners, with their work, answers and marks. You cannot undo it.")

@@ -50,6 +50,7 @@ def test_a_class_is_opened_paced_paused_closed_and_resumed_the_next_day(browser,
             teacher.press("Open the lab to this network")
             server.code = code = teacher.page.locator(".invitation strong").text_content()
             nothing_of_the_owners_crosses_the_network(server)
+            teacher.sees("1 learner has joined")
 
             teacher.page.get_by_text("Set work", exact=True).click()
             teacher.pick("Lesson", "Loss")
@@ -102,6 +103,6 @@ def test_a_demo_gives_each_visitor_a_private_lab_without_the_teachers_pages(lear
             third.connect()
         assert second.request("/live/examples/photos", "PUT", None, **{"Content-Length": "2000000"}).status == 413
         with second.connect().stream:
-            assert "only for the teacher" in second.open("unit").text
+            assert "only for the teacher" in second.open("unit").text and "teacher" in second.open("write").text
             assert 'label: "Download the model' not in second.open("studio").text and 'label: "Quit"' not in second.text
         assert "Traceback" not in server.log

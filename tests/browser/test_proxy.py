@@ -110,6 +110,7 @@ def test_a_school_day_and_a_restore(visitor, tmp_path, monkeypatch, path):
             train_on_a_file_and_download_predictions(learner)
             main(["backup", str(tmp_path / "backup.zip")])
 
+            teacher.page.get_by_text("Challenge", exact=True).click()
             teacher.press("Start a challenge")
             learner.sees("Your teacher started a challenge")
             learner.press("Open it")

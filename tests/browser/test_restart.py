@@ -97,6 +97,7 @@ def test_a_class_carries_on_untouched_and_a_learner_changes_device(browser, lear
             learner.sees("Your personal code is")
             code = re.search(r"personal code is (\S+)\.", learner.page.inner_text("body"))[1]
             teacher.page.goto(server.url + server.teacher_path)
+            teacher.page.get_by_text("Challenge", exact=True).click()
             teacher.press("Start a challenge")
             learner.press("Open it")
             learner.button("Submit this model").wait_for()
@@ -108,6 +109,7 @@ def test_a_class_carries_on_untouched_and_a_learner_changes_device(browser, lear
         learner.sees(AWAY)
         with classroom(tmp_path, server.port) as server:
             mended(teacher)
+            teacher.page.get_by_text("Set work", exact=True).click()
             teacher.press("Send your experiment")
             learner.sees("Your teacher sent an experiment")
             learner.sees("Back to your own work")

@@ -84,6 +84,10 @@ class Visitor:
     def press(self, label):
         return self.open(self.page, WidgetState(id=self.widget(label).id, trigger_value=True))
 
+    def choose(self, label, option):
+        """In a segmented control."""
+        return self.open(self.page, WidgetState(id=self.widget(label).id, string_array_value={"data": [option]}))
+
     def type(self, label, text):
         return self.open(self.page, WidgetState(id=self.widget(label).id, string_value=text))
 

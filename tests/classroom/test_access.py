@@ -1,14 +1,20 @@
 """Who can reach each route, socket and page of a school's server. Whatever is added to the app needs a rule here."""
 
+import time
 from types import SimpleNamespace
 
 import pytest
 from starlette.routing import WebSocketRoute
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.exceptions import InvalidStatus
 
 from app import app
+from lab.classroom.records import Records
+from lab.classroom.room import GRACE_SECONDS
 from lab.classroom.school import open_school
+from lab.classroom.teachers import Teachers
 from lab.lessons.answers import typed_answer
 from lab.lessons.parser import parse
 from lab.paths import PAGES
@@ -119,6 +125,7 @@ def school(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, hosted_class(folder) as room:
         patch.setenv("HOLDOUT_LAB_DATA", str(folder))
         made = fill_school(room)
+    made.teachers = Teachers(Records(folder / "classes.sqlite"))  # as the command has them
     with classroom(folder) as made.server:
         made.secrets[made.server.teacher_path.partition("=")[2]] = NOBODY
         yield made
@@ -223,3 +230,29 @@ def test_a_teacher_signs_in_with_her_key_on_this_computer_or_over_tls(school):
         assert teacher.request("/teacher", "POST", "key=wrong").status == 403 and not teacher.cookie
         assert teacher.request("/teacher", "POST", f"key={school.key}").getheader("Location") == "/class"
         assert teacher.request("/class").status == 200
+
+
+def test_a_key_that_is_renewed_while_the_server_runs_stops_working(school):
+    teacher = Visitor(school.server)
+    assert teacher.request(f"/teacher?key={school.teachers.add('Third')}").status == 303
+    with teacher.socket("/live/class/stamp") as news:
+        assert news.recv(90) == '"no class"'
+        school.teachers.renew_key("Third")
+        assert news.recv(90) == '"signed out"'
+    assert teacher.request("/class").status == 403
+
+
+def test_the_server_holds_a_paused_class_and_no_other(school):
+    teacher, ada = (visitor(school, who).connect().open("class") for who in ("teacher", "ada"))
+    with teacher.stream, ada.stream:
+        teacher.press("Pause all screens")
+        assert "has paused" in ada.request("/train", Accept="text/html").text
+        time.sleep(GRACE_SECONDS)
+        ada.stream.send(BackMsg(rerun_script={"page_name": "my-work"}).SerializeToString())
+        assert shown_to(school, "other class", "class").elements
+        with pytest.raises(TimeoutError):
+            while not ForwardMsg.FromString(ada.stream.recv(0.5)).HasField("new_session"):
+                pass
+        teacher.press("Let them go on")
+        while "SECRETPROJECT" not in str(ada.receive()):
+            pass

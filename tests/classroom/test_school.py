@@ -108,6 +108,15 @@ def test_two_running_classes_cannot_share_a_name(room):
     assert school.add_class(OWNING_TEACHER, "Year 9").title == room.title
 
 
+def test_a_new_join_code_shuts_out_newcomers_only(open_room):
+    room = open_room()
+    token, code, invitation = room.roster.admit("Ada"), room.code, room.invitation
+    room.renew_code()
+    again, school = open_room(), open_school()
+    assert school.with_code(code) is school.with_invitation(invitation) is None
+    assert school.with_code(room.code) is again and school.member(token)
+
+
 def test_a_pause_ends_by_itself(room, monkeypatch):
     room.set_paused(True)
     assert room.paused and not room.holds_input
