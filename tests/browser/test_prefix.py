@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from lab.i18n.text import translated
 from lab.paths import PAGES
+from pages.classroom.teacher import SECTIONS
 from tests.browser.harness import free_port
 from tests.browser.proxy import class_at
 
@@ -34,6 +36,10 @@ def test_every_page_stays_under_the_path(learner, site):
         addresses += page.evaluate(ADDRESSES)
         page.goto(lab.teacher_link)
         learner.sees(home)
+        for title, _draw in SECTIONS.values():
+            page.get_by_role("radio", name=translated(title)).click()
+            learner.settle()
+            addresses += page.evaluate(ADDRESSES)
         for address in PAGES:
             page.evaluate(GO, f"{home}/{address}")
             learner.settle()

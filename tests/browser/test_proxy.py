@@ -116,9 +116,16 @@ def test_a_school_day_and_a_restore(visitor, tmp_path, monkeypatch, path):
             learner.press("Open it")
             learner.press("Submit this model")
             teacher.page.get_by_role("row").filter(has_text="Ada").first.wait_for()
+            teacher.page.get_by_text("Codes and records").click()
+            teacher.page.get_by_text("Submissions", exact=True).click()
+            with teacher.page.expect_download() as download:
+                teacher.press("Download the submissions")
+            assert "Ada" in download.value.path().read_text(encoding="utf-8-sig")
             for each in (learner, teacher):
                 each.page.goto("about:blank")
-        assert "All work is saved." in lab.log
+            lab.process.terminate()  # as a container is stopped
+            lab.process.wait(60)
+            assert "All work is saved." in lab.log
 
         with class_at(home, port, restored(tmp_path / "backup.zip", tmp_path / "new server")):
             learner.page.goto(f"{home}/predict")
