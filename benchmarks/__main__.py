@@ -24,6 +24,7 @@ NAMES = (
     "export",
     "storage",
     "classroom",
+    "class_picture",
     "classroom_load",
     "classroom_lesson",
     "classroom_visits",

@@ -15,7 +15,9 @@ export const looking = renderer(".looking", (root, { learner }) => ({
 export const picker = renderer(".thumbnails", (root, first) => {
   let picked = first.picked;
   let drawn;
-  const mark = () => [...root.children].forEach((button, at) => button.setAttribute("aria-pressed", picked.includes(at)));
+  function mark() {
+    for (const [at, button] of [...root.children].entries()) button.setAttribute("aria-pressed", picked.includes(at));
+  }
   return {
     update({ data, setStateValue }) {
       if (drawn !== data.html) root.innerHTML = drawn = data.html; // the lab's own template, which escapes all text

@@ -227,6 +227,11 @@ class SampleRounds:
             self._on_show = [*earlier, Round(self._records, round_id, seed, spec)][-ROUNDS_ON_SHOW:]
             return self._on_show[-1]
 
+    def train(self, learner: int, executor: Executor, progress: Progress) -> None:
+        """Also in the rounds that they missed, so that the pictures compare the same samples."""
+        for each in reversed(self.on_show):
+            each.train(learner, executor, progress)
+
     def reread(self) -> None:
         """After a learner was removed."""
         with self._lock:

@@ -16,9 +16,12 @@ def run_view(work: StoredWork, entry: HistoryEntry, executor: Executor, progress
     report, spec = Report(project, result, project.notebook), result.spec
     header, *scores = report.scores()
     points = joined([_("The points are {rows}.", rows=report.scored_rows), report.projection.remark])
-    boundary = [Chart(report.boundary(), _("The model and {rows}", rows=report.scored_rows)), Caption(points)]
+    boundary: list[Block] = [
+        Chart(report.boundary(), _("The model and {rows}", rows=report.scored_rows)),
+        Caption(points),
+    ]
     openings = _("Test openings on this data: {openings:,}", openings=project.times_opened(spec))
-    numbers = [Table(header, scores), Caption(report.likely()), Caption(openings)]
+    numbers: list[Block] = [Table(header, scores), Caption(report.likely()), Caption(openings)]
     charts = [
         Chart(figure, _("{measure} during training", measure=measure))
         for measure, figure in (report.curves() if result.run.step > 1 else ())
@@ -28,10 +31,11 @@ def run_view(work: StoredWork, entry: HistoryEntry, executor: Executor, progress
     blocks: list[Block] = [
         Lead(_("{data}: {model}", data=spec.data.name, model=spec.model_name(result.step))),
         Columns([3, 2], [boundary, numbers]),
-        Columns([1] * len(charts), [[chart] for chart in charts]),
+        Columns([1, 1, 1], [charts[place : place + 1] for place in range(3)]),
     ]
     if folds := project.folds_of(result.refit_spec):
         blocks += [Lead(_("Cross-validation")), Chart(report.folds(folds)[0], _("The score of every fold"))]
-    settings = [pair for part in (spec.data, spec.split, spec.model) for pair in report.settings(part)]
-    listed = joined([_("{figure}: {value}", figure=name, value=value) for name, value in settings], " · ")
-    return [*blocks, Caption(listed)]
+    for title, part in ((_("Data"), spec.data), (_("Split"), spec.split), (_("Model and settings"), spec.model)):
+        settings = [_("{figure}: {value}", figure=name, value=value) for name, value in report.settings(part)]
+        blocks += [Lead(title, joined(settings, " · "))] if settings else []
+    return blocks

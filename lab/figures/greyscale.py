@@ -32,7 +32,7 @@ class GreyMap:
 def grey_map(
     dataset: Dataset, rows: Rows, truth: bool, surface: DecisionSurface | None = None, ringed: Rows | None = None
 ) -> GreyMap:
-    projection, legend = projection_of(dataset), []
+    projection, legend = projection_of(dataset), list[tuple[str, str, str]]()
     drawn: list[layers.Layer] = []
     if dataset.outline and truth:
         drawn += [line._replace(colour="#888888", width=0.7) for line in layers.truth(dataset)]

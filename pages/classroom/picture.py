@@ -102,7 +102,7 @@ def _take_part(here: Membership, rounds: list[Round]) -> None:
 
             def train() -> None:
                 workspace.tasks.forget(task)
-                work = partial(latest.train, learner, workspace.executor)
+                work = partial(here.room.samples.train, learner, workspace.executor)
                 workspace.tasks.get("class picture", latest.id, partial(BackgroundTask, work))
 
             st.button(_("Train on my sample"), type="primary", on_click=train)

@@ -149,7 +149,7 @@ def _writing(room: Classroom, learner: Member, notebook: Notebook) -> None:
     for assignment in room.assignments.all:
         recorded = room.gradebooks.of(assignment).work(learner.id).answers
         answers += [recorded[step].answer for step in sorted(recorded)]
-    if answers := [*answers, *notebook.answers.values()]:
+    answers += notebook.answers.values()  # it also has copies of those
+    if rows := dict.fromkeys((plain_text(answer.question), answer.chosen) for answer in answers):
         st.header(_("Answers"))
-        rows = [(plain_text(answer.question), answer.chosen) for answer in answers]
         table([_("Question"), _("Answer")], rows, pages_of="their answers")

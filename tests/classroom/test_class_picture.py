@@ -32,7 +32,7 @@ def all_train(room, spec, count=4, same_samples=False):
         room.roster.add(f"Learner {number}")
     room.start_picture(spec, same_samples)
     for learner in room.learners:
-        room.samples.on_show[-1].train(learner.id, InlineExecutor(), Progress())
+        room.samples.train(learner.id, InlineExecutor(), Progress())
     return room.samples.on_show[-1]
 
 
