@@ -188,14 +188,19 @@ def _ask_number(question: Question, is_ready: bool) -> None:
 
 
 def _written(question: Question, reading: Reading) -> None:
-    _text_box(question, reading, question.answer is not None)
+    _text_box(question, reading, _page_state(question))
+
+
+def _page_state(question: Question) -> object:
+    return question.answer is None, question.is_closed, st.query_params.to_dict()
 
 
 @st.fragment
-def _text_box(question: Question, reading: Reading, was_answered: bool) -> None:
+def _text_box(question: Question, reading: Reading, page_state: object) -> None:
     """assets/live/notes.js sends the text while it is typed, so that leaving the step loses nothing."""
     name, saved = f"typed {question.key}", answer.chosen if (answer := question.answer) else ""
-    if bool(saved) != was_answered:  # the rest of the page says whether the step is done
+    # A quick tap on Next or Hand in arrives together with the text, and Streamlit then reruns only this fragment.
+    if _page_state(question) != page_state:
         st.rerun()
     if name not in st.session_state or st.session_state[name].strip() != saved:
         st.session_state[name] = saved

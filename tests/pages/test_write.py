@@ -1,10 +1,8 @@
 import pytest
 
-from lab.lessons.drafts import add_draft, draft_of, lessons_of
+from lab.lessons.drafts import add_draft, draft_of, lessons_of, listed_drafts
 from lab.lessons.parser import parse
 from lab.server.instance import owner_key
-from lab.workspace.sessions import erase_user
-from lab.workspace.user import OWNER
 from tests.pages.conftest import Visit
 
 LESSON = """# Trees
@@ -25,8 +23,9 @@ Bye.
 
 @pytest.fixture
 def teacher(pool, entry):
-    yield Visit(entry, token=owner_key())
-    erase_user(OWNER)
+    yield (made := Visit(entry, token=owner_key()))
+    for draft in listed_drafts(made.session):
+        made.session.erase(draft.key)
 
 
 @pytest.fixture
@@ -65,9 +64,9 @@ def test_markdown_with_a_mistake_changes_nothing_and_stays_in_its_box(teacher, k
 
 
 def test_a_preview_leaves_her_progress_alone_and_is_hers_only(teacher, key, visit):
+    before = teacher.session.answers.project.notebook
     assert "Your guess came true" in teacher.open("lessons", draft=key).press("Yes").text
-    notebook = teacher.session.answers.project.notebook
-    assert not (notebook.answers or notebook.places)
+    assert teacher.session.answers.project.notebook == before
     assert "Perfect?" not in visit.open("lessons", draft=key).text and "14" in visit.text
 
 
