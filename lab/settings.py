@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from lab.i18n.text import Message, joined, msg, verbatim
+from lab.i18n.text import Message, joined, msg, numeral, verbatim
 from lab.notices import UserError
 
 Task = Literal["classification", "regression"]
@@ -41,9 +41,9 @@ class Control:
         if isinstance(value, bool):
             return msg("on") if value else msg("off")
         return (
-            f"{value:,g}"
+            numeral(value, ",g")
             if isinstance(value, float)
-            else f"{value:,}"
+            else numeral(value)
             if isinstance(value, int)
             else str(value) or msg("none")
         )

@@ -5,7 +5,7 @@ import { area, axes, clearCanvas, clip, evenTicks, path, polyline, write } from 
 const PARTS = ["training", "validation"];
 const partName = (i) => (i ? gettext("validation") : gettext("training"));
 const MARK = "#d99400";
-const [WHOLE, THREE_DIGITS] = [{}, { maximumSignificantDigits: 3 }].map((style) => new Intl.NumberFormat("en", style));
+const THREE_DIGITS = { maximumSignificantDigits: 3 };
 
 export function chartArea({ width, height }) {
   return area(55, 8, width - 72, height - 44);
@@ -21,7 +21,7 @@ export function lastOnAxis({ layout, status, pin, pinDrawing }) {
 
 export function valueText(value, percent) {
   if (!Number.isFinite(value)) return "–";
-  return percent ? `${Math.round(Math.round(1e6 * value) / 1000) / 10}%` : THREE_DIGITS.format(value);
+  return percent ? formatPercent(Math.round(Math.round(1e6 * value) / 1000) / 1000) : formatNumber(value, THREE_DIGITS);
 }
 
 // The pinned run's curves if its steps are of the same kind, and otherwise its last values. None for another measure.
@@ -176,7 +176,7 @@ export function drawChart(canvas, theme, view, { column, log }) {
   const [x, y] = [(step) => box.x(step / last), (value) => box.y(Math.max(-9, Math.min(9, share(value))))];
   const across = single
     ? { name: "", ticks: PARTS.map((_, i) => [0.3 + 0.4 * i, partName(i)]) }
-    : { name: layout.stepName, ticks: evenTicks(0, last, 1).map((step) => [step / last, WHOLE.format(step)]) };
+    : { name: layout.stepName, ticks: evenTicks(0, last, 1).map((step) => [step / last, formatNumber(step)]) };
   const text = (tick) => (log && tick < 1e-3 ? tick.toExponential(0) : valueText(tick, column && layout.percent));
   const texts = ticks.map((tick) => [share(tick), text(tick)]);
   axes(ctx, box, across, { name: column ? layout.score : layout.loss, ticks: texts }, true);

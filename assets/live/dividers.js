@@ -78,8 +78,8 @@ function mount(root) {
     const percent = (part) => Number(widths[part].toFixed(data.given.length ? 0 : 1));
     PARTS.forEach((part, place) => {
       const { colour, name, title, purpose } = data.parts[part];
-      const count = Number.isNaN(rows[part]) ? "…" : rows[part].toLocaleString("en-US");
-      const texts = [name, `${percent(part)}%`, count, title, purpose];
+      const count = Number.isNaN(rows[part]) ? "…" : formatNumber(rows[part]);
+      const texts = [name, formatPercent(percent(part) / 100), count, title, purpose];
       for (const [at, child] of [...segments[place].children, ...cards[place].children].entries())
         setText(child, texts[at]);
       Object.assign(segments[place].style, { width: `${widths[part]}%`, background: colour });

@@ -35,7 +35,7 @@ function drawMap(map, { size: [width, height], stops, rows, outline, truthColour
 }
 
 function axisLabels({ name, range: [low, high], ticks }, side) {
-  ticks ??= evenTicks(low, high).map((value) => [value, value.toLocaleString("en", { maximumSignificantDigits: 6 })]);
+  ticks ??= evenTicks(low, high).map((value) => [value, formatNumber(value, { maximumSignificantDigits: 6 })]);
   const inside = ticks
     .map(([value, text]) => [(value - low) / (high - low), text])
     .filter(([share]) => share > 0.06 && share < 0.94);

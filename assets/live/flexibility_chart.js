@@ -28,7 +28,7 @@ export function drawChart(chart, drawing, { width, height }, scale) {
 
   const grid = evenTicks(low, high).flatMap((score) => [
     across(score, "grid"),
-    text(score.toLocaleString("en", style), left - 8 * scale, y(score) + 4 * scale, "end"),
+    text(formatNumber(score, style), left - 8 * scale, y(score) + 4 * scale, "end"),
   ]);
   const between = svg("polygon", {
     class: "gap",

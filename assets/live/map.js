@@ -17,7 +17,7 @@ export function mapArea({ width, height }, scene, bare) {
 function axis({ name, low, high, ticks }) {
   const values = evenTicks(low, high);
   const minimumFractionDigits = Math.min(20, Math.max(0, -Math.floor(Math.log10(values[1] - values[0]) + 1e-6)));
-  ticks ??= values.map((value) => [value, value.toLocaleString("en", { minimumFractionDigits })]);
+  ticks ??= values.map((value) => [value, formatNumber(value, { minimumFractionDigits })]);
   return { name, ticks: ticks.map(([value, text]) => [(value - low) / (high - low), text]) };
 }
 

@@ -15,7 +15,7 @@ function drawBlocks(ctx, x, height, sizes, colour) {
   const half = (layer) => 3 + Math.max(0, height / 2 - 17) * Math.sqrt(sizes[layer] / Math.max(...sizes));
   const middle = height / 2 - 7;
   sizes.forEach((units, layer) => {
-    let count = units.toLocaleString("en");
+    let count = formatNumber(units);
     if (layer === 0) count = gettext("{count} in", { count });
     if (layer === sizes.length - 1) count = gettext("{count} out", { count });
     write(ctx, count, x(layer), height - 8, { maxWidth: Math.min(52, x(1) - x(0) - 2) });

@@ -23,6 +23,7 @@ function themed({ figure, ink }, theme) {
   const axis = { gridcolor: "#8883", zerolinecolor: "#8888", ticks: "", title: { standoff: 8 }, automargin: true };
   const layout = {
     font: { color: theme.ink, family: theme.font, size: 13 * theme.scale },
+    separators: window.labSeparators,
     paper_bgcolor: theme.paper,
     plot_bgcolor: theme.paper,
     xaxis: { ...axis, showgrid: false },

@@ -26,8 +26,8 @@ function mount(root) {
     const [label, misses, alarms] = [data.labels[at], data.misses[at], data.alarms[at]];
     root.style.setProperty("--at", `${100 * data.places[at]}%`);
     part("value").textContent = label;
-    part("misses").textContent = misses.toLocaleString("en");
-    part("alarms").textContent = alarms.toLocaleString("en");
+    part("misses").textContent = formatNumber(misses);
+    part("alarms").textContent = formatNumber(alarms);
     handle.setAttribute("aria-valuenow", Math.round(100 * data.places[at]));
     const words = gettext("{label}. Misses: {misses}. False alarms: {alarms}.", { label, misses, alarms });
     handle.setAttribute("aria-valuetext", words);
@@ -49,7 +49,7 @@ function mount(root) {
       const [counts, label] = [data.bars[which], side.querySelector(".threshold-most")];
       const most = Math.max(...counts);
       const place = (counts.indexOf(most) + 0.5) / counts.length;
-      label.textContent = most ? most.toLocaleString("en") : "";
+      label.textContent = most ? formatNumber(most) : "";
       label.style.cssText = `--place: ${100 * place}%; --height: ${(100 * most) / tallest}%; --half: ${50 / counts.length}%`;
       label.classList.toggle("before", place > 0.5);
     });

@@ -7,7 +7,7 @@ from lab.classroom.challenge import Challenge, LeaderboardRow
 from lab.evaluate.formatting import METRICS, SHARES, format_score
 from lab.evaluate.scoring import ERRORS
 from lab.i18n.language import current_language
-from lab.i18n.text import _, ngettext, translated
+from lab.i18n.text import _, ngettext, numeral, translated
 
 
 def board_of(challenge: Challenge) -> dict[str, Any]:
@@ -59,4 +59,4 @@ def _drop(standing: LeaderboardRow, metric: str) -> str:
     if validation is None or test is None:
         return "–"
     drop = test - validation if metric in ERRORS else validation - test
-    return f"{100 * drop:z.1f}".replace("-", "−") if metric in SHARES else format_score(metric, drop)
+    return numeral(100 * drop, "z.1f", "−") if metric in SHARES else format_score(metric, drop)

@@ -7,7 +7,7 @@ from lab.classroom.gradebook import Gradebook
 from lab.classroom.members import Member
 from lab.classroom.room import Classroom
 from lab.classroom.work import Work
-from lab.i18n.text import _, ngettext, translated
+from lab.i18n.text import _, ngettext, pattern, translated
 from lab.lessons.prose import plain_text
 
 STUCK_MINUTES = 5
@@ -85,7 +85,7 @@ def _row(book: Gradebook, learner: Member, work: Work, online: bool, stuck: bool
         "online": online,
         "step": work.step,
         "answered": f"{len(work.answered)} / {len(book.questions)}",
-        "total": f"{book.total(work):g} / {book.full_total}",
+        "total": pattern("{total:g} / {full}", total=book.total(work), full=book.full_total),
         "receipt": receipt and {"made": receipt.made, "code": receipt.code, "returned": receipt.returned},
         "cells": list(cells.values()),
     }

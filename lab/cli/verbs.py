@@ -26,7 +26,7 @@ from lab.experiment.result import Result, fit
 from lab.experiment.search import Search, run_search
 from lab.experiment.split_dataset import split_dataset
 from lab.i18n.terminal import say
-from lab.i18n.text import Message, joined, msg, pmsg, verbatim
+from lab.i18n.text import Message, joined, msg, numeral, pmsg, verbatim
 from lab.instruments.diagnosis import diagnose
 from lab.jobs.executor import Executor, InlineExecutor
 from lab.jobs.preload import load_libraries
@@ -52,7 +52,7 @@ def _show(text: str) -> None:
 def _progress(doing: Message) -> Progress:
     if not sys.stderr.isatty():
         return Progress()
-    return Progress(lambda progress: _show(joined([doing, f"{progress.fraction:.0%}"])))
+    return Progress(lambda progress: _show(joined([doing, numeral(progress.fraction, ".0%")])))
 
 
 def inspect(arguments: Namespace) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from lab.columns.mixed_units import hundredfold
 from lab.columns.placeholders import placeholders_in, zero_distance
 from lab.columns.scales import numbered_order, scale_in
 from lab.columns.values import Conversion, are_costly, as_text, categories, conversion_for, convert_columns, without
-from lab.i18n.text import Message, joined, msg, nmsg
+from lab.i18n.text import Message, joined, msg, nmsg, numeral
 from lab.notices import Fix, Notice, listed
 from lab.reading.isolation import on_a_worker
 from lab.reading.numbers import decimal_warning, is_number
@@ -159,7 +159,7 @@ def _example(cells: pd.Series, read: ReadColumn) -> Message | None:
     cell = listed([written[place]])
     if read.guess.kind == "date":
         return msg("{cell} is {value}.", cell=cell, value=as_day(value))
-    amount = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+    amount = numeral(value, ",.0f" if abs(value) >= 1000 else ".4g")
     return msg("{cell} is {value}.", cell=cell, value=f"{amount} ({unit})" if unit[:1].isalpha() else amount)
 
 

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -12,7 +12,8 @@ import pandas as pd
 from lab.columns.copies import copy_groups
 from lab.columns.guess import MOST_CLASSES
 from lab.columns.values import Conversion, Kind
-from lab.i18n.text import Message, joined, msg, nmsg
+from lab.i18n.names import names_by_data
+from lab.i18n.text import Message, data_name, joined, msg, nmsg
 from lab.notices import Fix, Notice, UserError, all_of, listed
 from lab.prepare.words import BagOfWords
 from lab.pretrained.catalog import Medium
@@ -271,4 +272,19 @@ class Source(Settings):
 
 @lru_cache(maxsize=8)
 def load(source: Source) -> Dataset:
-    return source.load()
+    return _with_names_to_translate(source.load(), source.key) if source.key in names_by_data() else source.load()
+
+
+def _with_names_to_translate(dataset: Dataset, key: str) -> Dataset:
+    """A message equals its English text, so nothing that is stored or computed changes."""
+    named = partial(data_name, key)
+    features = dataset.rows.features
+    if not dataset.picture:
+        features = features.set_axis(pd.Index(map(named, features), dtype=object), axis=1)
+    return replace(
+        dataset,
+        rows=Rows(features, dataset.rows.targets),
+        target=named(dataset.target),
+        classes=tuple(map(named, dataset.classes)),
+        columns=tuple(replace(column, name=named(column.name)) for column in dataset.columns),
+    )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lab.data.dataset import Box, Dataset, Rows, Shelf, Source
-from lab.i18n.text import Message, msg
+from lab.i18n.text import Message, msg, numeral
 from lab.settings import seed_setting, setting
 
 FRESH_POINTS = 50_000
@@ -62,7 +62,7 @@ class Pattern(Generated):
         low=0,
         high=0.5,
         stops=_SHARES,
-        names={share: f"{share:.0%}" for share in _SHARES},
+        names={share: numeral(share, ".0%") for share in _SHARES},
         place="shown",
     )
 

@@ -2,7 +2,7 @@
 
 import math
 
-from lab.i18n.text import Message, mid_sentence, msg, verbatim
+from lab.i18n.text import Message, mid_sentence, msg, numeral, verbatim
 from lab.notices import percent
 
 METRICS = {
@@ -27,21 +27,20 @@ LOSSES = {"cross-entropy": msg("Loss (cross-entropy)"), "l1": msg("Loss (L1)"), 
 SHARES = ("accuracy", "balanced_accuracy", "precision", "recall", "f1")
 
 
-def number(value: float) -> str:
+def number(value: float) -> Message:
     """Three telling digits, without an exponent wherever that stays short."""
     if value and not 1e-5 <= abs(value) < 1e12:
-        return f"{value:.2e}".replace("-", "−", int(value < 0))
+        return numeral(value, ".2e", "−")
     decimals = max(0, 2 - math.floor(math.log10(abs(value)))) if value else 0
-    return f"{value:,.{decimals}f}".replace("-", "−")
+    return numeral(value, f",.{decimals}f", "−")
 
 
-def format_score(metric: str, value: float | None) -> str:
-    """A number, or else a message."""
+def format_score(metric: str, value: float | None) -> Message:
     if value is None or not math.isfinite(value):
         return msg("undefined")
     if metric in SHARES:
         return percent(value)
-    return f"{value:z.3f}".replace("-", "−") if metric in ("r2", "auc") and value > -100 else number(value)
+    return numeral(value, "z.3f", "−") if metric in ("r2", "auc") and value > -100 else number(value)
 
 
 def format_interval(metric: str, ends: tuple[float, float]) -> Message:

@@ -11,7 +11,7 @@ from lab.data.dataset import Column
 from lab.evaluate.breakdown import Breakdown, breakdown, strengths
 from lab.evaluate.formatting import number
 from lab.experiment.spec import Spec
-from lab.i18n.text import Message, msg
+from lab.i18n.text import Message, msg, numeral
 from lab.jobs.progress import Progress
 from lab.notices import Cancelled, listed, shortened
 
@@ -105,4 +105,4 @@ def format_mean(value: float, found: Breakdown) -> str:
     """A share near 0 or 1 gets a decimal, so that it does not pass for none or all."""
     if found.label is None:
         return number(value)
-    return f"{value:.1%}" if 0 < min(value, 1 - value) < 0.02 else f"{value:.0%}"
+    return numeral(value, ".1%") if 0 < min(value, 1 - value) < 0.02 else numeral(value, ".0%")

@@ -17,7 +17,7 @@ from lab.evaluate.metrics import Decision, Scores, baseline_outputs, score
 from lab.evaluate.scorer import Scorer
 from lab.evaluate.scoring import ERRORS, ONE_CLASS, PLAIN, QUESTIONS, Scoring
 from lab.experiment.split_dataset import SplitDataset, split_dataset
-from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg
+from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg, numeral, pattern
 from lab.models.catalog import MODELS
 from lab.models.losses import Loss
 from lab.models.model import ModelConfig, SweepRange
@@ -237,8 +237,8 @@ class Spec:
     def format_threshold(self, threshold: float) -> str:
         """A model without probabilities has its threshold on the decision value."""
         if self.model.gives_probabilities or not 0 < threshold < 1:
-            return f"{100 * threshold:g}%"
-        return f"{round(math.log(threshold / (1 - threshold)), 2):zg}"
+            return pattern("{percentage:g}%", percentage=100 * threshold)
+        return numeral(round(math.log(threshold / (1 - threshold)), 2), "zg")
 
     @property
     def score_curve_name(self) -> Message:
@@ -295,7 +295,7 @@ def _change(label: str, old: str, new: str) -> Message:
 
 
 def _redrawn(label: str, old: int, new: int) -> Message:
-    return msg("the places of the drawn points") if old == new else _change(label, f"{old:,}", f"{new:,}")
+    return msg("the places of the drawn points") if old == new else _change(label, numeral(old), numeral(new))
 
 
 def changed_settings(part: str, old: Settings, new: Settings) -> list[Message]:

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from lab.i18n.text import Message, msg, nmsg
+from lab.i18n.text import Message, msg, nmsg, numeral
 from lab.prepare.inputs import Encoder
 
 
@@ -53,6 +53,6 @@ def feature_vector(encoder: Encoder, row: pd.DataFrame, scaled: bool) -> list[En
             if cells.dtype == "category":
                 steps.append(msg("rank {rank:g} of {ranks}", rank=filled[own[0]], ranks=len(cells.cat.categories)))
             steps += [msg("scaled")] if scaled else []
-        shown = msg("(missing)") if pd.isna(value) else f"{value:.10g}" if cells.dtype == float else str(value)
+        shown = msg("(missing)") if pd.isna(value) else numeral(value, ".10g") if cells.dtype == float else str(value)
         entries.append(Entry(str(name), shown, reduce(_then, steps) if steps else msg("as it is"), numbers))
     return entries

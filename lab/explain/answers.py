@@ -8,7 +8,7 @@ import numpy as np
 
 from lab.evaluate.formatting import number
 from lab.experiment.spec import Spec
-from lab.i18n.text import Message, msg, verbatim
+from lab.i18n.text import Message, joined, msg, numeral, verbatim
 from lab.notices import shortened
 
 
@@ -26,7 +26,9 @@ class AnswerScale:
         label = min(spec.decision.positive, len(classes) - 1) if label is None else label
         # A class called 1 or Yes means nothing without the target's name.
         name = (
-            f"{shortened(spec.dataset.target, 25)} = {classes[label]}" if len(classes[label]) <= 5 else classes[label]
+            joined([shortened(spec.dataset.target, 25), classes[label]], " = ")
+            if len(classes[label]) <= 5
+            else classes[label]
         )
         subject = name if spec.dataset.columns else classes[label]
         return cls("chance" if spec.model.gives_probabilities else "decision value", subject, label)
@@ -59,7 +61,7 @@ class AnswerScale:
         return msg("Decision value for '{name}'", name=subject)
 
     def format(self, value: float) -> str:
-        return f"{value:.0%}" if self.kind == "chance" else number(value)
+        return numeral(value, ".0%") if self.kind == "chance" else number(value)
 
     def decimals(self, values: np.ndarray) -> int:
         """Enough to tell these answers apart. For a chance, they count in percentage points."""

@@ -14,7 +14,7 @@ from lab.explain.columns import ALIKE, alike_groups, column_groups, group_name, 
 from lab.explain.cost import affordable, evenly_sampled, in_jobs, rows_used, seconds_per_row
 from lab.explain.mixing import Group, open_positions
 from lab.explain.shuffling import Shuffled, shuffled_scores
-from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg
+from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg, numeral
 from lab.jobs.progress import Progress
 from lab.notices import UserError, listed
 
@@ -60,7 +60,7 @@ class Importances:
     def format(self, drop: float) -> str:
         """Shares are in percentage points."""
         if (metric := self.spec.metric) in SHARES:
-            return f"{100 * drop:z.1f}".replace("-", "−")
+            return numeral(100 * drop, "z.1f", "−")
         return number(drop) if metric in ERRORS else format_score(metric, drop)
 
     def _score_without(self, shuffled: Importance) -> str:

@@ -10,7 +10,7 @@ from lab.experiment.spec import Spec
 from lab.export import lettering
 from lab.figures import colours, layers
 from lab.figures.raster import paint
-from lab.i18n.text import _, mid_sentence, translated
+from lab.i18n.text import _, mid_sentence, numeral, translated
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE
 from lab.notices import shortened
 
@@ -103,7 +103,7 @@ class Frames:
             draw.line([(left, height), (right, height)], _GRID_COLOUR, 3)
             _write(draw, (left - 14, height), format_score(metric, low + share * (high - low)), "rm", 34)
         _write(draw, (left, bottom + 50), "0", "ls", 34)
-        _write(draw, (right, bottom + 50), f"{last:,}", "rs", 34)
+        _write(draw, (right, bottom + 50), numeral(last), "rs", 34)
         steps = np.unique(np.linspace(0, step, _CURVE_POINTS).astype(int))
         for place, (part, values) in enumerate(zip(("training", "validation"), curves.T, strict=True)):
             if not len(known := steps[np.isfinite(values[steps])]):

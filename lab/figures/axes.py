@@ -7,6 +7,7 @@ import numpy as np
 from lab.data.dataset import Dataset
 from lab.evaluate.projection import Projection
 from lab.figures.maps import named_ticks
+from lab.i18n.text import numeral
 
 _MOST_TICKS = 4
 
@@ -39,4 +40,4 @@ def _round_ticks(low: float, high: float) -> dict[float, str]:
     least = (high - low) / _MOST_TICKS
     apart = next(step for step in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(least)) if step >= least)
     places = apart * np.arange(np.ceil(low / apart), np.floor(high / apart) + 1)
-    return {place: f"{place:z,.10g}".replace("-", "−") for place in places.tolist()}
+    return {place: numeral(place, "z,.10g", "−") for place in places.tolist()}

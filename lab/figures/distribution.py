@@ -4,7 +4,7 @@ import numpy as np
 
 from lab.data.dataset import Column
 from lab.evaluate.formatting import number
-from lab.i18n.text import Message, joined, msg, nmsg
+from lab.i18n.text import Message, joined, msg, nmsg, numeral
 from lab.notices import listed
 
 _BARS = 14
@@ -24,7 +24,7 @@ def distribution(column: Column) -> tuple[np.ndarray, Message]:
         amounts = values.str.len() if column.kind == "text" else values
         heights = np.bincount(np.interp(amounts, (amounts.min(), amounts.max()), (0, _BARS - 0.01)).astype(int))
         low, high = (
-            f"{end // 1:.0f}" if column.kind == "date" else f"{end:,.0f}" if end % 1 == 0 else number(end)
+            numeral(end // 1, ".0f") if column.kind == "date" else numeral(end, ",.0f") if end % 1 == 0 else number(end)
             for end in (amounts.min(), amounts.max())
         )
         if column.kind == "text":

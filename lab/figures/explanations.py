@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from lab.evaluate.formatting import number
 from lab.figures.base import figure, literal
 from lab.figures.colours import NEUTRAL, class_colour
-from lab.i18n.text import _, ngettext, translated
+from lab.i18n.text import _, ngettext, pattern, translated
 from lab.models.explanations import Bars, TreeNode
 
 MOST_BARS = 20
@@ -64,7 +64,11 @@ def tree_diagram(root: TreeNode, classes: tuple[str, ...], depth: int) -> str:
         if splits:
             title = _("{question}?", question=branch.question)
         else:
-            title = f"{classes[label]} ({branch.value[label]:.0%})" if classes else number(float(branch.value[0]))
+            title = (
+                pattern("{name} ({share:.0%})", name=classes[label], share=branch.value[label])
+                if classes
+                else number(float(branch.value[0]))
+            )
             if branch.yes or branch.hidden_below:
                 rows = ngettext(
                     "{count:,} row, more questions follow", "{count:,} rows, more questions follow", branch.rows

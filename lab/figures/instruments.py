@@ -15,7 +15,7 @@ from lab.figures import shading
 from lab.figures.base import figure, literal
 from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.maps import Map
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, numeral, translated
 from lab.instruments.bias_variance import Refits
 from lab.instruments.complexity import Sweep
 from lab.instruments.distribution_shift import SHIFTS, OtherHalf, Shifted
@@ -141,7 +141,11 @@ def _sweep(sweep: Sweep) -> go.Figure:
             drawing.add_shape(type="rect", line={"color": INK, "width": 3}, **corners)
     for axis, swept in zip((drawing.layout.xaxis, drawing.layout.yaxis), sweep_ranges, strict=False):
         count = len(swept.values)
-        axis.update(tickvals=list(range(count)), ticktext=[f"{value:g}" for value in swept.values], showgrid=False)
+        axis.update(
+            tickvals=list(range(count)),
+            ticktext=[literal(numeral(value, "g")) for value in swept.values],
+            showgrid=False,
+        )
         axis.update(range=(-0.5, count - 0.5))
     return drawing
 

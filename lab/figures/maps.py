@@ -14,7 +14,7 @@ from lab.figures.base import data_url, figure, literal
 from lab.figures.dates import date_ticks, is_date
 from lab.figures.layers import MOST_POINTS, Dots, Lines, Shading, thinned
 from lab.figures.raster import paint
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, pattern, translated
 from lab.notices import short_names, shortened
 
 _MOST_MARKERS = 400  # a browser spends a third of a millisecond on each
@@ -84,7 +84,10 @@ class Map:
         size, width = (9, 1) if len(ringed) > _MOST_MARKERS else (13, 1.7) if many else (15, 2)
         style = {"symbol": "circle-open", "size": size, "line": {"width": width}}
         self.marks(
-            self._projection.place(rows.take(ringed)), f"{translated(name)} ({len(chosen):,})", color=colour, **style
+            self._projection.place(rows.take(ringed)),
+            pattern("{name} ({rows:,})", name=name, rows=len(chosen)),
+            color=colour,
+            **style,
         )
 
     def _draw(self, drawn: Iterable[Shading | Lines], projection: Projection) -> None:

@@ -7,7 +7,8 @@ from lab.evaluate.curves import Curve
 from lab.figures.base import figure, literal
 from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.layers import thinned
-from lab.i18n.text import Message, _, msg
+from lab.i18n.text import Message, _, msg, numeral
+from lab.notices import shortened
 
 _GUIDE = {"mode": "lines", "line": {"color": NEUTRAL, "dash": "dash", "width": 1.5}, "hoverinfo": "skip"}
 _AXES = {
@@ -24,7 +25,11 @@ def cell_name(actual: str, predicted: str) -> Message:
 def confusion(matrix: np.ndarray, classes: tuple[str, ...], chosen: tuple[int, int] | None = None) -> go.Figure:
     count = len(classes)
     height = min(560, 150 + 55 * count, max(380, 100 + 26 * count))
-    names = {"tickvals": list(range(count)), "ticktext": [literal(name[:20]) for name in classes], "showgrid": False}
+    names = {
+        "tickvals": list(range(count)),
+        "ticktext": [literal(shortened(name, 20)) for name in classes],
+        "showgrid": False,
+    }
     fig = figure(
         *(_("The model says"), _("The right answer"), height),
         xaxis={"range": (-0.5, count - 0.5), "side": "top", **names},
@@ -37,7 +42,11 @@ def confusion(matrix: np.ndarray, classes: tuple[str, ...], chosen: tuple[int, i
     font = {"color": INK, "size": 18 if count < 5 else 12 if count < 13 else 8}
     fig.add_heatmap(
         **{"z": signed, "zmin": -1, "zmax": 1, "colorscale": scale, "showscale": False, "xgap": 3, "ygap": 3},
-        **{"text": [[f"{cell:,}" for cell in row] for row in matrix], "texttemplate": "%{text}", "textfont": font},
+        **{
+            "text": [[literal(numeral(cell)) for cell in row] for row in matrix],
+            "texttemplate": "%{text}",
+            "textfont": font,
+        },
         hovertext=[[literal(cell_name(actual, said)) for said in classes] for actual in classes],
         hoverinfo="text",
     )

@@ -3,7 +3,6 @@
 import base64
 import gzip
 import hashlib
-import json
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -11,7 +10,7 @@ from markupsafe import Markup
 from lab.homework.recording import record
 from lab.homework.scripts import ENTRY, import_map
 from lab.i18n.language import current_language
-from lab.i18n.scripts import script_messages
+from lab.i18n.scripts import script_values
 from lab.i18n.templates import render_html
 from lab.i18n.text import msg
 from lab.jobs.cache import SharedCache
@@ -49,9 +48,8 @@ def styles() -> str:
 
 def _made(lesson: Lesson, executor: Executor, progress: Progress) -> TakeHome:
     recording = record(lesson, executor, progress)
-    messages = json.dumps(script_messages(current_language())).replace("<", "\\u003c")
     scripts = {
-        "first": f"window.labMessages = {messages};\n" + _text("live/gettext.js") + _text("live/browser.js"),
+        "first": script_values(current_language()) + _text("live/gettext.js") + _text("live/browser.js"),
         "imports": import_map(),
         "entry": f'import "{ENTRY}";',
     }

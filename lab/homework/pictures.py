@@ -17,7 +17,7 @@ from lab.figures.maps import Map
 from lab.figures.scores import confusion
 from lab.figures.subgroups import panels, subgroup_bars
 from lab.homework.stops import THRESHOLD, Stop
-from lab.i18n.text import _
+from lab.i18n.text import _, numeral, translated
 from lab.instruments.complexity import Sweep
 from lab.jobs.progress import Progress
 from lab.lessons import own_rule
@@ -133,7 +133,7 @@ def _rule(experiment: _Experiment) -> Iterator[Recorded]:
         ],
         "sums": own_rule.gain_sums(spec).astype(int).tolist(),
         "rightWithout": int(np.sum(targets != 1)),
-        "scores": [percent(count / len(targets)) for count in range(len(targets) + 1)],
+        "scores": [translated(percent(count / len(targets))) for count in range(len(targets) + 1)],
         "card": cards_html([("training", _("Your rule gets right"), "", "")]),
     }
     yield Rule(own_rule.rule_map(spec, projection, (left, bottom, right, top)), data)
@@ -143,7 +143,7 @@ def _loss(experiment: _Experiment) -> Iterator[Recorded]:
     for slider, values in ((losses.AMOUNT, range(30, 71)), (losses.SURENESS, (1, *range(5, 101, 5)))):
         predictions = [value / 100 if slider is losses.SURENESS else value for value in values]
         views = [[slider.view(prediction)] for prediction in predictions]
-        yield Slider(slider.label, [f"{each:g}" for each in predictions], views, predictions.index(slider.start))
+        yield Slider(slider.label, [numeral(each, "g") for each in predictions], views, predictions.index(slider.start))
 
 
 def _scores(experiment: _Experiment) -> Iterator[Recorded]:

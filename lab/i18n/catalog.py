@@ -22,7 +22,11 @@ _ACCENTS = str.maketrans(
 def pseudo(text: str) -> str:
     """Placeholders, tags, entities and the addresses of links stay as they are."""
     pieces = re.split(r"(\{[^{}]*\}|<[^<>]*>|&\w+;|\]\([^)]*\)|%\(\w+\)s)", text)
-    return "".join(piece if place % 2 else piece.translate(_ACCENTS) for place, piece in enumerate(pieces))
+    return "".join(piece if place % 2 else _accented(piece) for place, piece in enumerate(pieces))
+
+
+def _accented(text: str) -> str:
+    return re.sub(r"(?<=\d)\.(?=\d)", ",", text.translate(_ACCENTS))
 
 
 class _PseudoTranslations(NullTranslations):
@@ -48,8 +52,28 @@ def read_catalog(language: str) -> "Catalog":
         return read_po(file, locale=language)
 
 
+def catalog_of(language: str) -> str:
+    """A language may end in a region, as es_MX does, which changes only its numbers."""
+    return language if language in (*languages(), PSEUDO) else language.rpartition("_")[0] or language
+
+
+def language_names() -> dict[str, str]:
+    """Each in its own words."""
+    return {language: _own_name(language) for language in languages()}
+
+
+@cache
+def _own_name(language: str) -> str:
+    from babel import Locale  # late, so that the server listens sooner
+
+    name = Locale.parse(language).display_name or language
+    return name[0].upper() + name[1:]
+
+
 @cache
 def translations(language: str) -> NullTranslations:
+    if language != catalog_of(language):
+        return translations(catalog_of(language))
     if language == ENGLISH:
         return NullTranslations()
     if language == PSEUDO:

@@ -11,6 +11,7 @@ from babel.messages.extract import extract_from_dir
 from babel.messages.pofile import write_po
 
 from lab.i18n.catalog import LOCALE, languages, read_catalog
+from lab.i18n.names import NAMES, context_of, names_by_data
 from lab.i18n.scripts import OPTIONS
 from lab.paths import APP_ROOT
 
@@ -57,6 +58,9 @@ def extracted() -> Catalog:
         for file, line, text, comments, context in found:
             entry = catalog.add(text, None, [(f"{folder}/{file}", line)], auto_comments=comments, context=context)
             entry.flags.discard("python-format")  # Babel takes "50% of" for one
+    for key, names in names_by_data().items():
+        for name in names:
+            catalog.add(name, None, [(NAMES.relative_to(APP_ROOT).as_posix(), 0)], context=context_of(key))
     return catalog
 
 

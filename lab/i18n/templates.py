@@ -4,8 +4,9 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from lab.i18n.language import current_language
-from lab.i18n.text import _, ngettext, translated
+from lab.i18n.catalog import catalog_of, language_names
+from lab.i18n.language import current_language, tag_of
+from lab.i18n.text import _, ngettext, numeral, translated
 from lab.paths import ASSETS
 
 _HTML = Environment(
@@ -17,9 +18,11 @@ _HTML = Environment(
     auto_reload=False,
     finalize=lambda value: translated(value) if isinstance(value, str) else value,
 )
+_HTML.globals.update(_=_, ngettext=ngettext, numeral=numeral, language_names=language_names)
 
 
 def render_html(name: str, /, **values: Any) -> str:
-    """`name` is a path under `assets`. The template may use `_`, `ngettext` and `language`, and messages as values."""
-    language = current_language().replace("_", "-")
-    return _HTML.get_template(name).render(_=_, ngettext=ngettext, language=language, **values)
+    """`name` is a path under `assets`. The template may use `_`, `ngettext`, `numeral`, `language` and messages."""
+    language = current_language()
+    values = {"language": tag_of(language), "catalog": catalog_of(language), **values}
+    return _HTML.get_template(name).render(**values)

@@ -7,10 +7,14 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from lab.i18n.catalog import ENGLISH, translations
+from lab.i18n.formats import between_items, for_region, localised
 from lab.i18n.language import current_language
+from lab.i18n.names import context_of, names_by_data
+from lab.i18n.width import cut
 
 # What a stored message may ask of `str.format`: no attributes, and no width that would fill the memory.
-_SAFE_TEMPLATE = re.compile(r"(?:[^{}]|\{\{|\}\}|\{[a-z]\w*(?:![rs])?(?::[+z,]*(?:\.\d)?[dfge%]?)?\})*+")
+_SAFE_TEMPLATE = re.compile(r"(?:[^{}]|\{\{|\}\}|\{[a-z]\w*(?:![rs])?(?::[+z,]*(?:\.\d\d?)?[dfge%]?)?\})*+")
+_SPACE_AFTER_WIDE_STOP = re.compile("(?<=[。！？]) ")
 _MOST_STORED_CHARACTERS = 100_000
 
 
@@ -20,6 +24,7 @@ class _Parts(NamedTuple):
     plural: str = ""  # chosen by the value named `count`
     context: str = ""
     mid_sentence: bool = False
+    most: int = 0  # the width that it is cut to
 
 
 class Message(str):
@@ -39,17 +44,41 @@ class Message(str):
         return core_schema.no_info_plain_validator_function(from_json, serialization=serializer)
 
 
-def _written(parts: _Parts, language: str) -> str:
+class _Number(NamedTuple):
+    value: object
+    language: str
+
+    def __format__(self, spec: str) -> str:
+        return localised(format(self.value, spec), self.language)
+
+    def __repr__(self) -> str:
+        return format(self)
+
+
+def _written(parts: _Parts, language: str, numbers: str = "") -> str:
+    """`numbers` is the language of the numbers, if that is another."""
     catalog, values = translations(language), parts.values
     if parts.plural:
         template = catalog.ngettext(parts.template, parts.plural, values["count"])
     else:
         template = catalog.pgettext(parts.context, parts.template) if parts.context else catalog.gettext(parts.template)
     if language != ENGLISH:
-        values = {name: _written(v.parts, language) if isinstance(v, Message) else v for name, v in values.items()}
+        template = for_region(template, language, parts.plural or parts.template)
+        values = {name: _value(value, language, numbers or language) for name, value in values.items()}
+        if values.get("separator") == ", ":
+            values["separator"] = between_items(list(map(str, values.values())), language)
     text = template.format_map(values)
+    if values.get("separator") == " ":
+        text = _SPACE_AFTER_WIDE_STOP.sub("", text)
+    text = cut(text, parts.most) if parts.most else text
     has_one_capital = parts.mid_sentence and text[1:2].isalpha() and text[1:].islower()
     return text[0].lower() + text[1:] if has_one_capital and _written(_LOSES_CAPITAL.parts, language) != "no" else text
+
+
+def _value(value: object, language: str, numbers: str) -> object:
+    if isinstance(value, Message):
+        return _written(value.parts, language, numbers)
+    return _Number(value, numbers) if isinstance(value, Real) else value
 
 
 def _message(parts: _Parts) -> Message:
@@ -92,6 +121,29 @@ def verbatim(text: str) -> Message:
     return text if isinstance(text, Message) else _message(_Parts("{text}", {"text": str(text)}))
 
 
+def numeral(value: float, spec: str = ",", minus: str = "-") -> Message:
+    """A number that stands alone, as `format(value, spec)` writes it, and with each reader's symbols."""
+    values = _plain({"number": value})
+    if minus != "-" and format(values["number"], spec).startswith("-"):
+        return _message(_Parts(f"{minus}{{number:{spec}}}", {"number": -values["number"]}))
+    return _message(_Parts(f"{{number:{spec}}}", values))
+
+
+def pattern(template: str, /, **values: object) -> Message:
+    """Numbers and messages in a template without words, such as '{count:,} ({share:.0%})'."""
+    return _message(_Parts(template, _plain(values)))
+
+
+def data_name(key: str, name: str) -> str:
+    """A message, if that built-in data set has such a column or class."""
+    return _message(_Parts(name, {}, context=context_of(key))) if name in names_by_data().get(key, ()) else name
+
+
+def cut_to(text: str, most: int) -> str:
+    """A message stays one, and is cut in each language."""
+    return _message(text.parts._replace(most=most)) if isinstance(text, Message) else cut(text, most)
+
+
 def joined(texts: Iterable[str], separator: str = " ") -> Message:
     """Whole sentences, or the items of a list. Empty ones are left out."""
     values = {f"text{place}": text for place, text in enumerate(filter(None, texts))}
@@ -104,10 +156,13 @@ def mid_sentence(label: str) -> Message:
     return _message(verbatim(label).parts._replace(mid_sentence=True))
 
 
-def translated(text: str) -> str:
-    """A message in the reader's language. Other text, such as the learner's own, stays as it is."""
+def translated(text: str, numbers: str = "") -> str:
+    """A message in the reader's language. Other text, such as the learner's own, stays as it is.
+
+    A file for other programs gives `ENGLISH` as the language of the numbers.
+    """
     if isinstance(text, Message) and (language := current_language()) != ENGLISH:
-        return _written(text.parts, language)
+        return _written(text.parts, language, numbers)
     return text
 
 

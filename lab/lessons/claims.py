@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lab.evaluate.formatting import number
-from lab.i18n.text import _
+from lab.i18n.text import _, numeral, translated
 from lab.notices import percent
 
 FIGURE = re.compile(r"\{(\w+)(%?)\}")
@@ -68,7 +68,7 @@ def filled(text: str, findings: Mapping[str, float]) -> str:
         value = findings.get(match[1], math.nan)
         if not math.isfinite(value):
             return _("undefined")
-        return percent(value) if match[2] else f"{value:,}" if isinstance(value, int) else number(value)
+        return translated(percent(value) if match[2] else numeral(value) if isinstance(value, int) else number(value))
 
     standing = (line for line in text.split("\n") if all_hold(CONDITION.findall(line), findings))
     return FIGURE.sub(figure, CONDITION.sub("", "\n".join(standing)))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from lab.evaluate.formatting import METRICS, SHARES, number
-from lab.i18n.text import Message, joined, mid_sentence, msg, verbatim
+from lab.i18n.text import Message, joined, mid_sentence, msg, numeral, pattern, verbatim
 from lab.lessons.lesson import Step
 from lab.notices import percent
 
@@ -62,7 +62,9 @@ def is_share(step: Step, figure: str) -> bool:
 def figure_text(step: Step, figure: str, value: float) -> str:
     if not math.isfinite(value):
         return msg("undefined")
-    return percent(value) if is_share(step, figure) else f"{value:,.0f}" if value == int(value) else number(value)
+    return (
+        percent(value) if is_share(step, figure) else numeral(value, ",.0f") if value == int(value) else number(value)
+    )
 
 
 def condition_text(step: Step, condition: str) -> Message:
@@ -71,7 +73,7 @@ def condition_text(step: Step, condition: str) -> Message:
         return verbatim(condition)
     figure, sign, other, amount = match[1], match[2], match[3], float(match[4] or 0)
     shown = abs(amount) if other else amount
-    bound = f"{100 * shown:g}%" if is_share(step, figure) else f"{shown:,.10g}"
+    bound = pattern("{percentage:g}%", percentage=100 * shown) if is_share(step, figure) else numeral(shown, ",.10g")
     if other:
         name = mid_sentence(figure_name(other))
         bound = joined([name, bound], " + " if amount > 0 else " − ") if amount else name

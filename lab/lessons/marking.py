@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from threading import Event
 from typing import Literal
 
-from lab.i18n.text import Message, joined, msg, verbatim
+from lab.i18n.text import Message, joined, msg, pattern, verbatim
 from lab.instruments.instrument import Findings
 from lab.jobs.cache import SharedCache
 from lab.jobs.executor import Executor
@@ -103,7 +103,11 @@ def key_text(step: Step, executor: Executor) -> Message:
             value, sign = _right_text(step, executor), "%" if step.value.endswith("%") else ""
             if not step.tolerance:
                 return verbatim(value)
-            return msg("{value}, give or take {tolerance}", value=value, tolerance=f"{step.tolerance:g}{sign}")
+            return msg(
+                "{value}, give or take {tolerance}",
+                value=value,
+                tolerance=pattern("{amount:g}{sign}", amount=step.tolerance, sign=sign),
+            )
         case "goal":
             return joined([condition_text(step, goal) for goal in step.goals], "; ")
         case "written":

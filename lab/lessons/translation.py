@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from lab.i18n.catalog import LOCALE, PSEUDO, pseudo
+from lab.i18n.catalog import LOCALE, PSEUDO, catalog_of, pseudo
+from lab.i18n.formats import for_region
 from lab.i18n.text import msg
 from lab.lessons.parser import Line, classified_lines
 from lab.notices import UserError
@@ -13,12 +14,12 @@ _BOX = re.compile(r"(\s*[-*+] )\[([ xX]?)\]")
 
 def translation_of(name: str, language: str) -> Path:
     """Where that language has its `lessons` or `unit` folder or its `glossary.md`, if it has one."""
-    return LOCALE / language / name
+    return LOCALE / catalog_of(language) / name
 
 
 def prose(text: str, language: str) -> str:
-    """The pseudo-language has no files, so it gives the English prose its accents."""
-    return pseudo(text) if language == PSEUDO else text
+    """With the region's decimal mark. The pseudo-language has no files, so it gives the English prose its accents."""
+    return pseudo(text) if language == PSEUDO else for_region(text, language)
 
 
 def with_english_key(translation: str, english: str) -> str:

@@ -12,7 +12,7 @@ from lab.evaluate.projection import Projection
 from lab.experiment.spec import Spec
 from lab.figures import colours, layers
 from lab.figures.dates import date_ticks, is_date
-from lab.i18n.text import mid_sentence, msg
+from lab.i18n.text import joined, mid_sentence, msg
 from lab.notices import short_names, shortened
 
 
@@ -79,7 +79,7 @@ def _legend(spec: Spec, projection: Projection, training: list[layers.Dots]) -> 
         entries = [("●", colours.PARTS["training"], names["training"])]
     else:
         ends = zip((colours.AMOUNTS[0], colours.AMOUNTS[-1]), layers.colour_range(dataset), strict=True)
-        entries = [("●", colour, f"{shortened(dataset.target, 20)} {number(value)}") for colour, value in ends]
+        entries = [("●", colour, joined([shortened(dataset.target, 20), number(value)])) for colour, value in ends]
     if len(spec.parts.validation):
         entries.append(("○", colours.PARTS["validation"] if projection.is_curve else "", names["validation"]))
     if isinstance(spec.data, Drawing):

@@ -16,7 +16,7 @@ from lab.evaluate.metrics import Decision
 from lab.evaluate.projection import Projection
 from lab.evaluate.scorer import Scorer
 from lab.experiment.pipeline import FittedPipeline
-from lab.i18n.text import Message, joined, msg
+from lab.i18n.text import Message, joined, msg, numeral
 from lab.live.encoding import pack
 from lab.live.picture import picture, responses
 from lab.notices import short_names, shortened
@@ -105,7 +105,7 @@ def _place(pickled_projection: bytes, shares: tuple[float, float]) -> Message:
 
     def written(name: str) -> str:
         decimals = min(12, max(0, 2 - math.floor(math.log10(spans[name] or 1))))  # enough to tell two pixels apart
-        return str(spot[name]) if projection.levels(name) else f"{spot[name]:z,.{decimals}f}"
+        return str(spot[name]) if projection.levels(name) else numeral(spot[name], f"z,.{decimals}f")
 
     labels = short_names((name for name in spans if name in spot), 20)
     return joined((f"{label} {written(name)}" for name, label in labels.items()), ", ")

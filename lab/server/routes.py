@@ -21,20 +21,30 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from lab.i18n.language import current_language
-from lab.i18n.scripts import script_messages
+from lab.i18n.language import current_language, tag_of
+from lab.i18n.scripts import script_values
 from lab.i18n.terminal import say
 from lab.i18n.text import msg
 from lab.jobs.preload import importing, use_one_heap
 from lab.paths import ASSETS, PAGES, PLOTLY
 from lab.server.instance import claim_folder, has_claimed_folder, owner_path
-from lab.server.language import LanguageMiddleware
+from lab.server.language import LanguageMiddleware, page_headers
 from lab.server.network import NETWORK
 from lab.server.origin import OriginMiddleware
 from lab.server.prefix import PrefixMiddleware, site_path
 from lab.server.streamlit_internals import INDEX_PAGE
 
-_FIRST_SCRIPTS = ("prefix.js", "gettext.js", "browser.js", "navigation.js", "connection.js", "notes.js", "projector.js")
+_FIRST_SCRIPTS = (
+    "prefix.js",
+    "gettext.js",
+    "browser.js",
+    "navigation.js",
+    "connection.js",
+    "notes.js",
+    "projector.js",
+    "language.js",
+    "streamlit_words.js",
+)
 
 
 @cache
@@ -125,14 +135,13 @@ class _Scripts(StaticFiles):
 def _page_text(language: str) -> str:
     """Streamlit's page, with our scripts. Streamlit's own is a module, so it runs after them."""
     script = "".join((ASSETS / "live" / name).read_text(encoding="utf-8") for name in _FIRST_SCRIPTS)
-    messages = json.dumps(script_messages(language)).replace("<", "\\u003c")
-    page = INDEX_PAGE.read_text(encoding="utf-8").replace('lang="en"', f'lang="{language.replace("_", "-")}"')
-    values = f"window.labMessages = {messages}; window.labPrefix = {json.dumps(site_path(''))};"
+    page = INDEX_PAGE.read_text(encoding="utf-8").replace('lang="en"', f'lang="{tag_of(language)}"')
+    values = f"{script_values(language)}window.labPrefix = {json.dumps(site_path(''))};"
     return page.replace("</body>", f"<script>{values}{script}</script></body>")
 
 
 async def _page(request: Request) -> Response:
-    return HTMLResponse(_page_text(current_language()), headers={"Cache-Control": "no-cache"})
+    return HTMLResponse(_page_text(current_language()), headers=page_headers(request))
 
 
 ROUTES = [

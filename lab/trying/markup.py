@@ -13,7 +13,7 @@ from lab.figures.base import data_url
 from lab.figures.colours import NEUTRAL, class_colour
 from lab.figures.features import photo_url
 from lab.i18n.templates import render_html
-from lab.i18n.text import _, joined
+from lab.i18n.text import _, joined, numeral
 from lab.notices import listed, short_names, shortened
 from lab.prepare.words import PIECE
 from lab.reading.pictures import as_upload, shrunk
@@ -57,7 +57,7 @@ def answer_html(spec: Spec, outputs: np.ndarray, live: bool = False) -> str:
     if spec.model.gives_probabilities:
         remark, likeliest = _("The bars show how sure it is."), np.argsort(-outputs[0], kind="stable")
         for each in sorted(likeliest[:5]) if live else likeliest[:3]:
-            bars.append((names[classes[each]], f"{np.exp(outputs[0, each]):.0%}", class_colour(each)))
+            bars.append((names[classes[each]], numeral(np.exp(outputs[0, each]), ".0%"), class_colour(each)))
         if spec.decision.threshold != 0.5:
             name, threshold = names[classes[spec.decision.positive]], spec.format_threshold(spec.decision.threshold)
             remark = _("It says {name} above {threshold}.", name=name, threshold=threshold)
@@ -106,7 +106,7 @@ def _about_parts(attempt: Attempt, parts: Occlusion) -> str:
         return _("No single part decided. The answer stays just as sure when any one part is covered.")
     spec, label = attempt.result.spec, attempt.label
     names, instead = short_names(spec.dataset.classes, 25), int(spec.decision.labels(parts.lowest[None])[0])
-    before, after = (f"{np.exp(outputs[label]):.0%}" for outputs in (attempt.outputs[0], parts.lowest))
+    before, after = (numeral(np.exp(outputs[label]), ".0%") for outputs in (attempt.outputs[0], parts.lowest))
     if instead != label:
         effect = _("With one of them covered, the model says '{name}'.", name=names[spec.dataset.classes[instead]])
     elif spec.model.gives_probabilities and np.exp(attempt.outputs[0, label]) - np.exp(parts.lowest[label]) >= 0.02:

@@ -11,7 +11,7 @@ from lab.evaluate.view import projection_of
 from lab.experiment.spec import Spec
 from lab.figures.greyscale import GreyMap, grey_map
 from lab.figures.miniatures import thumbnail
-from lab.i18n.text import translated
+from lab.i18n.text import numeral, translated
 from lab.lessons.claims import CONDITION, FIGURE
 from lab.lessons.figure_names import condition_text
 from lab.lessons.lesson import Lesson, Step
@@ -113,7 +113,7 @@ def _some_rows(spec: Spec) -> list[list[str]]:
     turns = targets.groupby(targets).cumcount() if dataset.classes else targets.index.to_series()
     rows = dataset.rows.take(training[turns.sort_values(kind="stable").index[:_ROWS]])
     cells = rows.features.iloc[:, :_COLUMNS].apply(lambda column: as_text(column).fillna(""))
-    answers = [dataset.classes[target] if dataset.classes else f"{target:g}" for target in rows.targets]
+    answers = [dataset.classes[target] if dataset.classes else numeral(target, "g") for target in rows.targets]
     lines = [
         [*cells.columns, dataset.target],
         *([*row, answer] for row, answer in zip(cells.to_numpy(), answers, strict=True)),

@@ -12,7 +12,7 @@ from lab.experiment.split_dataset import split_dataset
 from lab.figures.colours import PARTS
 from lab.figures.maps import Dots, Map, thinned
 from lab.figures.miniatures import strip
-from lab.i18n.text import _, msg, ngettext, translated
+from lab.i18n.text import _, msg, ngettext, pattern, translated
 from lab.prepare.split import FEWEST_TRAINING_ROWS, MOST_HELD_OUT, MOST_SHARE, rows_for
 from lab.screening.names import given_parts
 from lab.views.blocks import Block, Caption, Chart, Table, strip_html
@@ -89,7 +89,9 @@ def class_counts(spec: Spec) -> Iterator[Block]:
     counts = {part: np.bincount(spec.rows(part).targets, minlength=len(classes)) for part in spec.parts.parts}
 
     def cell(each: np.ndarray, label: int) -> str:
-        return f"{each[label]:,} ({each[label] / each.sum():.0%})" if each.any() else "–"
+        return (
+            pattern("{rows:,} ({share:.0%})", rows=each[label], share=each[label] / each.sum()) if each.any() else "–"
+        )
 
     yield Table(
         [_("Class"), *(PART_NAMES[part] for part in counts)],

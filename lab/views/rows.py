@@ -14,7 +14,7 @@ from lab.experiment.vector import feature_vector
 from lab.figures.features import number_tiles, photo_url
 from lab.figures.maps import Map
 from lab.figures.pictures import picture_url, pixel_numbers
-from lab.i18n.text import _, msg, ngettext, translated
+from lab.i18n.text import _, joined, msg, ngettext, numeral, pattern
 from lab.notices import short_names, shortened
 from lab.views.blocks import Block, Caption, Chart, Table, why_html
 
@@ -34,7 +34,7 @@ def pretrained_view(row: pd.DataFrame, example: bytes | str | None = None) -> It
     yield (f'<div class="studio-seen">{example_beside(example, numbers_picture(values))}</div>')
     yield why_html(
         _("Each small square is one number. Blue is low, and orange is high."),
-        _("The first numbers are {numbers}.", numbers=", ".join(number(float(value)) for value in values[:6])),
+        _("The first numbers are {numbers}.", numbers=joined((number(float(value)) for value in values[:6]), ", ")),
         _("One number alone means little. But examples that are alike get lists that are alike."),
     )
 
@@ -77,7 +77,10 @@ def vector_view(spec: Spec, row: pd.DataFrame) -> Iterator[Block]:
 
     def numbers(pairs: list[tuple[str, float]]) -> str:
         parts = short_names((part for part, _value in pairs), 25)
-        written = [f"{translated(parts[part])}: {value:.3g}" if part else f"{value:.3g}" for part, value in pairs]
+        written = [
+            pattern("{part}: {value:.3g}", part=parts[part], value=value) if part else numeral(value, ".3g")
+            for part, value in pairs
+        ]
         if len(pairs) > 8:
             written = [text for text, (_part, value) in zip(written, pairs, strict=True) if value][:60]
             written.append(_("all others: 0"))

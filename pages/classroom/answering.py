@@ -9,6 +9,8 @@ from lab.classroom.assignments import Assignment
 from lab.classroom.gradebook import Gradebook
 from lab.classroom.grid import words_of
 from lab.classroom.work import Receipt, Work
+from lab.i18n.formats import day
+from lab.i18n.language import current_language
 from lab.i18n.text import _, ngettext
 from lab.lessons.prose import plain_text
 from lab.project.notebook import Answer
@@ -101,7 +103,8 @@ def show_hand_in(assignment: Assignment, place: str = "page") -> None:
 
 def _show_receipt(book: Gradebook, work: Work, receipt: Receipt) -> None:
     zone = timezone(-timedelta(minutes=st.context.timezone_offset or 0))
-    values = {"time": f"{datetime.fromisoformat(receipt.made).astimezone(zone):%Y-%m-%d %H:%M}", "code": receipt.code}
+    made = datetime.fromisoformat(receipt.made).astimezone(zone)
+    values = {"time": f"{day(made, current_language())} {made:%H:%M}", "code": receipt.code}
     told = {
         "learner": _("You handed in at {time}. Your receipt code is **{code}**.", **values),
         "collected": _("Your teacher collected your work at {time}. Your receipt code is **{code}**.", **values),

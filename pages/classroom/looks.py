@@ -4,6 +4,8 @@ from datetime import UTC, datetime, timedelta
 
 import streamlit as st
 
+from lab.i18n.formats import day
+from lab.i18n.language import current_language
 from lab.i18n.text import _
 from pages.shared.membership import Membership
 
@@ -28,7 +30,7 @@ def last_look(here: Membership) -> None:
         st.caption(
             _(
                 "Your teacher last looked at your work on {day} at {time}.",
-                day=f"{local:%Y-%m-%d}",
+                day=day(local, current_language()),
                 time=f"{local:%H:%M}",
             )
         )

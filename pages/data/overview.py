@@ -9,7 +9,7 @@ from lab.data.dataset import Dataset, Source
 from lab.data.drawing import Drawing
 from lab.data.tabular import Tabular
 from lab.figures.maps import MOST_POINTS, Map
-from lab.i18n.text import _, joined, ngettext, nmsg
+from lab.i18n.text import _, joined, msg, ngettext, nmsg, numeral
 from lab.notices import Notice, short_names
 from pages.data.columns import target_controls
 from pages.shared.chart import chart
@@ -66,7 +66,13 @@ def _picture(dataset: Dataset, height: int) -> None:
 
 def _size(dataset: Dataset) -> list[str]:
     rows, labels = len(dataset.rows), short_names(dataset.classes[:_MOST_CLASSES_COUNTED]).values()
-    mix = ", ".join(f"{np.sum(dataset.rows.targets == label):,} '{name}'" for label, name in enumerate(labels))
+    mix = joined(
+        (
+            joined([numeral(np.sum(dataset.rows.targets == label)), msg("'{name}'", name=name)])
+            for label, name in enumerate(labels)
+        ),
+        ", ",
+    )
     size = (
         nmsg("{count:,} row: {classes}.", "{count:,} rows: {classes}.", rows, classes=mix)
         if mix

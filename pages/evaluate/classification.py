@@ -7,7 +7,7 @@ from lab.evaluate.metrics import macro_average, per_class
 from lab.evaluate.scoring import ONE_CLASS
 from lab.experiment.result import Result
 from lab.figures.scores import cell_name, confusion
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, numeral, translated
 from lab.views.scores import (
     Cell,
     add_decisions,
@@ -121,7 +121,7 @@ def _class_table(result: Result, part: str) -> None:
     matrix = confusion_counts(result, part)
     scores = per_class(matrix)
     lines = [
-        [name, f"{matrix[label].sum():,}", *(format_score(metric, each[label]) for metric, each in scores.items())]
+        [name, numeral(matrix[label].sum()), *(format_score(metric, each[label]) for metric, each in scores.items())]
         for label, name in enumerate(result.spec.dataset.classes)
     ]
     averages = (format_score(metric, macro_average(each)) for metric, each in scores.items())

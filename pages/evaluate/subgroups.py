@@ -9,7 +9,7 @@ from lab.evaluate.subgroups import Gap, Subgroups
 from lab.experiment.result import Result
 from lab.experiment.subgroups import column_finding, subgroups_of
 from lab.figures.subgroups import Panel, panels, subgroup_bars
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, numeral, translated
 from lab.notices import listed, short_names
 from lab.views.subgroups import NOTHING_TO_COMPARE, reasons_html
 from lab.workspace.tasks import BackgroundTask
@@ -79,7 +79,7 @@ def _elsewhere(subgroups: Subgroups, gaps: list[Gap], column: str) -> str:
 def _numbers(drawn: list[Panel], column: str) -> None:
     lines = [
         [
-            *(panel.title, bar.name, f"{bar.rows:,}", panel.text(bar.score.value)),
+            *(panel.title, bar.name, numeral(bar.rows), panel.text(bar.score.value)),
             *(map(panel.text, bar.score.interval) if bar.score.interval else ("", "")),
             panel.text(bar.baseline) if math.isfinite(bar.baseline) else "",
             _("yes") if bar.score.flagged else _("no") if bar.score.tested else _("not compared"),

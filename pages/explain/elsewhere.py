@@ -4,7 +4,7 @@ import streamlit as st
 
 from lab.data.collection import Collection
 from lab.experiment.result import Result
-from lab.i18n.text import _
+from lab.i18n.text import _, numeral
 from lab.notices import shortened
 from pages.explain.common import finding
 from pages.shared.display import next_page, table
@@ -35,7 +35,7 @@ def lead_elsewhere(result: Result) -> None:
         train, count = spec.parts.train, _PHOTOS if photos else _TEXTS
         positions = train[:: max(1, len(train) // count)][:count]
         rows = dataset.rows.take(positions)
-        targets = [dataset.classes[each] if dataset.classes else f"{each:g}" for each in rows.targets]
+        targets = [dataset.classes[each] if dataset.classes else numeral(each, "g") for each in rows.targets]
         if photos:
             picture_tiles(dataset, rows, targets)
         else:

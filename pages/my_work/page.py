@@ -8,6 +8,8 @@ from functools import partial
 import streamlit as st
 
 from lab.figures.miniatures import thumbnail
+from lab.i18n.formats import day
+from lab.i18n.language import current_language
 from lab.i18n.text import _, ngettext
 from lab.notices import UserError, shortened
 from lab.project.notebook import MOST_NAME_CHARACTERS, Notebook
@@ -66,7 +68,7 @@ def picture(listed: Listed) -> str | None:
 def details(listed: Listed) -> str:
     changed = datetime.fromtimestamp(listed.changed, UTC) - timedelta(minutes=st.context.timezone_offset or 0)
     runs = ngettext("{count:,} run", "{count:,} runs", listed.runs)
-    return f"{changed:%Y-%m-%d %H:%M} · {runs}"
+    return f"{day(changed, current_language())} {changed:%H:%M} · {runs}"
 
 
 def card(listed: Listed) -> None:

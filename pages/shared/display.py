@@ -11,6 +11,7 @@ import streamlit as st
 from lab.columns.values import as_text
 from lab.columns.writing import as_csv
 from lab.figures.colours import INK
+from lab.i18n.catalog import ENGLISH
 from lab.i18n.language import in_current_language
 from lab.i18n.text import _, joined, translated
 from lab.notices import short_names, shortened
@@ -111,12 +112,14 @@ def table(
     """
     header, rows = [translated(name) for name in header], list(rows)
 
-    def texts(chosen: list[Any]) -> list[list[str]]:
-        return [[translated(cell) if isinstance(cell, str) else str(cell) for cell in cells(row)] for row in chosen]
+    def texts(chosen: list[Any], numbers: str = "") -> list[list[str]]:
+        return [
+            [translated(cell, numbers) if isinstance(cell, str) else str(cell) for cell in cells(row)] for row in chosen
+        ]
 
     def csv() -> bytes:
         return as_csv(
-            pd.DataFrame(texts(rows), dtype="str").reindex(columns=range(len(header))).set_axis(header, axis=1)
+            pd.DataFrame(texts(rows, ENGLISH), dtype="str").reindex(columns=range(len(header))).set_axis(header, axis=1)
         )
 
     _table(header, texts(paged(rows, pages_of) if pages_of else rows), in_current_language(csv))

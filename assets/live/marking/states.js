@@ -26,4 +26,4 @@ export const KINDS = {
 export const shape = (state) => element("i", { className: `marking-shape ${state}`, "aria-hidden": "true" });
 
 export const timeOf = (text) =>
-  new Date(text).toLocaleString(undefined, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+  new Date(text).toLocaleString(dateLocale(), { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
