@@ -85,7 +85,7 @@ def _row(book: Gradebook, learner: Member, work: Work, online: bool, stuck: bool
         "online": online,
         "step": work.step,
         "answered": f"{len(work.answered)} / {len(book.questions)}",
-        "total": pattern("{total:g} / {full}", total=book.total(work), full=book.full_total),
+        "total": translated(pattern("{total:g} / {full}", total=book.total(work), full=book.full_total)),
         "receipt": receipt and {"made": receipt.made, "code": receipt.code, "returned": receipt.returned},
         "cells": list(cells.values()),
     }

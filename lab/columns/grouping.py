@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lab.columns.dates import as_dates
-from lab.i18n.text import msg, verbatim
+from lab.i18n.text import msg, numeral, verbatim
 from lab.notices import short_names
 
 MISSING, OTHER = msg("missing"), msg("something else")
@@ -95,7 +95,7 @@ def _band_count(rows: int) -> int:
 
 
 def _written(number: float) -> str:
-    return f"{number:z,.12g}" if abs(number) >= 10_000 else f"{number:z.12g}"  # a year has no comma
+    return numeral(number, "z,.12g" if abs(number) >= 10_000 else "z.12g")  # a year has no comma
 
 
 def _number_bands(values: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, list[str]]:

@@ -14,6 +14,8 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt
 from lab.columns.dates import as_dates
 from lab.columns.values import as_text
 from lab.columns.writing import as_csv
+from lab.i18n.formats import symbols
+from lab.i18n.language import current_language
 from lab.i18n.text import translated
 
 Style = Literal["plain", "percent", "date", "id"]
@@ -95,8 +97,10 @@ def short_number(number: float) -> str:
 
 
 def read_number(text: str) -> float:
-    """A comma is a decimal mark, unless it parts thousands. Raises `ValueError`."""
+    """Either mark is a decimal mark, unless it parts thousands as in the reader's locale. Raises `ValueError`."""
     text = text.replace("−", "-")
+    if symbols(current_language()).decimal == ",":
+        text = text.translate(str.maketrans(".,", ",."))
     number = float(text.replace(",", "" if _THOUSANDS.fullmatch(text) else "."))
     if not np.isfinite(number):
         raise ValueError(text)

@@ -12,7 +12,7 @@ from lab.columns.mixed_units import hundredfold
 from lab.columns.placeholders import placeholders_in, zero_distance
 from lab.columns.scales import numbered_order, scale_in
 from lab.columns.values import Conversion, are_costly, as_text, categories, conversion_for, convert_columns, without
-from lab.i18n.text import Message, joined, msg, nmsg, numeral
+from lab.i18n.text import Message, joined, msg, nmsg, numeral, pattern
 from lab.notices import Fix, Notice, listed
 from lab.reading.isolation import on_a_worker
 from lab.reading.numbers import decimal_warning, is_number
@@ -160,7 +160,11 @@ def _example(cells: pd.Series, read: ReadColumn) -> Message | None:
     if read.guess.kind == "date":
         return msg("{cell} is {value}.", cell=cell, value=as_day(value))
     amount = numeral(value, ",.0f" if abs(value) >= 1000 else ".4g")
-    return msg("{cell} is {value}.", cell=cell, value=f"{amount} ({unit})" if unit[:1].isalpha() else amount)
+    return msg(
+        "{cell} is {value}.",
+        cell=cell,
+        value=pattern("{amount} ({unit})", amount=amount, unit=unit) if unit[:1].isalpha() else amount,
+    )
 
 
 def spelling_notices(read: Mapping[str, ReadColumn], apart: tuple[str, ...]) -> list[Notice]:

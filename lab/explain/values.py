@@ -9,7 +9,7 @@ import pandas as pd
 from lab.columns.dates import as_day
 from lab.data.dataset import Dataset
 from lab.evaluate.formatting import number
-from lab.i18n.text import Message, msg, verbatim
+from lab.i18n.text import Message, msg, numeral, verbatim
 from lab.notices import shortened
 
 _MISSING = msg("(missing)")
@@ -26,7 +26,7 @@ def written(dataset: Dataset, name: str, value: Any) -> Message:
         return verbatim(number(value))
     # A value with few digits keeps them all. A year gets no comma.
     rounded = value if float(f"{value:.7g}") == value else round(value, max(0, 4 - math.floor(math.log10(abs(value)))))
-    return verbatim(f"{rounded:z{',' * bool(abs(value) >= 10_000)}.12g}".replace("-", "−"))
+    return numeral(rounded, "z,.12g" if abs(value) >= 10_000 else "z.12g", "−")
 
 
 def round_steps(known: np.ndarray, count: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import model_validator
 
-from lab.i18n.text import Message, joined, msg, nmsg
+from lab.i18n.text import Message, joined, msg, nmsg, numeral
 from lab.notices import Fix, Notice, UserError, listed
 from lab.settings import Settings, seed_setting, setting
 
@@ -104,7 +104,7 @@ class SplitPlan(Settings):
     @property
     def ratio(self) -> str:
         shares = (100 - self.validation - self.test, *([self.validation] if self.validation else []), self.test)
-        return "/".join(f"{share:g}" for share in shares)
+        return joined((numeral(share, "g") for share in shares), "/")
 
     def with_ratio(self, ratio: str) -> Self:
         """Read '64/16/20' as training/validation/test, and '80/20' as training/test."""

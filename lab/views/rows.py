@@ -84,7 +84,7 @@ def vector_view(spec: Spec, row: pd.DataFrame) -> Iterator[Block]:
         if len(pairs) > 8:
             written = [text for text, (_part, value) in zip(written, pairs, strict=True) if value][:60]
             written.append(_("all others: 0"))
-        return ", ".join(written)
+        return joined(written, ", ")
 
     yield Caption(
         ngettext(

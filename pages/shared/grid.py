@@ -10,7 +10,8 @@ import streamlit as st
 from pydantic import ValidationError
 
 from lab.columns.selection import EXACTLY, GridColumn, Query, Selection, select, selection_csv
-from lab.i18n.language import in_current_language
+from lab.i18n.formats import localised
+from lab.i18n.language import current_language, in_current_language
 from lab.i18n.text import _, ngettext, translated
 from lab.notices import short_names, shortened
 from pages.shared.component import component
@@ -66,7 +67,7 @@ def grid(
             "layout": layout,
             "query": query.model_copy(update={"page": page, "column_page": column_page}).model_dump(mode="json"),
             "columns": [_heading(columns[place], place, names[place]) for place in places],
-            "cells": [[text and shortened(text, _LONGEST_CELL) for text in columns[p].texts(rows)] for p in places],
+            "cells": [_cells(columns[place], rows) for place in places],
             "leading": list(leading),
             "rows": rows.tolist(),
             "thumbnails": [thumbnail(row) for row in rows.tolist()] if thumbnail else None,
@@ -123,9 +124,20 @@ def _page(count: int, wanted: int, size: int) -> tuple[int, int, int]:
     return page, page * size, pages
 
 
+def _cells(column: GridColumn, rows: np.ndarray) -> list[str | None]:
+    if column.is_number and column.style != "id":
+        return [text and localised(text, current_language()) for text in column.texts(rows)]
+    return [text and shortened(text, _LONGEST_CELL) for text in column.texts(rows)]
+
+
 def _heading(column: GridColumn, place: int, name: str) -> dict[str, Any]:
     kind = "number" if column.is_number else "date" if column.is_date else "text"
-    heading = {"place": place, "name": shortened(name, 80), "remark": translated(column.remark), "kind": kind}
+    heading = {
+        "place": place,
+        "name": translated(shortened(name, 80)),
+        "remark": translated(column.remark),
+        "kind": kind,
+    }
     if column.values.dtype != "category" or len(levels := column.cells.cat.categories) > _MOST_CHOICES:
         return heading
     return heading | {"choices": [[EXACTLY + level, text] for level, text in short_names(map(str, levels), 30).items()]}

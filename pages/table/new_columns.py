@@ -24,7 +24,7 @@ from lab.data.new_columns import gap_notices, obstacle
 from lab.data.tabular import Tabular
 from lab.experiment.column_charts import OpenColumn, finding
 from lab.experiment.spec import Spec
-from lab.i18n.text import _, joined, msg, translated
+from lab.i18n.text import _, joined, msg, numeral, translated
 from lab.notices import UserError, listed, short_names, shortened
 from pages.shared.messages import escaped, show_notices
 from pages.shared.state import choose_data, current_project, guarded
@@ -113,7 +113,7 @@ def _form(spec: Spec, source: Tabular, columns: dict[str, Column]) -> Recipe:
         adds_one = st.toggle(_("Add 1 first"), has_zeros, help=remark, key=f"new add one {sources}")
         operation = "log1p" if adds_one else "log"
     elif operation == "bands":
-        suggested = "  ".join(f"{edge:z.12g}" for edge in round_edges(training, _SUGGESTED_BANDS))
+        suggested = "  ".join(translated(numeral(edge, "z.12g")) for edge in round_edges(training, _SUGGESTED_BANDS))
         typed = st.text_input(
             _("Where each new band starts"),
             suggested,

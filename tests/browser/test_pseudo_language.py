@@ -21,11 +21,10 @@ CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
   drawnText.add(text);
   fillText.call(this, text, ...place);
 };"""
-# Streamlit's own words are not the lab's to translate, and neither are icons' names, code and addresses.
+# Icons' names, code and addresses are not translated.
 ALL_TEXT = """() => {
   const skipped = `script, style, code, svg title, .icon, [translate=no], [data-testid=stIconMaterial],
-    [role=img][translate], [data-testid=stHeader],
-    [data-testid=stFileUploaderDropzone], [data-testid=InputInstructions]`;
+    [role=img][translate], [data-testid=stHeader]`;
   const texts = [...drawnText, document.title];
   const walker = document.createTreeWalker(document.querySelector('[data-testid=stMain]'), NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) if (!walker.currentNode.parentElement.closest(skipped)) texts.push(walker.currentNode.data);
@@ -35,7 +34,7 @@ ALL_TEXT = """() => {
 }"""
 TABS = "[data-testid=stButtonGroup] >> nth=0 >> [role=radio]:enabled"
 WORD = r"[^\W\d_]{3,}"
-NAMES = "Holdout Lab PNG CSV inside outside"  # the last are the classes of the example on Overfitting
+NAMES = "Holdout Lab PNG CSV"
 PAGES_OF_A_MODEL = [
     each for each in PAGES if each not in ("", "write", "studio", "share", "my-work", "lessons", "class")
 ]
@@ -62,15 +61,20 @@ class Data:
     def __init__(self, key):
         source = SOURCES[key]()
         dataset = load(source)
-        texts = [source.title, dataset.target, *dataset.classes, *dataset.rows.features, NAMES]
+        texts = [source.title, NAMES]
         for column in dataset.columns:
-            texts += [column.name, *map(str, column.values.unique())]
+            texts += map(str, column.values.unique())
         self.words = set(re.findall(WORD, " ".join(texts)))
         with using_language(PSEUDO):
             self.citations = re.findall(r"[A-Z][ -~]{15,}\.", translated(source.credit))
 
     def is_in(self, word):
         return any(known.startswith(word) or known.endswith(word) for known in self.words)  # it may be shortened
+
+
+def has_english_number(text):
+    """The pseudo-language has a decimal comma, and spaces between thousands. Addresses and citations keep their point."""
+    return re.search(r"\d\.\d|\d,\d{3},\d", re.sub(r"\S*(/\S|127\.0)\S*|BY 4\.0|v\.1", "", text))
 
 
 def plain_english(page, data):
@@ -80,7 +84,11 @@ def plain_english(page, data):
         return re.findall(WORD, text)
 
     texts = (text.replace("\u2060", "") for text in page.evaluate(ALL_TEXT))
-    return {text for text in texts if any(word.isascii() and not data.is_in(word) for word in words(text))}
+    return {
+        text
+        for text in texts
+        if any(word.isascii() and not data.is_in(word) for word in words(text)) or has_english_number(text)
+    }
 
 
 @pytest.mark.parametrize("journey", [name if name in QUICK else slow(name) for name in JOURNEYS])

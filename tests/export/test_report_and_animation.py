@@ -78,7 +78,7 @@ def test_the_report_is_in_the_readers_language():
     with using_language(PSEUDO):
         page = report_of(workspace)
     assert 'lang="en-XA"' in page and f"<h2>{pseudo('Scores')}</h2>" in page and line_of(page, pseudo("Fold 5"))
-    assert line_of(page, pseudo("Accuracy")) == line_of(report_of(workspace), "Accuracy")
+    assert line_of(page, pseudo("Accuracy")) == [*map(pseudo, line_of(report_of(workspace), "Accuracy"))]
 
 
 def test_a_learners_words_stay_text_in_the_report():
