@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from lab.evaluate.formatting import number
-from lab.i18n.text import _, numeral, translated
+from lab.i18n.text import Message, msg, numeral, translated
 from lab.notices import percent
 
 FIGURE = re.compile(r"\{(\w+)(%?)\}")
@@ -61,14 +61,16 @@ def figures_in(claims: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(re.findall(r"(?<![\w.])[^\W\d]\w*", " ".join(claims))))
 
 
+def figure_text(figure: str, findings: Mapping[str, float]) -> Message:
+    """`figure` is a name, with % after it for a percentage."""
+    value = findings.get(figure.removesuffix("%"), math.nan)
+    if not math.isfinite(value):
+        return msg("undefined")
+    return percent(value) if figure.endswith("%") else numeral(value) if isinstance(value, int) else number(value)
+
+
 def filled(text: str, findings: Mapping[str, float]) -> str:
-    """With its figures, and without the lines whose conditions fail."""
-
-    def figure(match: re.Match[str]) -> str:
-        value = findings.get(match[1], math.nan)
-        if not math.isfinite(value):
-            return _("undefined")
-        return translated(percent(value) if match[2] else numeral(value) if isinstance(value, int) else number(value))
-
+    """With its figures as the reader writes them, and without the lines whose conditions fail."""
     standing = (line for line in text.split("\n") if all_hold(CONDITION.findall(line), findings))
-    return FIGURE.sub(figure, CONDITION.sub("", "\n".join(standing)))
+    text = CONDITION.sub("", "\n".join(standing))
+    return FIGURE.sub(lambda match: translated(figure_text(match[1] + match[2], findings)), text)

@@ -12,7 +12,7 @@ from lab.jobs.cache import SharedCache
 from lab.jobs.executor import Executor
 from lab.lessons import goals
 from lab.lessons.answers import place_chosen
-from lab.lessons.claims import filled
+from lab.lessons.claims import figure_text, filled
 from lab.lessons.figure_names import condition_text
 from lab.lessons.lesson import Step, awaited
 from lab.lessons.prose import plain_text
@@ -63,7 +63,9 @@ def right_number(step: Step, executor: Executor) -> float:
 
 def _right_text(step: Step, executor: Executor) -> str:
     is_figure = step.value.removesuffix("%").isidentifier()
-    return filled(f"{{{step.value}}}", own_figures(step, executor)) if is_figure else step.value
+    if is_figure:
+        return figure_text(step.value, own_figures(step, executor))
+    return pattern("{amount:.15g}{sign}", amount=read_number(step.value), sign="%" * step.value.endswith("%"))
 
 
 def own_figures(step: Step, executor: Executor, stop: Event | None = None) -> Findings:

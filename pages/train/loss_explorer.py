@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, numeral, translated
 from lab.views.losses import AMOUNT, SURENESS
 from pages.shared.blocks import draw_blocks
 
@@ -20,4 +20,11 @@ def loss_explorer() -> None:
 def explore_losses() -> None:
     for column, slider in zip(st.columns([2, 1], gap="medium"), (AMOUNT, SURENESS), strict=True):
         with column:
-            draw_blocks([slider.view(st.slider(translated(slider.label), slider.low, slider.high, slider.start))])
+            step = 1 if isinstance(slider.low, int) else 0.01
+            stops = [
+                round(slider.low + place * step, 2) for place in range(round((slider.high - slider.low) / step) + 1)
+            ]
+            chosen = st.select_slider(
+                translated(slider.label), stops, slider.start, lambda stop: translated(numeral(stop, "g"))
+            )
+            draw_blocks([slider.view(chosen)])

@@ -73,7 +73,7 @@ class Data:
 
 
 def has_english_number(text):
-    """The pseudo-language has a decimal comma, and spaces between thousands. Addresses and citations keep their point."""
+    """The pseudo-language has a decimal comma. Addresses and citations keep their point."""
     return re.search(r"\d\.\d|\d,\d{3},\d", re.sub(r"\S*(/\S|127\.0)\S*|BY 4\.0|v\.1", "", text))
 
 

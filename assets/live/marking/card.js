@@ -49,7 +49,8 @@ export function answerCard(book, learner, number) {
   };
 
   function show(box, field) {
-    box.value = (book.unsaved.find(learner, number, field) ?? cell)[field] ?? "";
+    const value = (book.unsaved.find(learner, number, field) ?? cell)[field] ?? "";
+    box.value = typeof value === "number" ? formatNumber(value) : value;
   }
 
   return {
