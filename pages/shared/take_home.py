@@ -46,7 +46,7 @@ def _dialog(task: BackgroundTask[page.TakeHome]) -> None:
         st.download_button(
             escaped(label), lambda: made.content, made.name, "text/html", on_click="ignore", type="primary"
         )
-        st.caption(_("The answers to marked questions are not in the file. The data that its pictures show is."))
+        st.caption(_("The file does not hold the answers to marked questions. It does hold the data in its pictures."))
     elif task.failure:
         show_notices([task.failure])
     else:
