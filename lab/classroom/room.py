@@ -129,7 +129,7 @@ class Classroom:
         self.roster.remove(learner)
         self.gradebooks.forget(learner)
         self.challenges.reread_submissions()
-        self.samples.reread()
+        self.samples.forget(learner.id)
 
     def end(self) -> None:
         """Its learners are signed out for good. Its records and their work stay."""

@@ -4,7 +4,7 @@ import io
 import secrets
 from dataclasses import dataclass
 from functools import partial
-from threading import Lock, RLock
+from threading import RLock
 
 import numpy as np
 import pandas as pd
@@ -82,7 +82,7 @@ class Overlay:
 class Round:
     def __init__(self, records: Records, round_id: int, seed: int, spec: Spec) -> None:
         self.id, self.seed, self.spec = round_id, seed, spec
-        self._records, self._lock = records, Lock()
+        self._records, self._lock = records, RLock()
         self.projection = projection_of(spec.dataset)
         self.lines: dict[int, Line] = {}  # by learner
         self.overlay = Overlay()
@@ -160,18 +160,27 @@ class Round:
         key = f"{digest(spec.data, spec.split)} sample {self.seed} {learner}"
         return TrainingData(key, rows, spec.dataset.classes, spec.dataset.bag, [fold], is_hold_out=False)
 
+    def forget(self, learner: int) -> None:
+        with self._lock:
+            kept = {other: line for other, line in self.lines.items() if other != learner}
+            self.lines, self._crossings = {}, np.zeros_like(self._crossings)
+            self._add(kept)
+
     def _add(self, new: dict[int, Line]) -> None:
         with self._lock:
             for line in new.values():
                 self._crossings += line.coverage / np.float32(255)
             self.lines = self.lines | new
-            if lines := list(self.lines.values()):
-                pictures = (
-                    overlay.disagreement(np.array([each.on_map for each in lines]), self.spec.dataset, self.projection),
-                    overlay.all_lines(self._crossings, len(lines)),
-                )
-                spread = _spread(np.array([each.on_probe for each in lines]), len(self.spec.dataset.classes))
-                self.overlay = Overlay(len(lines), pictures, spread, mean_of(np.array([each.score for each in lines])))
+            self.overlay = self._overlay_of(list(self.lines.values())) if self.lines else Overlay()
+
+    def _overlay_of(self, lines: list[Line]) -> Overlay:
+        dataset = self.spec.dataset
+        pictures = (
+            overlay.disagreement(np.array([each.on_map for each in lines]), dataset, self.projection),
+            overlay.all_lines(self._crossings, len(lines)),
+        )
+        spread = _spread(np.array([each.on_probe for each in lines]), len(dataset.classes))
+        return Overlay(len(lines), pictures, spread, mean_of(np.array([each.score for each in lines])))
 
 
 def _spread(answers: np.ndarray, classes: int) -> float | None:
@@ -232,10 +241,10 @@ class SampleRounds:
         for each in reversed(self.on_show):
             each.train(learner, executor, progress)
 
-    def reread(self) -> None:
-        """After a learner was removed."""
-        with self._lock:
-            self._on_show = None
+    def forget(self, learner: int) -> None:
+        """After they were removed from the records."""
+        for each in self.on_show:
+            each.forget(learner)
 
 
 def picture_title(spec: Spec) -> Message:

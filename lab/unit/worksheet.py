@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 import pandas as pd
 import plotly.graph_objects as go
 
-from lab.columns.values import as_text
 from lab.data.regions import Region
 from lab.evaluate.view import projection_of
 from lab.experiment.spec import Spec
+from lab.explain.values import written
 from lab.figures.greyscale import GreyMap, grey_map
 from lab.figures.miniatures import thumbnail
-from lab.i18n.text import numeral, translated
 from lab.lessons.claims import CONDITION, FIGURE
 from lab.lessons.figure_names import condition_text
 from lab.lessons.lesson import Lesson, Step
@@ -112,10 +111,9 @@ def _some_rows(spec: Spec) -> list[list[str]]:
     targets = pd.Series(dataset.rows.targets[training])
     turns = targets.groupby(targets).cumcount() if dataset.classes else targets.index.to_series()
     rows = dataset.rows.take(training[turns.sort_values(kind="stable").index[:_ROWS]])
-    cells = rows.features.iloc[:, :_COLUMNS].apply(lambda column: as_text(column).fillna(""))
-    answers = [dataset.classes[target] if dataset.classes else numeral(target, "g") for target in rows.targets]
-    lines = [
-        [*cells.columns, dataset.target],
-        *([*row, answer] for row, answer in zip(cells.to_numpy(), answers, strict=True)),
+    cells = rows.features.iloc[:, :_COLUMNS].copy()
+    cells[dataset.target] = [dataset.classes[target] for target in rows.targets] if dataset.classes else rows.targets
+    lines: list[list[str]] = [
+        [written(dataset, str(name), value) for name, value in row.items()] for row in cells.to_dict("records")
     ]
-    return [[shortened(translated(cell), 110) for cell in line] for line in lines]
+    return [[shortened(str(name), 30) for name in cells], *lines]

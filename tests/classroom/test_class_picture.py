@@ -100,7 +100,6 @@ def test_a_table_is_resampled_from_its_training_rows_and_survives_a_restart(open
     assert after.overlay == before.overlay and after.sample(room.learners[0].id).features.index.equals(drawn)
     after.train(room.learners[0].id, None, Progress())  # it needs no worker, as the line is there
     room.remove(gone := room.learners[0])
-    after.lines.pop(gone.id)
     after.train(gone.id, InlineExecutor(), Progress())  # as if they were still training
     assert room.samples.on_show[0].overlay.models == open_room().samples.on_show[0].overlay.models == 2
 

@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lab.cli.main import main
+from lab.i18n.catalog import PSEUDO
 from lab.i18n.language import using_language
 from lab.jobs.executor import InlineExecutor
 from lab.jobs.progress import Progress
@@ -152,7 +153,13 @@ def test_every_period_has_a_worksheet_with_all_its_questions(periods):
         sheet = worksheet(period.name, period.lessons, period.homework)
         steps = [step for each in (*period.lessons, *period.homework) for step in each.steps]
         assert body(sheet).count('class="question"') == sum(bool(step.question) for step in steps)
-        assert "{" not in words(sheet)
+        assert "{" not in words(sheet) and not re.search(r"\d\.\d{6}", words(sheet))  # as a date would be, unwritten
+
+
+def test_the_pseudo_language_keeps_a_plans_references():
+    with using_language(PSEUDO):
+        period = load_periods(load_lessons()[0])[0]
+        assert len(period.lessons) == 2 and "{" not in period.plan and "<table>" in body(plan_sheet(period))
 
 
 def test_the_command_writes_sheets_for_a_folder_of_lessons(tmp_path, capsys):
