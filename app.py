@@ -15,7 +15,7 @@ def main() -> None:
     from pages.shared.display import heading
     from pages.shared.messages import errors_shown
     from pages.shared.navigation import remember_page, top_bar
-    from pages.shared.quit import finish_quitting
+    from pages.shared.quit import quit_if_pressed
     from pages.shared.sitemap import SITEMAP, page_file, show_page
     from pages.shared.state import current_session, show_project
     from pages.shared.styles import styles
@@ -29,7 +29,7 @@ def main() -> None:
     page = st.navigation(pages, position="hidden")
     st.set_page_config(page_title=f"{page.title} · Holdout Lab", page_icon=ASSETS / "icon.svg", layout="wide")
     st.html(styles())
-    finish_quitting()
+    quit_if_pressed()
     show_page(page.url_path)
     with errors_shown():  # of the store
         show_project(current_session().active)

@@ -48,16 +48,15 @@ class Environment:
         return self._stamp(name).exists() and self._stamp(name).read_text() == self._digest(name, system)
 
     def _install(self, lists: list[str], system: System | None) -> System:
-        """An environment that has worked is upgraded in place. Any other is made anew, and is removed on failure."""
-        has_worked = system and not system.python_problem and any(self._folder.glob("*.installed"))
-        say("Updating the lab's libraries." if has_worked else "Installing the lab's libraries. This happens once.")
+        """An environment with a suitable Python is upgraded in place. Any other is made anew, or not at all."""
+        kept = system if system and not system.python_problem else None
+        say("Updating the lab's libraries." if kept else "Installing the lab's libraries. This happens once.")
         try:
             uv = get_uv(self._root)
-            if not (system and has_worked):
-                system = self._create(uv)
+            system = kept or self._create(uv)
             self._fill(uv, lists, system)
         except BaseException:
-            if not has_worked:
+            if not kept:
                 shutil.rmtree(self._folder, ignore_errors=True)
             raise
         for name in lists:

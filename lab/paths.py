@@ -7,7 +7,6 @@ APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.paren
 ASSETS = APP_ROOT / "assets"
 PLOTLY = ASSETS / "plotly" / "plotly-cartesian.min.js.gz"  # a third the size of the whole, which takes seconds to load
 OWN_LESSONS = "HOLDOUT_LAB_LESSONS"  # the environment variable that names a teacher's folder
-PORTABLE = "HOLDOUT_LAB_PORTABLE"  # the environment variable that is set in a portable folder
 
 # Each page's address and its folder in `pages`.
 PAGES = {

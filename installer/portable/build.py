@@ -17,7 +17,6 @@ from lab.pretrained.catalog import PRETRAINED
 from lab.pretrained.install import folder_of
 
 _FILES = Path(__file__).parent / "files"
-_LAUNCHERS = {"Start Holdout Lab": "", "Start a class": "--classroom"}
 _UNUSED_FOLDERS = ("bin", "Scripts", "share", "etc", "**/tests", "*/include", "torch/test", "torch/share", "*/.agents")
 _UNUSED_FILES = (".lock", "**/*.lib", "**/*.a", "torch/bin/*test*", "torch/bin/protoc*", "*/direct_url.json")
 
@@ -52,7 +51,7 @@ def build(target: Target, host: Target, out: Path) -> Path:
     run([sys.executable, "-P", "-m", "lab", "pretrained", "--download", "all"], "The models were not fetched.")
     for kind in PRETRAINED:
         shutil.copytree(folder_of(kind), program / "pretrained" / kind)
-    write_launchers(target, folder)
+    write_launcher(target, folder)
     shutil.copytree(ROOT / "docs", folder / "Manual")
     shutil.copy(ROOT / "LICENSE", licences / "Holdout Lab.txt")
     check_paths(folder, for_windows=target.key == "windows")
@@ -81,11 +80,9 @@ def _remove_unused(site_packages: Path) -> None:
             path.unlink()
 
 
-def write_launchers(target: Target, folder: Path) -> None:
+def write_launcher(target: Target, folder: Path) -> None:
     template, newline = ("launcher.cmd", "\r\n") if target.key == "windows" else ("launcher.sh", "\n")
-    for name, option in _LAUNCHERS.items():
-        text = (_FILES / template).read_text(encoding="ascii")
-        launcher = folder / f"{name}{target.launcher_suffix}"
-        launcher.write_text(text.replace("@PYTHON@", target.python).replace("@OPTION@", option), newline=newline)
-        launcher.chmod(0o755)
+    text = (_FILES / template).read_text(encoding="ascii").replace("@PYTHON@", target.python)
+    (launcher := folder / f"Start Holdout Lab{target.launcher_suffix}").write_text(text, newline=newline)
+    launcher.chmod(0o755)
     (folder / "Read me.txt").write_text((_FILES / "read-me.txt").read_text(encoding="ascii"), newline=newline)

@@ -41,7 +41,8 @@ def move_library_licences(site_packages: Path, folder: Path) -> None:
 
 
 def write_model_licences(site_packages: Path, folder: Path) -> None:
-    """The models come without a licence file. Both are under Apache 2.0, whose text a library has."""
+    """The models and a few libraries name Apache 2.0 but come without its text, which another library has."""
     heading = [f"{each.name} ({each.repository} on Hugging Face): {each.licence}" for each in PRETRAINED.values()]
     [apache] = site_packages.glob("huggingface_hub-*.dist-info/licenses/LICENSE")
-    _write(folder / "Pretrained models.txt", heading, apache.parent, [apache])
+    _write(folder / "Pretrained models.txt", heading, site_packages, [])
+    shutil.copy(apache, folder / "Apache-2.0.txt")

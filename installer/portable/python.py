@@ -9,7 +9,7 @@ from typing import Any
 from installer.portable.targets import PYTHON, Target
 from installer.uv import InstallError, run
 
-_UNUSED_PACKAGES = re.compile(r"pip|setuptools|wheel|packaging|tk|readline|ncurses|ld_impl.*|zstd")
+_UNUSED_PACKAGES = re.compile(r"pip|setuptools|wheel|packaging|tk|readline|ncurses|ld_impl.*|zstd|libgcc|libgomp")
 _UNUSED_FILES = re.compile(
     r"(Library/)?(include|libs|Tools|Scripts|compiler_compat|share/(man|doc))/.*"
     r"|.*/(__pycache__|test|idlelib|tkinter|turtledemo|ensurepip|pkgconfig|cmake)/.*"

@@ -132,7 +132,7 @@ def launch(arguments: Namespace) -> None:
             "",
             indent="  ",
         )
-    if not arguments.public_url:
+    if not (arguments.public_url or arguments.demo):
         allow_quitting(local)
     instance.announce(address, teacher_path)
     first_page = teacher_path or instance.one_time_path()

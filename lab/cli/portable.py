@@ -1,4 +1,4 @@
-"""What the launchers of a portable folder run. Its Python lies in `program`, beside the pretrained models."""
+"""What the launcher of a portable folder runs. Its Python lies in `program`, beside the pretrained models."""
 
 import os
 import sys
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from lab.cli.main import main
 from lab.data_folder import FOLDER_VARIABLE as WORK_VARIABLE
-from lab.paths import PORTABLE
 from lab.pretrained.install import FOLDER_VARIABLE as MODELS_VARIABLE
 
 
@@ -25,7 +24,8 @@ def _is_writable(folder: Path) -> bool:
 
 def use_portable_folder(program: Path) -> None:
     """The work travels with the folder. Where that is read-only, each user's work goes to their own data folder."""
-    os.environ[PORTABLE] = "1"
+    os.environ.pop("PYTHONHOME", None)  # the workers must not use another Python's files, any more than this process
+    os.environ.update(PYTHONNOUSERSITE="1", PYTHONUTF8="1")
     os.environ.setdefault(MODELS_VARIABLE, str(program / "pretrained"))
     if WORK_VARIABLE not in os.environ and _is_writable(work := program.parent / "My work"):
         os.environ[WORK_VARIABLE] = str(work)

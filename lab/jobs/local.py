@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
+import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
@@ -33,9 +34,17 @@ def default_worker_count() -> int:
     return max(2, min((cores or 1) - 1, psutil.virtual_memory().total // 2**31, 16))
 
 
+def _close(*streams: IO[bytes]) -> None:
+    for stream in streams:
+        with suppress(OSError):
+            stream.close()
+
+
 class _Process(Worker):
     def __init__(self, replies: IO[bytes], jobs: IO[bytes]) -> None:
         self._jobs, self._replies = jobs, replies
+        # Not in `kill` or at exit, when another thread may still be reading.
+        weakref.finalize(self, _close, jobs, replies).atexit = False
         self.process_id = pickle.load(replies)
         self._process = psutil.Process(self.process_id)
 
@@ -45,8 +54,7 @@ class _Process(Worker):
             send(chunks, self._jobs)
             reply = pickle.load(self._replies)
         except Exception as error:
-            with suppress(OSError):
-                self._jobs.close()
+            _close(self._jobs)
             if isinstance(error, _DISCONNECTED):
                 raise WorkerLost from None
             raise UnreadableReply(f"A worker's reply could not be read: {error!r}") from error
@@ -88,6 +96,8 @@ class Processes(Backend):
                     os.killpg(child.pid, signal.SIGKILL)
                 child.kill()
                 child.wait()
+            if self._fork_server:
+                self._fork_server.close()
 
     def _spawn(self) -> Worker:
         with self._lock:

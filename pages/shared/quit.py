@@ -4,27 +4,40 @@ import streamlit as st
 
 from lab.classroom.school import current_school
 from lab.data_folder import data_folder
+from lab.i18n.templates import render_html
 from lab.i18n.text import _, ngettext
 from lab.server.quitting import may_quit_from, quit_soon
 from lab.workspace.autosave import AUTOSAVE
 from lab.workspace.sessions import connected_users
 from lab.workspace.user import OWNER
-from pages.shared.messages import escaped
 from pages.shared.state import current_session
 
-_QUITTING = "quitting"
+_PRESSED, _CONFIRMED = "quit pressed", "quit confirmed"
 
 
 def quit_button() -> None:
-    if current_session().user != OWNER or not may_quit_from(st.context.ip_address):
+    if current_session().user == OWNER and may_quit_from(st.context.ip_address):
+        # A callback, as a run that ends meanwhile reruns the page, which would drop the click.
+        st.button(_("Quit"), "quit", on_click=_press, type="tertiary", icon=":material/power_settings_new:")
+
+
+def _press() -> None:
+    st.session_state[_PRESSED] = True
+
+
+def quit_if_pressed() -> None:
+    """Asks first if anyone would lose something. Otherwise it draws the last page, in place of any other."""
+    if not st.session_state.get(_PRESSED):
         return
-    if st.button(_("Quit"), "quit", type="tertiary", icon=":material/power_settings_new:"):
-        AUTOSAVE.flush()
-        learners = _connected_learners()
-        if learners or AUTOSAVE.has_failed:
-            st.dialog(_("Quit Holdout Lab?"))(_ask)(learners)
-        else:
-            _quit()
+    AUTOSAVE.flush()
+    learners = _connected_learners()
+    if (learners or AUTOSAVE.has_failed) and not st.session_state.get(_CONFIRMED):
+        st.session_state[_PRESSED] = False
+        st.dialog(_("Quit Holdout Lab?"))(_ask)(learners)
+        return
+    st.html(render_html("shell/stopped.html", is_saved=not AUTOSAVE.has_failed, folder=str(data_folder())))
+    quit_soon()
+    st.stop()
 
 
 def _connected_learners() -> int:
@@ -47,28 +60,7 @@ def _ask(learners: int) -> None:
         st.markdown(_("Everyone's work is saved. The class continues when you start the lab again."))
     with st.container(horizontal=True):
         if st.button(_("Quit now"), type="primary"):
-            _quit()
+            st.session_state.update({_PRESSED: True, _CONFIRMED: True})
+            st.rerun()
         if st.button(_("Keep the lab running")):
             st.rerun()
-
-
-def _quit() -> None:
-    st.session_state[_QUITTING] = True
-    st.rerun()
-
-
-def finish_quitting() -> None:
-    """Once Quit is pressed, this draws the last page in place of any other, and stops the lab."""
-    if not st.session_state.get(_QUITTING):
-        return
-    AUTOSAVE.flush()
-    with st.container(key="stopped", width=640):
-        st.title(_("Holdout Lab has stopped"))
-        if AUTOSAVE.has_failed:
-            st.warning(_("Some of the latest work could not be saved."))
-        else:
-            st.success(_("All work is saved."), icon=":material/check_circle:")
-        st.markdown(_("You can close this tab. To go on with your work, start the lab again."))
-        st.caption(escaped(_("Your work is kept in {folder}.", folder=data_folder())))
-    quit_soon()
-    st.stop()

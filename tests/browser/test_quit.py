@@ -1,5 +1,12 @@
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
+import pytest
+
+from lab.paths import APP_ROOT
 from tests.browser.harness import Learner, serving
 from tests.classroom.client import COMMAND, Visitor, classroom
 
@@ -14,13 +21,19 @@ def is_offered_quit(visitor):
     return "Quit" in buttons
 
 
+def link_opened_by_a_second_start(data):
+    browser = f"{Path(sys.executable).as_posix()!r} -c 'import sys; print(sys.argv[1])' %s"
+    variables = {**os.environ, "HOLDOUT_LAB_DATA": str(data), "BROWSER": browser}
+    return subprocess.check_output([sys.executable, "-m", "lab"], cwd=APP_ROOT, env=variables, text=True).split()[-1]
+
+
 def test_the_owner_quits_and_finds_the_work_again(browser, learner, tmp_path):
     with serving(data=tmp_path) as server, browser.new_context() as context:
         (guest := Learner(context.new_page())).page.goto(server.url)
         guest.sees("Glossary")
         guest.settle()
         assert not quit_button(guest).count()
-        learner.page.goto(server.owner_link)
+        learner.page.goto(link_opened_by_a_second_start(tmp_path))
         learner.go("Train")
         learner.pick("Model", "Decision tree")
         quit_button(learner).click()
@@ -52,6 +65,7 @@ def test_the_teacher_is_asked_first_while_a_learner_is_connected(learner, tmp_pa
         assert server.process.wait(60) == 0 and "Traceback" not in server.log
 
 
+@pytest.mark.slow
 def test_a_schools_server_has_no_quit_button(tmp_path):
     with serving((*COMMAND[:-1], "--public-url", "https://lab.example.org", "--port"), data=tmp_path) as server:
         (teacher := Visitor(server)).request(re.search(r"/teacher\?key=\w+", server.log)[0])

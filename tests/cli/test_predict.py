@@ -104,7 +104,7 @@ def test_other_formats_come_back_as_csv_or_as_a_new_workbook(flats, predict, tmp
     [header, row] = predict(flats, frame.to_parquet())
     assert header == [*frame, "predicted rent"] and row[:-1] == ["01234", "50.5", "2024-01-01", "'=x", ""]
     predict(flats, frame.to_parquet(), "--out", tmp_path / "out.xlsx")
-    out = pd.read_excel(tmp_path / "out.xlsx", dtype={"zip": str}).iloc[0]
+    out = pd.read_excel(tmp_path / "out.xlsx", engine="openpyxl", dtype={"zip": str}).iloc[0]
     assert out.tolist()[:4] == frame.iloc[0].tolist()[:4] and out["predicted rent"] == pytest.approx(505)
 
 

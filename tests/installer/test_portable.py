@@ -6,7 +6,7 @@ from zipfile import ZipFile
 import pytest
 
 from installer.portable.archive import LONGEST_PATH, check_paths, write_zip
-from installer.portable.build import write_launchers
+from installer.portable.build import write_launcher
 from installer.portable.targets import TARGETS
 from installer.uv import InstallError
 from lab.cli.portable import use_portable_folder
@@ -24,15 +24,15 @@ def folder(tmp_path):
 
 @not_on_windows
 def test_a_launcher_runs_the_folders_own_python_and_stays_a_program_in_the_zip(folder, tmp_path):
-    write_launchers(TARGETS["linux"], folder)
+    write_launcher(TARGETS["linux"], folder)
     (python := folder / "program" / TARGETS["linux"].python).parent.mkdir(parents=True)
     python.write_text('#!/bin/sh\necho "$@"\n')
     python.chmod(0o755)
-    said = subprocess.check_output([folder / "Start a class.sh", "--port", "1"], cwd="/", text=True)
-    assert said == "-I -X utf8 -m lab.cli.portable --classroom --port 1\n"
+    said = subprocess.check_output([folder / "Start Holdout Lab.sh", "--port", "1"], cwd="/", text=True)
+    assert said == "-I -X utf8 -m lab.cli.portable --port 1\n"
     write_zip(folder, tmp_path / "lab.zip")
     with ZipFile(tmp_path / "lab.zip") as zipped:
-        assert zipped.getinfo("Clase de María/Start a class.sh").external_attr >> 16 & 0o111
+        assert zipped.getinfo("Clase de María/Start Holdout Lab.sh").external_attr >> 16 & 0o111
 
 
 @not_on_windows

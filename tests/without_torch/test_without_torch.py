@@ -16,6 +16,7 @@ def python(*words):
     return subprocess.run([sys.executable, *words], cwd=APP_ROOT, env=variables, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_the_command_line_starts_from_another_model_and_refuses_a_network():
     assert json.loads(python("-m", "lab", "run", "penguins", "--no-verdict").stdout)["scores"]["validation"]
     refused = python("-m", "lab", "run", "penguins", "--model", "network")

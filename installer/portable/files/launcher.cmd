@@ -8,7 +8,7 @@ exit /b 1
 
 :run
 set "PATH=%~dp0program;%~dp0program\Library\bin;%PATH%"
-"%~dp0program\python.exe" -I -X utf8 -m lab.cli.portable @OPTION@ %*
+"%~dp0program\python.exe" -I -X utf8 -m lab.cli.portable %*
 if not errorlevel 1 exit /b 0
 pause
 exit /b 1

@@ -4,4 +4,4 @@ here=$(dirname "$0")
 if [ "$(uname)" = Darwin ] && xattr -p com.apple.quarantine "$here/program/@PYTHON@" >/dev/null 2>&1; then
   xattr -dr com.apple.quarantine "$here"
 fi
-exec "$here/program/@PYTHON@" -I -X utf8 -m lab.cli.portable @OPTION@ "$@"
+exec "$here/program/@PYTHON@" -I -X utf8 -m lab.cli.portable "$@"
