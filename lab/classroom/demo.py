@@ -8,7 +8,7 @@ from threading import Lock, Thread
 
 from lab.classroom.credentials import digest_of, new_key
 from lab.i18n.text import msg
-from lab.notices import UserError
+from lab.notices import OverQuota, UserError
 from lab.settings import Settings, setting
 from lab.storage.store import store
 from lab.workspace.sessions import erase_user, session_for
@@ -86,7 +86,7 @@ class Demo:
     def _check_job(self, session: UserSession) -> None:
         session.check_room(0)  # trained models take room too
         if session.executor.seconds_spent > self.limits.compute_seconds:
-            raise UserError(
+            raise OverQuota(
                 msg(
                     "You have used the computing time of this demo visit. Download your work under My work, "
                     "and open it in Holdout Lab on your own computer, which has no such limit."

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
-from lab.notices import Cancelled
+from lab.notices import Cancelled, OverQuota
 
 T = TypeVar("T")
 _ENTRY_BYTES = 2000
@@ -60,6 +60,6 @@ class SharedCache(Generic[T]):
                     raise
                 self._pending.pop(key).set_result(value)
                 return value
-            if wait([future], 0.25).done and not isinstance(future.exception(), Cancelled):
+            if wait([future], 0.25).done and not isinstance(future.exception(), Cancelled | OverQuota):
                 return future.result()
         raise Cancelled

@@ -11,7 +11,7 @@ from lab.data.dataset import Source
 from lab.experiment.spec import Spec
 from lab.i18n.text import msg
 from lab.jobs.pool import UserExecutor
-from lab.notices import Notice, UserError
+from lab.notices import Notice, OverQuota, UserError
 from lab.project.notebook import Notebook
 from lab.project.project import Project
 from lab.storage.store import Listed, UserWrite, store
@@ -193,7 +193,7 @@ class UserSession:
 
     def check_room(self, more_bytes: int) -> None:
         if self.bytes_used + more_bytes > self.quota_bytes:
-            raise UserError(
+            raise OverQuota(
                 msg(
                     "There is no room for this. You can keep {most:,} MB of work here. "
                     "Under My work, download a project that you no longer need, and delete it forever.",

@@ -7,6 +7,7 @@ from functools import partial
 
 import streamlit as st
 
+from lab.classroom.hosting import HOSTING
 from lab.figures.miniatures import thumbnail
 from lab.i18n.formats import day
 from lab.i18n.language import current_language
@@ -129,7 +130,11 @@ with st.container(horizontal=True):
     for each in shown:
         card(each)
 space = {"used": session.bytes_used / 2**20, "most": session.quota_bytes // 2**20}
-st.caption(_("Your projects stay until you delete them. They use {used:,.0f} MB of {most:,} MB.", **space))
+st.caption(
+    _("Your projects use {used:,.0f} MB of {most:,} MB.", **space)
+    if HOSTING.demo
+    else _("Your projects stay until you delete them. They use {used:,.0f} MB of {most:,} MB.", **space)
+)
 if session.user.startswith(GUEST):
     st.caption(
         _("This work belongs to this browser. To have it in every browser, open the link in the lab's terminal.")

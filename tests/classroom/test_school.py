@@ -1,5 +1,6 @@
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from threading import Event
@@ -16,8 +17,9 @@ from lab.classroom.teachers import OWNING_TEACHER
 from lab.cli.main import main
 from lab.data.collection import Collection, Example
 from lab.data.own import source_for
+from lab.jobs.cache import SharedCache
 from lab.lessons.parser import parse
-from lab.notices import UserError
+from lab.notices import OverQuota, UserError
 from lab.project.project import Project
 from lab.reading.upload import Upload
 from lab.server.pause import MOST_HELD, held_while_paused
@@ -226,3 +228,17 @@ def test_a_visitor_is_held_to_their_storage_uploads_and_computing_time(pool):
         for _ in range(20):
             visitor.session.executor.call(partial(time.sleep, 0.3), None, Event())
     assert other.session.executor.call(int, None, Event()) == 0
+
+
+def test_one_visitors_refusal_does_not_reach_another_who_waits_for_the_same_work():
+    cache, started = SharedCache(10_000, len), Event()
+
+    def refused():
+        started.set()
+        time.sleep(0.1)
+        raise OverQuota("used up")
+
+    with ThreadPoolExecutor(1) as thread:
+        first = thread.submit(cache.once, "work", refused, Event())
+        started.wait()
+        assert cache.once("work", lambda: "done", Event()) == "done" and isinstance(first.exception(), OverQuota)
