@@ -15,7 +15,8 @@ def write_configuration(path: Path) -> None:
     """It holds the certificate and the key themselves, so that this one file can be copied to any place."""
     certificate, key = _self_signed()
     roles = {role: {"cert": certificate, "key": key} for role in ("scheduler", "worker", "client")}
-    no_pages = {"http": {"routes": []}}  # Dask opens its HTTP ports in any case, and asks for no certificate there
+    # Dask opens its HTTP ports in any case, and asks for no certificate there.
+    no_pages: dict[str, object] = {"http": {"routes": []}}
     settings = {
         "comm": {"require-encryption": True, "default-scheme": "tls", "tls": {"ca-file": certificate, **roles}},
         "scheduler": no_pages,
