@@ -1,4 +1,4 @@
-"""Text on a picture. Pillow's own font has little but ASCII, so other letters come from the computer's fonts."""
+"""Text on a picture. Pillow's own font has little but ASCII, so other letters come from other fonts."""
 
 import unicodedata
 from contextlib import suppress
@@ -7,12 +7,16 @@ from itertools import groupby
 
 from PIL import ImageDraw, ImageFont, features
 
+from lab.paths import ASSETS
+
+BUNDLED_FONT = ASSETS / "fonts" / "NotoSansCJKsc-subset.otf"  # Spanish and Chinese, on a computer without fonts
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 UNKNOWN = "?"  # in place of a letter that no font has
 _OWN_FONT = ""
 # Pillow looks for these in the system's font folders.
 _FONT_FILES = (
-    *("DejaVuSans.ttf", "NotoSans-Regular.ttf", "NotoSansCJK-Regular.ttc", "DroidSansFallbackFull.ttf"),  # Linux
+    *("DejaVuSans.ttf", "NotoSans-Regular.ttf", str(BUNDLED_FONT)),
+    *("NotoSansCJK-Regular.ttc", "DroidSansFallbackFull.ttf"),  # Linux
     *(f"NotoSans{script}-Regular.ttf" for script in ("Arabic", "Bengali", "Devanagari", "Hebrew", "Tamil", "Thai")),
     *("Arial Unicode.ttf", "Helvetica.ttc"),  # macOS
     *("arial.ttf", "msyh.ttc", "YuGothR.ttc", "malgun.ttf", "Nirmala.ttf", "Nirmala.ttc", "LeelawUI.ttf"),  # Windows

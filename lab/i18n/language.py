@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
 from typing import ParamSpec, TypeVar
 
 from lab.i18n.catalog import ENGLISH, PSEUDO, languages
@@ -17,7 +16,6 @@ _language = ContextVar[str | None]("language", default=None)
 _finders: list[Callable[[], str | None]] = []
 
 
-@lru_cache(maxsize=200)
 def negotiated(accept_language: str, chosen: str = "") -> str:
     """The chosen language, or else the first that the lab has of those in a browser's Accept-Language header.
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from lab.paths import ASSETS
 
-NAMES = ASSETS / "data" / "names.json"
+NAMES = ASSETS / "data_names.json"
 
 
 @cache

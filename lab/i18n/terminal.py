@@ -1,6 +1,9 @@
-"""Text for the terminal, in the language that its environment names."""
+"""Text for the terminal, in the system's language."""
 
+import ctypes
+import locale
 import os
+import sys
 import textwrap
 from contextlib import AbstractContextManager
 from typing import TextIO
@@ -13,6 +16,8 @@ _VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")  # in gettext's order
 
 def terminal_language() -> AbstractContextManager[None]:
     named = next(filter(None, map(os.environ.get, _VARIABLES)), "")
+    if not named and sys.platform == "win32":  # Windows sets none of them
+        named = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
     return using_language(negotiated(",".join(each.partition(".")[0] for each in named.split(":"))))
 
 

@@ -14,7 +14,10 @@ from tests.kit import experiment, finish
 
 CREDITS = (APP_ROOT / "docs" / "credits.md").read_text(encoding="utf-8")
 BUNDLED = sorted(
-    path for folder in ("data", "plotly") for path in (ASSETS / folder).glob("[!.]*") if "LICENSE" not in path.name
+    path
+    for folder in ("data", "fonts", "plotly")
+    for path in (ASSETS / folder).glob("[!.]*")
+    if "LICENSE" not in path.name
 )
 
 

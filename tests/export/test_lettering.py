@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from lab.evaluate.view import projection_of
 from lab.export import lettering
+from lab.export.font_subset import catalog_letters
 from lab.export.frames import unwritable_names
 from tests.kit import experiment, source_of
 
@@ -32,3 +33,9 @@ def test_a_letter_that_no_font_has_is_marked_and_its_name_reported():
     features = pd.DataFrame(np.random.default_rng(0).random((40, 2)), columns=["x", "y"])
     spec = experiment(source_of(features, np.arange(40) % 2, [name, "dog"]), "tree")
     assert unwritable_names(spec, projection_of(spec.dataset)) == [name]
+
+
+def test_the_bundled_font_writes_every_translation():
+    """If not, renew it as docs/translating.md says."""
+    wanted = catalog_letters() | set("ñ¿á猫狗，")
+    assert {letter for letter in wanted if not lettering._has(str(lettering.BUNDLED_FONT), letter)} == set()

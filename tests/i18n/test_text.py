@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from pydantic import TypeAdapter
 
-from lab.i18n import catalog
 from lab.i18n.catalog import PSEUDO
 from lab.i18n.language import negotiated, using_language
 from lab.i18n.text import from_json, joined, mid_sentence, msg, nmsg, pmsg, to_json, translated
@@ -34,14 +33,10 @@ msgstr "Trening"
 
 
 @pytest.fixture
-def polish(tmp_path, monkeypatch):
-    (tmp_path / "pl").mkdir()
-    (tmp_path / "pl" / "messages.po").write_text(POLISH, encoding="utf-8")
-    monkeypatch.setattr(catalog, "LOCALE", tmp_path)
-    catalog.languages.cache_clear()
-    yield "pl"
-    catalog.languages.cache_clear()
-    catalog.translations.cache_clear()
+def polish(locale_folder):
+    (locale_folder / "pl").mkdir()
+    (locale_folder / "pl" / "messages.po").write_text(POLISH, encoding="utf-8")
+    return "pl"
 
 
 def gaps(count, name="age"):
