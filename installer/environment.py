@@ -68,7 +68,7 @@ class Environment:
         if system.python_problem:
             say(f"{system.python_problem} Getting one that suits, for the lab alone.")
             python = system.python_request
-            failure = f"{system.python_problem} Install such a Python and start the lab with it: getting one failed."
+            failure = f"{system.python_problem} The lab could not get a suitable Python, but you can install one."
         shutil.rmtree(self._folder, ignore_errors=True)
         uv.run("venv", "--no-project", "--python", python, self._folder, failure=failure)
         if not (made := system_of(self.python)) or made.python_problem:
