@@ -23,10 +23,13 @@ def checking(workspace: Workspace, kind: str, steps: Sequence[Step]) -> Backgrou
 
 
 def _run(steps: Sequence[Step], executor: Executor, outcomes: Outcomes, progress: Progress) -> Outcomes:
+    def report(done: int, share: float) -> None:
+        progress.report({"steps": (done + share) / len(steps)})
+
     for done, step in enumerate(steps):
-        progress.report({"steps": done / len(steps)})
+        report(done, 0)
         try:
-            outcomes[experiment_key(step)] = own_figures(step, executor, progress.stop)
+            outcomes[experiment_key(step)] = own_figures(step, executor, progress.stop, partial(report, done))
         except UserError as error:
             outcomes[experiment_key(step)] = error.notice
     return outcomes

@@ -118,7 +118,8 @@ def _unzipped(upload: Upload) -> tuple[Lesson, dict[str, Any]]:
                     raise ValueError("other methods unpack without a limit")
                 return file.read(member.file_size)
 
-        index = json.loads(read(_INDEX)) if _INDEX in members else {"format": _FORMAT, "version": 1, "data": []}
+        bare: dict[str, Any] = {"format": _FORMAT, "version": 1, "data": []}  # of a zip that was made by hand
+        index = json.loads(read(_INDEX)) if _INDEX in members else bare
         if index["format"] != _FORMAT:
             raise ValueError("another program's file")
         if index["version"] > VERSION:

@@ -131,7 +131,10 @@ def broken_claims(workspace: Workspace, step: Step, seed: int) -> list[Message]:
     ]
 
 
-def awaited(workspace: Workspace, step: Step, stop: Event | None = None) -> Findings:
+def awaited(
+    workspace: Workspace, step: Step, stop: Event | None = None, report: Callable[[float], None] = lambda share: None
+) -> Findings:
+    """It reports the share of the training that is done."""
     earlier = set(workspace.tasks)
     while (findings := step.measure(workspace)) is None:
         if stop and stop.is_set():
@@ -139,5 +142,7 @@ def awaited(workspace: Workspace, step: Step, stop: Event | None = None) -> Find
         folds = workspace.project.cross_validation if step.show == "folds" else None
         for failure in filter(None, [each.failure for each in (folds, *set(workspace.tasks) - earlier) if each]):
             raise UserError(failure.text)
+        if run := workspace.state.run:
+            report(run.step / run.spec.model.steps)
         time.sleep(0.01)
     return findings

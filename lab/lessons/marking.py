@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from threading import Event
 from typing import Literal
 
@@ -68,7 +68,9 @@ def _right_text(step: Step, executor: Executor) -> str:
     return pattern("{amount:.15g}{sign}", amount=read_number(step.value), sign="%" * step.value.endswith("%"))
 
 
-def own_figures(step: Step, executor: Executor, stop: Event | None = None) -> Findings:
+def own_figures(
+    step: Step, executor: Executor, stop: Event | None = None, report: Callable[[float], None] = lambda share: None
+) -> Findings:
     """Of the step's own experiment, whatever a learner has changed. It runs once, and is then remembered."""
     link = step.link
     assert link
@@ -76,7 +78,7 @@ def own_figures(step: Step, executor: Executor, stop: Event | None = None) -> Fi
     def run() -> Findings:
         workspace = Workspace(executor, link.opened_in(Project()))
         try:
-            return awaited(workspace, step, stop)
+            return awaited(workspace, step, stop, report)
         finally:
             workspace.close()
 

@@ -35,7 +35,7 @@ class Line(NamedTuple):
 
 
 class LessonError(UserError):
-    def __init__(self, line: int, text: str) -> None:
+    def __init__(self, line: int, text: Message) -> None:
         super().__init__(msg("line {line}: {mistake}", line=line, mistake=text))
         self.line, self.mistake = line, text
 

@@ -214,7 +214,7 @@ def _text_box(question: Question, reading: Reading, page_state: object) -> None:
     )
     if not closed:
         st.caption(_("Your answer is saved.") if saved else _("The lab saves your answer while you type."))
-    if question.shows_key and (text := filled(question.step.after, reading.own or {}).strip()):
+    if question.shows_key and reading.own is not None and (text := filled(question.step.after, reading.own).strip()):
         with st.expander(_("Compare it with the lesson's answer"), expanded=question.shown):
             show_prose(text, question.sheet.lesson)
 

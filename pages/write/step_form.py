@@ -79,7 +79,7 @@ def _pictures(draft: Draft, step: DraftStep) -> None:
         with st.popover(_("Add a picture"), icon=":material/image:", type="tertiary", key=f"add picture {added}"):
             st.text_input(_("What it shows, for learners who cannot see it"), max_chars=200, key=f"description {added}")
             adding = {"key": f"picture {added}", "on_change": guarded, "args": (add,)}
-            st.file_uploader(_("Picture"), max_upload_size=_MOST_PICTURE_MEGABYTES, **adding)  # type: ignore[call-overload]
+            st.file_uploader(_("Picture"), max_upload_size=_MOST_PICTURE_MEGABYTES, **adding)
         names = pictures_in(f"{step.before}\n\n{step.after}")
         for name in filter(draft.pictures.__contains__, names):
             with st.container(width="content"):
@@ -106,7 +106,11 @@ def _question(step: DraftStep, experiment: Experiment | None) -> None:
     elif step.asks == "goal" and experiment:
         condition_list(step, "goals", experiment)
     label = _("A good answer, to compare with") if step.asks == "written" else _("The explanation after the answer")
-    step_prose(label, step, "after")
+    braces = _(
+        "A name in curly brackets becomes that result of the experiment. A line that starts with 'if' in curly "
+        "brackets shows only while that is true."
+    )
+    step_prose(label, step, "after", help=braces if step.show else None)
     quote_menu(step, "after", experiment)
 
 

@@ -39,6 +39,7 @@ def used(project, show="train"):
 def test_a_step_made_from_a_project_gives_a_colleague_that_very_experiment(data, model):
     project = Project().with_data(DATA[data]()).with_model(model).with_changes("split", {"seed": 7})
     opened = files.read_file("a.lesson", files.to_bytes(lesson_of(used(project))))
+    assert files.identity(opened) == files.identity(lesson_of(used(project)))
     spec, wanted = opened.steps[0].link.spec, project.spec
     assert (spec.data, spec.split, spec.model, spec.metric) == (wanted.data, wanted.split, wanted.model, wanted.metric)
 

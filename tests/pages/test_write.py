@@ -39,7 +39,7 @@ def titles(visit):
 
 def test_a_false_claim_shows_beside_its_step(teacher, key):
     teacher.open("write", draft=key, step="2")
-    assert [each.label for each in teacher.app.button if "claim is false" in each.label][0].startswith("1 · Deep")
+    assert [each.label[:8] for each in teacher.app.button if "claim is false" in each.label] == ["1 · Deep"]
     assert "Training score: less than 50% False: 100.0%" in teacher.open("write", step="1").text
 
 
