@@ -8,6 +8,7 @@ from functools import lru_cache
 from lab.data.dataset import Source
 from lab.i18n.text import _, msg
 from lab.lessons.catalog import load_lessons
+from lab.lessons.claims import FIGURE
 from lab.lessons.files import SUFFIX, check_counts, check_length
 from lab.lessons.lesson import Lesson, Option, Step
 from lab.lessons.parser import LessonError, parse
@@ -86,6 +87,8 @@ def step_of(draft: Draft, step: DraftStep) -> Step:
         raise UserError(msg("Choose which answer is the right one."))
     if step.asks == "goal" and not step.goals and step.show:
         raise UserError(msg("Add a condition to the goal."))
+    if written.question and FIGURE.search(f"{step.before} {step.question}"):
+        raise UserError(msg("A result in curly brackets can only stand in the explanation after the answer."))
     parsed, *following = _parsed_steps(step_markdown(written), draft.sources)
     if len(following) != 1 or (parsed.show, bool(parsed.question)) != (written.show, bool(written.question)):
         raise UserError(msg("The text of this step has a line with ``` that the lab cannot read. Remove it."))

@@ -108,7 +108,8 @@ def _step(lines: list[Line], sources: Sequence[Source]) -> Step:
             step.after += line + "\n"
         else:
             step.before += line + "\n"
-        after_answers = (step.options or answer_block) and not option
+        # The first format let a figure stand above the options, where it shows as it is written.
+        after_answers = not option if has_options else answer_block is not None
         quoted += [(number, match, after_answers) for mark in (FIGURE, CONDITION) for match in mark.finditer(line)]
     if answer_block:
         _set_answer(step, *answer_block)

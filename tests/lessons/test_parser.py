@@ -24,6 +24,10 @@ def test_other_markdown_is_kept_as_written_and_hides_no_step(prose):
     assert (first.before, second.title) == (prose, "Second")
 
 
+def test_a_figure_above_the_options_still_parses_as_in_the_first_format():
+    assert steps_of(LAB + "It has {rows} rows.\n" + QUESTION)[0].before == "It has {rows} rows.\n"
+
+
 @pytest.mark.parametrize("indent", ["", "  ", "      ", "\t"])
 def test_answers_and_blocks_may_be_indented(indent):
     lines = ["- [x] This", "- [ ] That", "> Not that.", *LAB.splitlines()]
