@@ -34,6 +34,7 @@ class GridColumn:
     style: Style = "plain"  # a date is a number of years, and a percentage is a share
     sealed: np.ndarray | None = None  # a mask of the cells that nobody may see
     remark: str = ""
+    classes: tuple[str, ...] = ()  # if its cells name them; those of built-in data are shown translated
 
     @cached_property
     def cells(self) -> pd.Series:

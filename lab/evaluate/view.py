@@ -24,7 +24,7 @@ class View:
 
 def drawable_features(dataset: Dataset) -> list[str]:
     dtypes = {} if dataset.picture or dataset.pretrained else dataset.rows.features.dtypes
-    return [str(name) for name, dtype in dtypes.items() if dtype != "str"]
+    return [name for name, dtype in dtypes.items() if dtype != "str"]
 
 
 @weak_value_cache(recent=8)
@@ -60,7 +60,8 @@ def _slice(dataset: Dataset, sample: Rows, names: list[str], view: View) -> Proj
         if len(names) <= 2
         else [names[at] for at in np.argsort(-_axis_scores(dataset, sample, names), kind="stable")]
     )
-    across, up, *_ = [*dict.fromkeys(name for name in (view.across, view.up, *ranked) if name in names), ""]
+    chosen = [name for wanted in (view.across, view.up) for name in names if name == wanted]  # they may be messages
+    across, up, *_ = [*dict.fromkeys([*chosen, *ranked]), ""]
     is_curve, others = not up and not dataset.classes, features.shape[1] - 2
     row = view.row if others > 0 and view.row in dataset.known.features.index else None
     held = features.iloc[[row]] if row is not None else typical_row(sample.features)

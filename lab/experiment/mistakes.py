@@ -40,7 +40,7 @@ def answer_table(result: Result, part: str, places: np.ndarray) -> tuple[list[Gr
     elif dataset.medium == "sentences":
         columns.append(GridColumn(msg("Text"), pd.Series([dataset.examples[at] for at in positions], dtype="str")))
     elif not dataset.medium:
-        columns += [GridColumn(str(name), cells) for name, cells in dataset.rows.features.iloc[positions].items()]
+        columns += [GridColumn(name, cells) for name, cells in dataset.rows.features.iloc[positions].items()]
     return columns, worst
 
 
@@ -54,8 +54,12 @@ def _classes(result: Result, part: str, places: np.ndarray) -> list[GridColumn]:
         lead = outputs[is_said] - np.where(is_said, -np.inf, outputs).max(axis=1)
         sure = GridColumn(msg("Confidence (decision value)"), pd.Series(lead.round(3)))
     return [
-        GridColumn(msg("Actual"), pd.Series(pd.Categorical.from_codes(spec.rows(part).targets[places], classes))),
-        GridColumn(msg("Predicted"), pd.Series(pd.Categorical.from_codes(said, classes))),
+        GridColumn(
+            msg("Actual"),
+            pd.Series(pd.Categorical.from_codes(spec.rows(part).targets[places], classes)),
+            classes=spec.dataset.classes,
+        ),
+        GridColumn(msg("Predicted"), pd.Series(pd.Categorical.from_codes(said, classes)), classes=spec.dataset.classes),
         sure,
     ]
 

@@ -38,7 +38,7 @@ def table_columns(dataset: Dataset) -> list[Column]:
     if dataset.medium:
         return [target, Column(msg("Text"), "text", "feature", nothing, pd.Series(dataset.examples, dtype="str"))]
     features = dataset.rows.features.reset_index(drop=True).items()
-    return [target, *(Column(str(name), "quantitative", "feature", nothing, cells) for name, cells in features)]
+    return [target, *(Column(name, "quantitative", "feature", nothing, cells) for name, cells in features)]
 
 
 def sealed_table(spec: Spec, columns: list[Column]) -> SealedTable:
@@ -59,7 +59,8 @@ def sealed_table(spec: Spec, columns: list[Column]) -> SealedTable:
             is_sealed = column.role != "feature" or column.name in hidden
         style: Style = "date" if column.kind == "date" else "id" if is_name else "plain"
         remark = _REMARKS[column.role] if column.role != "feature" or column.name in new else ""
-        return GridColumn(column.name, column.values, style, is_test if is_sealed else None, remark)
+        classes = dataset.classes if column.role == "target" else ()
+        return GridColumn(column.name, column.values, style, is_test if is_sealed else None, remark, classes)
 
     number = GridColumn(msg("Row"), pd.Series(names.numbers), "id", is_test if order_tells else None)
     ordered = sorted(columns, key=lambda column: (column.role != "target", column.name not in new))

@@ -16,7 +16,7 @@ from lab.evaluate.measures import Predictions, measures_for
 from lab.evaluate.subgroups import Gap, Subgroups
 from lab.experiment.result import Result
 from lab.experiment.spec import Spec
-from lab.i18n.text import Message, mid_sentence, msg
+from lab.i18n.text import Message, data_name, mid_sentence, msg
 from lab.jobs.progress import Progress
 from lab.notices import Cancelled, shortened
 from lab.screening.units import suits, units_of
@@ -37,7 +37,7 @@ def subgroup_columns(spec: Spec) -> tuple[str, ...]:
     """Features or not, with categories first."""
     dataset = spec.dataset
     if not dataset.columns:
-        return tuple(map(str, dataset.rows.features)) if has_subgroups(spec) else ()
+        return tuple(dataset.rows.features) if has_subgroups(spec) else ()
     skipped = {dataset.target, *row_names(spec.data, dataset).identifiers}
     parts = [each.name for each in dataset.columns if each.made_from == dataset.target]
     skipped |= {*parts, *made_from([dataset.target, *parts], recipes_of(dataset).values())}
@@ -53,7 +53,10 @@ def grouping_in(spec: Spec, part: str, column: str) -> Grouping:
     is_date = any((each.name, each.kind) == (column, "date") for each in dataset.columns)
     known = cells.iloc[spec.parts.outside_test]
     found = grouping_of(cells.iloc[spec.parts.parts[part]], is_date, most=MOST_CATEGORIES, known=known)
-    return replace(found, codes=found.codes.astype(np.int8))  # every column's are kept
+    names = [data_name(spec.data.key, name) for name in found.names]
+    return replace(
+        found, column=column, names=tuple(names), codes=found.codes.astype(np.int8)
+    )  # every column's are kept
 
 
 def predictions_of(result: Result, part: str) -> Predictions:

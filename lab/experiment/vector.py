@@ -54,5 +54,5 @@ def feature_vector(encoder: Encoder, row: pd.DataFrame, scaled: bool) -> list[En
                 steps.append(msg("rank {rank:g} of {ranks}", rank=filled[own[0]], ranks=len(cells.cat.categories)))
             steps += [msg("scaled")] if scaled else []
         shown = msg("(missing)") if pd.isna(value) else numeral(value, ".10g") if cells.dtype == float else str(value)
-        entries.append(Entry(str(name), shown, reduce(_then, steps) if steps else msg("as it is"), numbers))
+        entries.append(Entry(name, shown, reduce(_then, steps) if steps else msg("as it is"), numbers))
     return entries

@@ -8,7 +8,7 @@ import numpy as np
 
 from lab.evaluate.formatting import number
 from lab.experiment.spec import Spec
-from lab.i18n.text import Message, joined, msg, numeral, verbatim
+from lab.i18n.text import Message, joined, msg, numeral
 from lab.notices import shortened
 
 
@@ -76,8 +76,9 @@ class AnswerScale:
 
     def written(self, units: float, decimals: int, change: bool = False) -> Message:
         sign = "+" if change and round(units) else ""
-        text = f"{round(units) / 10**decimals:{sign}z,.{decimals}f}".replace("-", "−")
-        return verbatim(text + "%" * (self.kind == "chance" and not change))
+        if self.kind == "chance" and not change:
+            return numeral(round(units) / 10 ** (decimals + 2), f"z,.{decimals}%", "−")
+        return numeral(round(units) / 10**decimals, f"{sign}z,.{decimals}f", "−")
 
 
 def rounded_to_total(parts: np.ndarray, total: int) -> np.ndarray:

@@ -81,7 +81,7 @@ def target_by_column(column: OpenColumn, found: Breakdown, height: int) -> go.Fi
             "hoverinfo": "skip",
             "showlegend": False,
         },
-        text=[f"  <b>{format_mean(mean, found)}</b>" for mean in means],
+        text=[f"  <b>{literal(format_mean(mean, found))}</b>" for mean in means],
         textposition=["top right" if high > right else "middle right" for high in highs],
         cliponaxis=False,
     )

@@ -73,7 +73,7 @@ def tree_diagram(root: TreeNode, classes: tuple[str, ...], depth: int) -> str:
                 rows = ngettext(
                     "{count:,} row, more questions follow", "{count:,} rows, more questions follow", branch.rows
                 )
-        quoted = _quoted(f"{title}\n{rows}")
+        quoted = _quoted(f"{translated(title)}\n{rows}")
         lines.append(f'{name} [label="{quoted}", color="{colour}", fillcolor="{colour}{"11" if splits else "55"}"];')
         for letter, word, child in (("y", _("yes"), branch.yes), ("n", _("no"), branch.no)):
             if splits and child:

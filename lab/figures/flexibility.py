@@ -69,7 +69,7 @@ def _rows(found: Flexibility, frame: _Frame) -> list[Json]:
 def _legend(found: Flexibility) -> list[Json]:
     dataset, projection = found.spec.dataset, found.projection
     entries = [
-        (colours.SYMBOLS[colours.class_symbol(label)][0], colours.class_colour(label), shortened(name, 20))
+        (colours.SYMBOLS[colours.class_symbol(label)][0], colours.class_colour(label), translated(shortened(name, 20)))
         for label, name in enumerate(dataset.classes[: len(colours.CLASSES)])
     ]
     if projection.is_curve:

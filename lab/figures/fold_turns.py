@@ -50,7 +50,7 @@ def fold_turns(validation: CrossValidation, places: range, progress: dict[int, f
         "dots": _dots(validation, drawn),
         "truth": _lines(layers.truth(dataset), projection),
         "classes": [
-            {"name": shortened(name, 20), "colour": colours.class_colour(label), "sign": _sign(label)}
+            {"name": translated(shortened(name, 20)), "colour": colours.class_colour(label), "sign": _sign(label)}
             for label, name in enumerate(classes)
         ],
         "axes": _axes(validation),
@@ -137,7 +137,7 @@ def _outcome(validation: CrossValidation, place: int, progress: float, stopped: 
     return {
         "done": True,
         "progress": 1,
-        "text": format_score(metric, values[-1]),
+        "text": translated(format_score(metric, values[-1])),
         "value": _finite(values[-1]),
         "total": {"value": _finite(so_far), "text": total},
         "model": _model(validation, place),

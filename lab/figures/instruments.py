@@ -215,7 +215,10 @@ def score_bars(metric: str, bars: Sequence[tuple[str, str, float]], baseline: fl
     drawing = figure("", "", 110 + 50 * len(bars), showlegend=False)
     drawing.add_bar(
         **{"x": scores, "y": [_wrapped(name, 24) for name in names], "orientation": "h"},
-        **{"text": [format_score(metric, each) if np.isfinite(each) else "" for each in scores], "hoverinfo": "skip"},
+        **{
+            "text": [literal(format_score(metric, each)) if np.isfinite(each) else "" for each in scores],
+            "hoverinfo": "skip",
+        },
         **{"marker_color": colours, "textfont": {"size": 17}, "textposition": "outside", "cliponaxis": False},
     )
     if np.isfinite(baseline):

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lab.i18n.text import Message, joined, msg, nmsg, verbatim
+from lab.i18n.text import Message, joined, msg, nmsg, numeral, pattern
 from lab.notices import UserError, short_names, shortened
 from lab.prepare.products import Engineered, Products
 from lab.prepare.scale import Scale
@@ -134,7 +134,7 @@ class Encoder:
         if isinstance(part, Message):
             return joined([self._labels[feature], part], ": ")
         only_words = self._single_feature and self._vocabularies
-        return part if only_words else f"{self._labels[feature]}: {self._part_label(feature, part)}"
+        return part if only_words else joined([self._labels[feature], self._part_label(feature, part)], ": ")
 
     def _raw_amounts(self, features: pd.DataFrame, names: list[str]) -> np.ndarray:
         if not names:
@@ -216,8 +216,8 @@ class Encoder:
         spread = np.broadcast_to(self._scale.spread, len(self._amounts))[column]
         value = self._scale.undo(np.full(len(self._amounts), threshold))[column]
         if feature in self._ranks:
-            return verbatim(f"{name} ≤ '{self._ranks[feature][int(value + 1e-6) - 1]}'")
-        return verbatim(f"{name} ≤ {value:,.{max(0, 2 - math.floor(math.log10(spread)))}f}")
+            return pattern("{name} ≤ '{level}'", name=name, level=self._ranks[feature][int(value + 1e-6) - 1])
+        return joined([name, numeral(value, f",.{max(0, 2 - math.floor(math.log10(spread)))}f")], " ≤ ")
 
 
 def _sparse_one_hot(places: np.ndarray, width: int) -> Any:

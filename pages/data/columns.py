@@ -91,7 +91,7 @@ def _set_kind(source: Tabular, column: Column, kind: str) -> None:
 
 def _column(source: Tabular, column: Column, label: str, has_answers: bool) -> None:
     name, kind, shape = st.columns([3, 2, 3], vertical_alignment="center")
-    is_target, bold = column.role == "target", f"<b>{escape(label)}</b>"
+    is_target, bold = column.role == "target", f"<b>{escape(translated(label))}</b>"
     remark = escape(_("(the target)")) if is_target else ""
     name.html(f"{bold} {remark}<br><small>{escape(translated(column.reason))}</small>")
     shape.html(distribution_html(column))

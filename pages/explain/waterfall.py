@@ -21,12 +21,12 @@ def waterfall_data(found: RowExplanation) -> dict[str, Any]:
     spec, scale, shown = found.spec, found.shown.scale, found.shown
     (rest_columns, rest), (real, now) = found.rest, scale(found.outputs)
     path = shown.typical + np.cumsum([0, *sorted(found.real.values, key=lambda value: -abs(value))])
-    decimals, classes = scale.decimals(path), list(short_names(spec.dataset.classes, 30).values())
+    decimals, classes = scale.decimals(path), list(map(translated, short_names(spec.dataset.classes, 30).values()))
     names = short_names([*(line.name for line in found.lines), *found.others], 40)
 
     def answers(outputs: np.ndarray) -> list[dict[str, Any]]:
         values = scale(outputs)
-        texts = [scale.written(each, decimals) for each in scale.units(values, decimals)]
+        texts = [translated(scale.written(each, decimals)) for each in scale.units(values, decimals)]
         said = [classes[label] for label in spec.decision.labels(outputs)] if classes else texts
         return [
             {"at": at, "text": text, "said": word} for at, text, word in zip(values.tolist(), texts, said, strict=True)
@@ -36,7 +36,7 @@ def waterfall_data(found: RowExplanation) -> dict[str, Any]:
         labels = [translated(written(spec.dataset, line.name, value)) for value in line.values or [line.value]]
         return {
             "name": line.name,
-            "label": names[line.name],
+            "label": translated(names[line.name]),
             "kind": "fixed" if len(line.values) < 2 else "choice" if line.is_category else "slider",
             "labels": numbered_apart(labels) if line.is_category else labels,
             "real": max(0, line.real),
@@ -52,7 +52,7 @@ def waterfall_data(found: RowExplanation) -> dict[str, Any]:
     start, end = scale.units(shown.typical, decimals), scale.units(now, decimals)
     pushes = scale.units(np.array([line["push"] or 0 for line in lines]), decimals)
     for line, units in zip(lines, rounded_to_total(pushes, round(float(end)) - round(float(start))), strict=True):
-        line["text"] = scale.written(units, decimals, change=True)
+        line["text"] = translated(scale.written(units, decimals, change=True))
     real_answer, answer = answers(found.outputs)
     return {
         "row": found.question.position,
@@ -61,9 +61,9 @@ def waterfall_data(found: RowExplanation) -> dict[str, Any]:
         "finding": translated(found.finding),
         "title": translated(scale.title),
         "lines": lines,
-        "others": [[name, names[name]] for name in found.others],
+        "others": [[name, translated(names[name])] for name in found.others],
         "added": found.question.added,
-        "typical": {"at": shown.typical, "text": scale.written(float(start), decimals)},
+        "typical": {"at": shown.typical, "text": translated(scale.written(float(start), decimals))},
         "answer": answer,
         "real": real_answer,
         "reach": [float(min(path.min(), real)), float(max(path.max(), real))],

@@ -127,7 +127,8 @@ def _page(count: int, wanted: int, size: int) -> tuple[int, int, int]:
 def _cells(column: GridColumn, rows: np.ndarray) -> list[str | None]:
     if column.is_number and column.style != "id":
         return [text and localised(text, current_language()) for text in column.texts(rows)]
-    return [text and shortened(text, _LONGEST_CELL) for text in column.texts(rows)]
+    names = {name: translated(name) for name in column.classes}
+    return [text and shortened(names.get(text, text), _LONGEST_CELL) for text in column.texts(rows)]
 
 
 def _heading(column: GridColumn, place: int, name: str) -> dict[str, Any]:
@@ -140,7 +141,9 @@ def _heading(column: GridColumn, place: int, name: str) -> dict[str, Any]:
     }
     if column.values.dtype != "category" or len(levels := column.cells.cat.categories) > _MOST_CHOICES:
         return heading
-    return heading | {"choices": [[EXACTLY + level, text] for level, text in short_names(map(str, levels), 30).items()]}
+    classes = {name: name for name in column.classes}
+    labels = short_names((classes.get(level, level) for level in map(str, levels)), 30)
+    return heading | {"choices": [[EXACTLY + level, translated(text)] for level, text in labels.items()]}
 
 
 def _count(first: int, rows: np.ndarray, selected: int, total: int) -> str:

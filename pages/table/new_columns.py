@@ -97,7 +97,7 @@ def _form(spec: Spec, source: Tabular, columns: dict[str, Column]) -> Recipe:
         "difference": (_("Start with"), _("Subtract")),
         "days": (_("Later date"), _("Earlier date")),
     }.get(operation, (_("Column"),))
-    options = short_names(offered[operation], 40)
+    options = {name: translated(label) for name, label in short_names(offered[operation], 40).items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sources = tuple(
             st.selectbox(label, list(options), place, options.__getitem__, key=f"new source {place} {operation}")

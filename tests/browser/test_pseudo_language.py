@@ -74,14 +74,14 @@ class Data:
 
 def has_english_number(text):
     """The pseudo-language has a decimal comma. Addresses and citations keep their point."""
-    return re.search(r"\d\.\d|\d,\d{3},\d", re.sub(r"\S*(/\S|127\.0)\S*|BY 4\.0|v\.1", "", text))
+    return re.search(r"\d\.\d|\d,\d{3},\d", re.sub(r"\S*(/\S|127\.0)\S*|BY 4\.0|version 1\.0", "", text))
 
 
 def plain_english(page, data):
     def words(text):
         for citation in data.citations:
             text = text.replace(citation, "")
-        return re.findall(WORD, text)
+        return re.findall(WORD, re.sub(r"\w+_\w+ / \w+", "", text))  # a new column's name is stored, as the user's own
 
     texts = (text.replace("\u2060", "") for text in page.evaluate(ALL_TEXT))
     return {
