@@ -3,7 +3,9 @@
 import base64
 import gzip
 import hashlib
+from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -19,7 +21,7 @@ from lab.jobs.progress import Progress
 from lab.lessons.files import identity
 from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
-from lab.notices import Notice
+from lab.notices import Cancelled, Notice
 from lab.paths import ASSETS
 from lab.views.blocks import PLOT_HTML
 from lab.views.styles import style_sheets
@@ -32,13 +34,34 @@ class TakeHome:
     notices: list[Notice]
 
 
+class _Maker(NamedTuple):
+    executor: Executor
+    progress: Progress
+
+
+_MAKERS: dict[Hashable, _Maker] = {}
 _MADE: SharedCache[TakeHome] = SharedCache(64 * 2**20, lambda made: len(made.content))  # a class asks for the same
 
 
 def take_home(lesson: Lesson, executor: Executor, progress: Progress) -> TakeHome:
-    """In the present language. Setting `progress.stop` cancels it."""
-    key = identity(lesson), lesson.key, current_language()
-    return _MADE.once(key, lambda: _made(lesson, executor, progress), progress.stop)
+    """In the present language. Setting `progress.stop` cancels it.
+
+    Whoever asks while it is being made waits for that, unless its maker has closed their tab, which halts their work.
+    """
+    key, own = (identity(lesson), lesson.key, current_language()), _Maker(executor, progress)
+    while not (made := _MADE.get(key)):
+        maker = _MAKERS.setdefault(key, own)
+        if maker is own or maker.executor.is_away:
+            _MAKERS[key] = own
+            try:
+                _MADE.put(key, made := _made(lesson, executor, progress))
+                return made
+            finally:
+                _MAKERS.pop(key, None)
+        progress.report(maker.progress.parts.copy())
+        if progress.stop.wait(0.25):
+            raise Cancelled
+    return made
 
 
 def styles() -> str:

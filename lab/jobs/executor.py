@@ -31,6 +31,11 @@ class Executor(ABC):
         """This user's place in the queue, once they have waited noticeably."""
         return None
 
+    @property
+    def is_away(self) -> bool:
+        """Whether the user has no tab open, so that their jobs wait."""
+        return False
+
     @abstractmethod
     def call(self, job: Callable[[], T], near: Hashable, stop: Event) -> T:
         """Run the job and wait for it, or until `stop` is set. Jobs with the same `near` prefer the same worker."""

@@ -46,6 +46,10 @@ class UserExecutor(Executor):
     def place(self) -> int | None:
         return self._scheduler.place(self._account)
 
+    @property
+    def is_away(self) -> bool:
+        return not self._present.is_set()
+
     def set_away(self, away: bool) -> None:
         (self._present.clear if away else self._present.set)()
 

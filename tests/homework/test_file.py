@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 from sklearn.tree import DecisionTreeClassifier
@@ -16,7 +17,9 @@ from lab.lessons.marking import mark
 from lab.lessons.parser import parse
 from lab.lessons.returned import code_for, read_answers
 from lab.notices import Cancelled
+from lab.workspace.tasks import BackgroundTask
 from tests.homework.kit import made, recording_in, small_lesson
+from tests.kit import until
 
 
 def lesson_of(settings, words="Look."):
@@ -97,6 +100,24 @@ def test_cancel_ends_it_and_leaves_nothing_half_made():
     whole = Progress()
     assert len(recording_in(take_home(lesson, InlineExecutor(), whole).content)["steps"]) == 5
     assert whole.fraction == 1
+
+
+def test_nobody_waits_for_a_maker_who_has_closed_their_tab():
+    class Absent(InlineExecutor):
+        is_away = False
+
+        def wait_while_away(self, stop):
+            self.is_away = True
+            stop.wait()
+            raise Cancelled
+
+    lesson, absent = small_lesson("left.md"), Absent()
+    first = BackgroundTask(partial(take_home, lesson, absent))
+    until(lambda: absent.is_away)
+    second = BackgroundTask(partial(take_home, lesson, InlineExecutor()))
+    until(lambda: second.value)
+    assert first.running and made(lesson) is second.value
+    first.cancel()
 
 
 def test_the_command_writes_a_site(tmp_path, capsys):

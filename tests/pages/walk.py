@@ -185,7 +185,8 @@ class Walk:
                 node.set_value([label] if isinstance(node.value, list) else label)
 
     def press_a_button(self):
-        if buttons := [button for button in self.visit.app.button if not button.disabled]:
+        # Take home would record a whole lesson, in a dialog that AppTest cannot close.
+        if buttons := [each for each in self.visit.app.button if not each.disabled and each.label != "Take home"]:
             self.chance.choices(buttons, [5 if button.proto.type == "primary" else 1 for button in buttons])[0].click()
 
     def _quick(self, spec):
