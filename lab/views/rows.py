@@ -77,7 +77,7 @@ def vector_view(spec: Spec, row: pd.DataFrame) -> Iterator[Block]:
 
     def numbers(pairs: list[tuple[str, float]]) -> str:
         parts = short_names((part for part, _value in pairs), 25)
-        written = [
+        written: list[str] = [
             pattern("{part}: {value:.3g}", part=parts[part], value=value) if part else numeral(value, ".3g")
             for part, value in pairs
         ]

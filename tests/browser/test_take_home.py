@@ -181,7 +181,7 @@ def test_every_step_of_a_bundled_lesson_draws(browser, tmp_path, key):
             if step.kind == "guess":
                 page.locator(".options button").first.click()
             if step.link:
-                drawn = ".main-svg, canvas, img, table, .subgroups"
+                drawn = ".main-svg, canvas, img, table, .subgroups, .answer"
                 page.locator(".step-picture").locator(drawn).filter(visible=True).first.wait_for()
             for slider in page.locator(".control input").all():
                 slider.press("End")
