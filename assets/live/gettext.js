@@ -11,7 +11,8 @@
     return formats.get(key).format(value);
   };
 
-  window.formatPercent = (share, digits = 1) => formatNumber(share, { style: "percent", maximumFractionDigits: digits });
+  window.formatPercent = (share, digits = 1) =>
+    formatNumber(share, { style: "percent", maximumFractionDigits: digits });
 
   // The browser's own variety of the page's language, such as en-GB.
   window.dateLocale = () => {

@@ -25,7 +25,10 @@ if (document.documentElement.lang !== "en") {
     [/ files are not allowed\.$/, () => gettext("This kind of file cannot be used here.")],
     [/^Select (\d+) matches$/, (count) => gettext("Select all that match ({count})", { count })],
     [/^You can only select up to (\d+) .*/, (most) => gettext("The most that you can choose is {most}.", { most })],
-    [/^Number is outside .* (\S+) and (\S+)\.$/, (low, high) => gettext("Type a number from {low} to {high}.", { low, high })],
+    [
+      /^Number is outside .* (\S+) and (\S+)\.$/,
+      (low, high) => gettext("Type a number from {low} to {high}.", { low, high }),
+    ],
     [/^Number is below .* (\S+)\.$/, (low) => gettext("Type {low} or more.", { low })],
     [/^Number is above .* (\S+)\.$/, (high) => gettext("Type {high} or less.", { high })],
   ];

@@ -47,11 +47,11 @@ def test_on_a_phone_a_lessons_picture_comes_before_its_question_and_after_the_an
     def top(selector):
         return page.locator(selector).evaluate("part => part.getBoundingClientRect().top")
 
-    until(lambda: top(".st-key-lesson-opening") < top(".js-plotly-plot") < top(".st-key-options"))
+    until(lambda: top(".st-key-lesson-opening") < top(".plot") < top(".st-key-options"))
     learner.press("About half")
     learner.sees("Your rule gets right")
     learner.settle()
-    until(lambda: top(".st-key-lesson-question") < top(".js-plotly-plot") < top(".st-key-lesson-closing"))
+    until(lambda: top(".st-key-lesson-question") < top(".plot") < top(".st-key-lesson-closing"))
     learner.press("Next step")
     learner.sees("step 2 of 5")
     until(lambda: top("h1") > 0)
