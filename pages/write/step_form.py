@@ -78,7 +78,7 @@ def _pictures(draft: Draft, step: DraftStep) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="editor-pictures"):
         with st.popover(_("Add a picture"), icon=":material/image:", type="tertiary", key=f"add picture {added}"):
             st.text_input(_("What it shows, for learners who cannot see it"), max_chars=200, key=f"description {added}")
-            adding = {"key": f"picture {added}", "on_change": guarded, "args": (add,)}
+            adding: dict[str, Any] = {"key": f"picture {added}", "on_change": guarded, "args": (add,)}
             st.file_uploader(_("Picture"), max_upload_size=_MOST_PICTURE_MEGABYTES, **adding)
         names = pictures_in(f"{step.before}\n\n{step.after}")
         for name in filter(draft.pictures.__contains__, names):
@@ -131,7 +131,7 @@ def _options(step: DraftStep) -> None:
 
     def remove(place: int) -> None:
         options, right = latest(step).options, step.right
-        right = None if right in (None, place) else right - (right > place)  # type: ignore[operator]
+        right = None if right in (None, place) else right - (right > place)
         edit_step(step, options=options[:place] + options[place + 1 :], right=right)
 
     def tick(place: int, is_right: bool) -> None:

@@ -128,4 +128,4 @@ def test_the_pseudo_language_changes_the_prose_and_nothing_else():
         assert terms == (pseudo("Fold"), pseudo("Loss")) and "Fold" not in glossary()
     step, english = lessons["splitting"].steps[0], LESSONS[3].steps[0]
     assert (step.link, step.claims, step.question) == (english.link, english.claims, pseudo(english.question))
-    assert filled(step.after, found := {"training": 1.0, "validation": 0.7}) == pseudo(filled(english.after, found))
+    assert filled(step.after, found := {"training": 1.0, "validation": 0.7}) == filled(pseudo(english.after), found)
