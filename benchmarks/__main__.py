@@ -29,6 +29,7 @@ NAMES = (
     "classroom_lesson",
     "classroom_visits",
     "classroom_faults",
+    "grid",
     "matrix",
 )
 
