@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 
 from tests.browser.harness import launch
 from tests.classroom.client import Visitor, classroom
@@ -15,6 +16,7 @@ from tests.classroom.hosted import hosted_class
 from tests.classroom.quiz import CHOICE, QUIZ
 
 LEARNERS, TARGET_SECONDS = 100, 1
+QUERY = f"assignment=1&step={CHOICE}"
 ROUNDS = (("over 20 s", 20, "Training rows", "Right"), ("all at once", 0, "Test rows", "Wrong"))
 # Notes when each cell of the grid first says what it does.
 _WATCH = """() => {
@@ -29,8 +31,8 @@ def delays(page: Page, learners: dict[str, Visitor], spread: float, option: str,
 
     def answer(name: str) -> float:
         time.sleep(random.Random(name).uniform(0, spread))
-        clicked = time.time()
-        learners[name].press(option)
+        click, clicked = WidgetState(id=learners[name].widget(option).id, trigger_value=True), time.time()
+        learners[name].open("lessons", click, query=QUERY)
         return clicked
 
     with ThreadPoolExecutor(len(learners)) as threads:
@@ -44,12 +46,12 @@ def delays(page: Page, learners: dict[str, Visitor], spread: float, option: str,
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         with hosted_class(Path(folder)) as room:
-            query = f"assignment={room.set_lesson(QUIZ).id}&step={CHOICE}"
+            room.set_lesson(QUIZ)
         with classroom(folder) as server, sync_playwright() as playwright:
             learners = {f"Learner {number}": Visitor(server) for number in range(LEARNERS)}
             for name, learner in learners.items():
                 learner.join(name)
-                learner.connect().open("lessons", query=query)
+                learner.connect().open("lessons", query=QUERY)
             page = launch(playwright).new_page()
             page.goto(server.url + server.teacher_path)
             page.get_by_text("Follow and mark").click()
