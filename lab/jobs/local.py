@@ -47,6 +47,11 @@ class _Process(Worker):
         weakref.finalize(self, _close, jobs, replies).atexit = False
         self.process_id = pickle.load(replies)
         self._process = psutil.Process(self.process_id)
+        if sys.platform == "win32":
+            from lab.jobs.windows_job import JobObject
+
+            with suppress(OSError):  # some sandboxes forbid it, and a worker that is not suspended ends by itself
+                weakref.finalize(self, JobObject(self._process.pid).close)
 
     def run(self, job: Callable[[], Any]) -> Any:
         chunks = pickled_parts(job)
@@ -119,8 +124,11 @@ class Processes(Backend):
     def _popen(self, mode: str, **streams: Any) -> subprocess.Popen[bytes]:
         command = [sys.executable, "-P", "-m", "lab.jobs.serve", mode, str(os.getpid()), *self._modules]
         path = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        # In a group of its own, even a suspended worker is ended by the system when the server dies.
-        group: dict[str, Any] = {"process_group": 0} if os.name == "posix" else {}
+        group: dict[str, Any]
+        if sys.platform == "win32":  # in a group of its own, it does not get the server's Ctrl+C
+            group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        else:  # in a group of its own, even a suspended worker is ended by the system when the server dies
+            group = {"process_group": 0}
         child = subprocess.Popen(command, env=os.environ | _ENVIRONMENT | path, **streams, **group)
         self._children = [*(other for other in self._children if other.poll() is None), child]
         return child

@@ -21,7 +21,7 @@ from lab.jobs.serialization import pickled_parts, run_job, send, socket_streams
 
 
 def run_jobs(jobs: IO[bytes], replies: IO[bytes]) -> None:
-    with suppress(EOFError, ConnectionError):
+    with suppress(EOFError, OSError):  # on Windows, a closed pipe is no ConnectionError
         send(pickled_parts(os.getpid()), replies)
         while True:
             send(run_job(pickle.load(jobs)), replies)

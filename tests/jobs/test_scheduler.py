@@ -1,6 +1,8 @@
 """The scheduler, on real worker processes that load no numeric library."""
 
 import os
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,6 +16,7 @@ from lab.jobs import local, scheduler
 from lab.jobs.backend import UnreadableReply
 from lab.jobs.pool import Pool
 from lab.notices import Cancelled, UserError
+from lab.paths import APP_ROOT
 from tests.kit import until
 
 FOREVER = partial(time.sleep, 600)
@@ -65,6 +68,28 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+_SUSPENDS_A_WORKER = """
+import os, time
+from lab.jobs.local import Processes
+backend = Processes(1, ())
+worker = backend.start_worker()
+worker.set_suspended(True)
+print(os.getpid(), worker.process_id, flush=True)
+time.sleep(600)
+"""
+
+
+def test_a_suspended_worker_does_not_outlive_a_killed_lab():
+    with subprocess.Popen([sys.executable, "-c", _SUSPENDS_A_WORKER], cwd=APP_ROOT, stdout=subprocess.PIPE) as started:
+        lab, worker = (psutil.Process(int(word)) for word in started.stdout.readline().split())
+        lab.kill()
+    try:
+        until(lambda: not is_alive(worker), 30)
+    finally:
+        if is_alive(worker):
+            worker.kill()
 
 
 def test_a_suspended_job_goes_on_in_the_same_worker(pool, later, tmp_path):
