@@ -1,6 +1,7 @@
 """Starting the app."""
 
 import socket
+import sys
 import threading
 import time
 import webbrowser
@@ -27,6 +28,15 @@ def _answers(address: str, port: int) -> bool:
     with socket.socket() as probe:
         probe.settimeout(0.2)
         return probe.connect_ex((address, port)) == 0
+
+
+def _is_free(address: str, port: int) -> bool:
+    """Windows reserves ranges of ports, where nothing answers. And it lets two programs bind one port."""
+    try:
+        socket.create_server((address, port)).close()
+    except OSError:
+        return False
+    return not _answers(address, port)
 
 
 def _open_when_up(address: str, port: int, path: str) -> None:
@@ -101,8 +111,8 @@ def launch(arguments: Namespace) -> None:
     _check_store()
     local = _LOOPBACK if listening == _EVERY_ADDRESS else listening
     if port is None:
-        port = next(candidate for candidate in range(8501, 65536) if not _answers(local, candidate))
-    elif not 0 < port < 65536 or _answers(local, port):
+        port = next(candidate for candidate in range(8501, 65536) if _is_free(local, candidate))
+    elif not (0 < port < 65536 and _is_free(local, port)):
         raise UserError(
             msg("Port {port} is in use or does not exist. Pick another with --port, or leave it out.", port=port)
         )
@@ -142,7 +152,10 @@ def launch(arguments: Namespace) -> None:
     with importing():
         from click import Abort
         from streamlit.web.cli import main as streamlit
+        from uvicorn.config import LOOP_FACTORIES
 
+    if sys.platform == "win32":  # Streamlit has no setting for the loop
+        LOOP_FACTORIES["auto"] = "lab.server.windows_loop:loop_factory"
     with suppress(Abort):  # Ctrl+C or Quit, after the server has stopped in good order
         streamlit(["run", str(APP_ROOT / "app.py"), *flags], prog_name="streamlit", standalone_mode=False)
     return None

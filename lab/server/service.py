@@ -1,6 +1,7 @@
 """The part of the server that needs the numeric libraries."""
 
 import os
+import sys
 from contextlib import suppress
 from threading import Event, Timer
 
@@ -66,6 +67,10 @@ def start() -> None:
     if records_path().exists() and not HOSTING.demo:
         with suppress(UserError):  # the Class page says what is wrong with them, and the rest of the lab works
             open_school()
+    if sys.platform == "win32":
+        from lab.server.windows_console import before_console_ends
+
+        before_console_ends(AUTOSAVE.flush)
     _warming.start()
 
 
