@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 from pathlib import Path
+from urllib.parse import quote
 
 from lab.i18n.text import msg
 from lab.notices import UserError
@@ -45,7 +46,8 @@ def private_file(path: Path) -> Path:
 
 def open_database(path: Path, seconds: float) -> sqlite3.Connection:
     """Never makes one. A statement waits that long for a lock."""
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=seconds)
+    name = quote(bytes(path), safe="")  # SQLite refuses what `as_uri` makes of a Windows share, \\server\folder
+    return sqlite3.connect(f"file:{name}?mode=rw", uri=True, timeout=seconds)
 
 
 def storage_error(path: Path, error: OSError | sqlite3.Error) -> StorageError:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from lab.i18n.terminal import say, terminal_language
+from lab.i18n.terminal import say, terminal_language, use_utf8_output
 from lab.i18n.text import _, msg
 from lab.jobs.preload import importing
 from lab.notices import UserError
@@ -117,6 +117,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(words: Sequence[str] | None = None) -> None:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own reserves a gigabyte, and keeps it
+    use_utf8_output()
     try:
         with terminal_language():
             arguments = _parser().parse_args(words)

@@ -1,6 +1,7 @@
 """Text for the terminal, in the system's language."""
 
 import ctypes
+import io
 import locale
 import os
 import sys
@@ -19,6 +20,13 @@ def terminal_language() -> AbstractContextManager[None]:
     if not named and sys.platform == "win32":  # Windows sets none of them
         named = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage(), "")
     return using_language(negotiated(",".join(each.partition(".")[0] for each in named.split(":"))))
+
+
+def use_utf8_output() -> None:
+    """Windows gives a file or a pipe an old code page, which lacks most letters. Its console has them all."""
+    for stream in (sys.stdout, sys.stderr):
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def say(*lines: str, indent: str = "", file: TextIO | None = None, end: str = "\n") -> None:

@@ -48,7 +48,7 @@ class Server:
 
     @property
     def log(self):
-        return self._log.read_text(errors="replace")
+        return self._log.read_text(errors="replace", encoding="utf-8")
 
     @property
     def owner_link(self):

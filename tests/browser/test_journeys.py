@@ -110,4 +110,7 @@ def test_an_own_table_from_upload_to_downloaded_predictions(learner, server):
     upload(f"kind,{name}\na,6.5\nb,0.1\n")
     with page.expect_download() as download:
         learner.press("Download 2 predictions")
-    assert [line.split(",")[2] for line in download.value.path().read_text().splitlines()[1:]] == ["big", "small"]
+    assert [line.split(",")[2] for line in download.value.path().read_text(encoding="utf-8").splitlines()[1:]] == [
+        "big",
+        "small",
+    ]

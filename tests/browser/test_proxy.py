@@ -80,7 +80,10 @@ def train_on_a_file_and_download_predictions(learner):
     upload(learner, "size\n6.5\n0.1\n")
     with learner.page.expect_download() as download:
         learner.press("Download 2 predictions")
-    assert [line.split(",")[1] for line in download.value.path().read_text().splitlines()[1:]] == ["big", "small"]
+    assert [line.split(",")[1] for line in download.value.path().read_text(encoding="utf-8").splitlines()[1:]] == [
+        "big",
+        "small",
+    ]
 
 
 def test_a_learner_joins_and_uses_the_camera_under_a_path(visitor, tmp_path):

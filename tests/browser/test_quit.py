@@ -24,7 +24,9 @@ def is_offered_quit(visitor):
 def link_opened_by_a_second_start(data):
     browser = f"{Path(sys.executable).as_posix()!r} -c 'import sys; print(sys.argv[1])' %s"
     variables = {**os.environ, "HOLDOUT_LAB_DATA": str(data), "BROWSER": browser}
-    return subprocess.check_output([sys.executable, "-m", "lab"], cwd=APP_ROOT, env=variables, text=True).split()[-1]
+    return subprocess.check_output(
+        [sys.executable, "-m", "lab"], cwd=APP_ROOT, env=variables, encoding="utf-8"
+    ).split()[-1]
 
 
 def test_the_owner_quits_and_finds_the_work_again(browser, learner, tmp_path):

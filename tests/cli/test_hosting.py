@@ -25,7 +25,7 @@ def test_the_commands_follow_a_lab_that_runs_breaks_and_stops(tmp_path, monkeypa
 
     def restore():
         """In a process of its own, because it keeps the folder's lock."""
-        return subprocess.run([sys.executable, "-m", "lab", "restore", backup], capture_output=True, text=True)
+        return subprocess.run([sys.executable, "-m", "lab", "restore", backup], capture_output=True, encoding="utf-8")
 
     with classroom(data) as lab:
         assert ((answer := Visitor(lab).request("/health")).status, answer.text) == (200, "ok")

@@ -162,5 +162,8 @@ def test_a_damaged_saved_file_is_refused_by_name_and_left_alone(refusal, pupils,
 
 def test_saving_never_overwrites_a_table(refusal, tmp_path):
     content = "x,y\n" + "".join(f"{np.sin(row)},{'ab'[row % 2]}\n" for row in range(40))
-    (table := tmp_path / "own.csv").write_text(content)
-    assert "overwrite" in refusal("run", table, "--model tree --save", table) and table.read_text() == content
+    (table := tmp_path / "own.csv").write_text(content, encoding="utf-8")
+    assert (
+        "overwrite" in refusal("run", table, "--model tree --save", table)
+        and table.read_text(encoding="utf-8") == content
+    )

@@ -243,7 +243,7 @@ def test_the_notebook_runs_cell_by_cell(tmp_path, monkeypatch, capsys):
     zipfile.ZipFile(io.BytesIO(Program(spec, 1, True).zipped())).extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {}
-    for cell in json.loads((tmp_path / "experiment.ipynb").read_text())["cells"]:
+    for cell in json.loads((tmp_path / "experiment.ipynb").read_text(encoding="utf-8"))["cells"]:
         if cell["cell_type"] == "code":
             exec(cell["source"], names)
     assert_alike(json.loads(capsys.readouterr().out), lab_scores(spec, 1, decision), SAME)

@@ -81,14 +81,14 @@ def test_a_bundled_goal_can_be_met_but_not_by_doing_nothing(key, solution):
     ],
 )
 def test_a_mistake_is_reported_with_file_and_line(tmp_path, old, new, message):
-    (tmp_path / "bad.md").write_text(OWN.replace(old, new))
+    (tmp_path / "bad.md").write_text(OWN.replace(old, new), encoding="utf-8")
     (tmp_path / "good.md").write_bytes(OWN.replace("\n", "\r\n").encode("utf-16"))
     lessons, (mistake,) = read_folder(tmp_path)
     assert mistake.text.startswith(f"bad.md, {message}") and [lesson.key for lesson in lessons] == ["good"]
 
 
 def test_a_false_claim_is_found(tmp_path):
-    (tmp_path / "false.md").write_text(OWN.replace("training == 1", "training < 0.5"))
+    (tmp_path / "false.md").write_text(OWN.replace("training == 1", "training < 0.5"), encoding="utf-8")
     (fault,) = broken_claims(Workspace(InlineExecutor()), read_folder(tmp_path)[0][0].steps[0], 0)
     assert fault.startswith("line 7: 'training < 0.5' is false")
 

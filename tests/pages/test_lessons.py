@@ -97,7 +97,7 @@ The test score at epoch {steps} is {test%}.
 
 @pytest.fixture
 def in_a_network_lesson(visit, tmp_path, monkeypatch):
-    (tmp_path / "ours.md").write_text(NETWORK)
+    (tmp_path / "ours.md").write_text(NETWORK, encoding="utf-8")
     monkeypatch.setenv(OWN_LESSONS, str(tmp_path))
     return visit.open("lessons", lesson="ours")
 

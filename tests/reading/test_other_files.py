@@ -158,9 +158,9 @@ def map_in(folder, ending, projection):
         return geopackage(folder, f"UPDATE gpkg_spatial_ref_sys SET organization = 'NONE', definition = '{projection}'")
     path = saved(folder, ending)
     if ending == "shp":
-        path.with_suffix(".prj").write_text(projection)
+        path.with_suffix(".prj").write_text(projection, encoding="utf-8")
         return zipped({file.name: file.read_bytes() for file in folder.glob("map.*")})
-    document = json.loads(path.read_text()) | {"crs": {"properties": {"name": projection}}}
+    document = json.loads(path.read_text(encoding="utf-8")) | {"crs": {"properties": {"name": projection}}}
     return Upload(path.name, json.dumps(document).encode())
 
 

@@ -99,12 +99,14 @@ def test_every_setting_has_a_meaning_where_a_link_leaves_it_out():
     }
     entries = {f"{part} {key}": entry for part, catalog in catalogs.items() for key, entry in catalog.items()}
     entries |= {"split": SplitPlan, "folds": FoldPlan, "scoring": Scoring}
-    for name, defaults in json.loads((APP_ROOT / "lab/sharing/defaults_1.json").read_text()).items():
+    for name, defaults in json.loads((APP_ROOT / "lab/sharing/defaults_1.json").read_text(encoding="utf-8")).items():
         optional = {each for each, field in entries[name].model_fields.items() if not field.is_required()}
         assert defaults.keys() == optional - {"kind", "class_order", "vectors"}  # no link holds the upload
 
 
-@pytest.mark.parametrize(("link", "scores"), json.loads((APP_ROOT / "tests/sharing/links_1.json").read_text()).items())
+@pytest.mark.parametrize(
+    ("link", "scores"), json.loads((APP_ROOT / "tests/sharing/links_1.json").read_text(encoding="utf-8")).items()
+)
 def test_a_version_1_link_gives_the_numbers_that_the_release_gave(link, scores):
     result = fitted(read_link(dict(parse_qsl(link))).spec)
     tolerance = 1e-3 if "network" in link else 1e-6  # float32 sums differ between processors

@@ -163,7 +163,7 @@ def test_the_pseudo_language_keeps_a_plans_references():
 
 
 def test_the_command_writes_sheets_for_a_folder_of_lessons(tmp_path, capsys):
-    (tmp_path / "voting.md").write_text(LESSON.replace("K", "1"))
+    (tmp_path / "voting.md").write_text(LESSON.replace("K", "1"), encoding="utf-8")
     main(["unit", str(tmp_path / "out"), "--from", str(tmp_path)])
     assert json.loads(capsys.readouterr().out)["files"] == ["voting-worksheet.html", "voting-key.html"]
     assert "Answer: 123" in words((tmp_path / "out" / "voting-key.html").read_bytes())

@@ -13,7 +13,7 @@ HIDING = Path(__file__).parent / "hiding"
 
 def python(*words):
     variables = {**os.environ, "PYTHONPATH": str(HIDING)}
-    return subprocess.run([sys.executable, *words], cwd=APP_ROOT, env=variables, capture_output=True, text=True)
+    return subprocess.run([sys.executable, *words], cwd=APP_ROOT, env=variables, capture_output=True, encoding="utf-8")
 
 
 @pytest.mark.slow
