@@ -23,8 +23,9 @@ export function progressGrid(book) {
     const width = sheet.offsetWidth / Number.parseFloat(getComputedStyle(sheet).fontSize);
     const fitting = Math.floor(width / (NAME_WIDTH + STEP_WIDTH * steps.length));
     const count = Math.max(1, Math.min(fitting, Math.ceil(learners.length / ROWS_IN_SIGHT)));
-    if (tables.length !== count) {
-      tables = Array.from({ length: count }, () => gridTable(book, count > 1));
+    const isNarrow = count > 1 || fitting <= 1;
+    if (tables.length !== count || tables[0].root.classList.contains("narrow") !== isNarrow) {
+      tables = Array.from({ length: count }, () => gridTable(book, isNarrow));
       sheet.replaceChildren(...tables.map((table) => table.root));
     }
     const length = Math.ceil(learners.length / count);
