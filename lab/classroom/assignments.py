@@ -7,7 +7,9 @@ from threading import RLock
 from typing import Literal
 
 from lab.classroom.records import Records
+from lab.i18n.language import current_language, using_language
 from lab.i18n.text import msg
+from lab.lessons.catalog import for_reader
 from lab.lessons.files import from_bytes, to_bytes
 from lab.lessons.lesson import Lesson
 from lab.notices import UserError
@@ -28,8 +30,8 @@ class Assignment:
 
     @property
     def lesson(self) -> Lesson:
-        """With its answers."""
-        return _lesson(self.records, self.id)
+        """With its answers, and in the reader's language."""
+        return _lesson_in(self.records, self.id, current_language())
 
     def nearest_open(self, step: int) -> int:
         """Where a learner who asks for that step may be."""
@@ -89,3 +91,9 @@ class Assignments:
             Assignment(number, class_id, made, pace, step, frozenset(json.loads(revealed)), self._records)
             for number, class_id, made, pace, step, revealed in rows
         )
+
+
+@lru_cache(maxsize=200)
+def _lesson_in(records: Records, assignment: int, language: str) -> Lesson:
+    with using_language(language):
+        return for_reader(_lesson(records, assignment))

@@ -10,10 +10,12 @@ from lab.classroom.credentials import new_code
 from lab.classroom.records import Records
 from lab.classroom.work import HandInSource, Receipt, RecordedAnswer, Work, is_same
 from lab.classroom.work_tables import read_work, statements
+from lab.i18n.language import current_language, in_current_language
 from lab.i18n.text import Message, msg, verbatim
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
-from lab.lessons.lesson import Lesson
+from lab.lessons.catalog import for_reader
+from lab.lessons.lesson import Lesson, Step
 from lab.lessons.marking import key_text, mark
 from lab.notices import UserError
 from lab.project.notebook import Answer
@@ -26,16 +28,28 @@ _NO_WORK = Work()
 
 class Gradebook:
     def __init__(self, records: Records, assignment: int, lesson: Lesson, executor: Executor) -> None:
-        self.id, self.lesson, self.steps = assignment, lesson, dict(enumerate(lesson.steps, 1))
+        self.id, self._lesson = assignment, lesson
+        self._by_language: dict[str, Lesson] = {}
         self._records, self._executor = records, executor
         self._work = read_work(records, assignment)  # each is replaced whole, so reading needs no lock
         self._locks: dict[int, RLock] = {}  # one for each learner, so that nobody waits for another's write
         self._checks: dict[tuple[int, int], BackgroundTask[None]] = {}
-        self._keys: dict[int, BackgroundTask[Message]] = {}
+        self._keys: dict[tuple[int, str], BackgroundTask[Message]] = {}
         changed = records.ask("SELECT step, points FROM full_marks WHERE assignment = ?", assignment)
         self.full_marks = {n: _FULL_MARKS[step.kind] for n, step in self.steps.items()} | dict(map(tuple, changed))
         for learner in list(self._work):
             self._start_checks(learner)
+
+    @property
+    def lesson(self) -> Lesson:
+        """In the reader's language. Its steps and right answers are the same in each."""
+        if (language := current_language()) not in self._by_language:
+            self._by_language[language] = for_reader(self._lesson)
+        return self._by_language[language]
+
+    @property
+    def steps(self) -> dict[int, Step]:
+        return dict(enumerate(self.lesson.steps, 1))
 
     @property
     def questions(self) -> list[int]:
@@ -65,9 +79,10 @@ class Gradebook:
 
     def key(self, step: int) -> Message:
         """The right answer in words. Empty while the step's experiment still runs for it."""
-        if step not in self._keys:
-            self._keys[step] = BackgroundTask(lambda progress: key_text(self.steps[step], self._executor))
-        return self._keys[step].value or verbatim("")
+        if (name := (step, current_language())) not in self._keys:
+            work = in_current_language(lambda progress: key_text(self.steps[step], self._executor))
+            self._keys[name] = BackgroundTask(work)
+        return self._keys[name].value or verbatim("")
 
     def record_answer(self, learner: int, step: int, answer: Answer) -> None:
         """The first guess stands. Other answers can change until the work is handed in."""

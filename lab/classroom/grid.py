@@ -8,6 +8,7 @@ from lab.classroom.members import Member
 from lab.classroom.room import Classroom
 from lab.classroom.work import Work
 from lab.i18n.text import _, ngettext, pattern, translated
+from lab.lessons.answers import words_for_reader
 from lab.lessons.prose import plain_text
 
 STUCK_MINUTES = 5
@@ -34,7 +35,8 @@ def words_of(book: Gradebook, work: Work, step: int) -> str:
     """An option is Markdown, and what a learner typed is not."""
     if not (answer := work.answer(step)):
         return ""
-    return plain_text(answer.chosen) if book.steps[step].options else answer.chosen
+    words = words_for_reader(book.steps[step], answer)
+    return plain_text(words) if book.steps[step].options else words
 
 
 def columns_of(book: Gradebook) -> dict[str, Any]:

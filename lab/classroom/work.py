@@ -75,7 +75,9 @@ class Work:
 
 
 def is_same(first: Answer | None, second: Answer | None) -> bool:
-    """The words of a goal's answer depend on the language, so its model decides."""
+    """The words of a goal's answer or of an option depend on the language, so its model or its place decides."""
     if first and second and first.model:
         return (first.model, first.step) == (second.model, second.step)
+    if first and second and first.option is not None:
+        return first.option == second.option
     return first == second

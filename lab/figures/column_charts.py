@@ -1,7 +1,5 @@
 """The target by a column, and a column's distribution."""
 
-import textwrap
-
 import numpy as np
 import plotly.graph_objects as go
 
@@ -12,6 +10,7 @@ from lab.figures.base import figure, literal
 from lab.figures.colours import CLASSES, INK, NEUTRAL, class_colour
 from lab.figures.dates import date_ticks
 from lab.i18n.text import _, ngettext, translated
+from lab.i18n.width import wrapped
 from lab.notices import short_names, shortened
 
 _MOST_BARS, _BAR_HEIGHT, _MARGINS = 30, 18, 110
@@ -25,7 +24,7 @@ def _listed_axis(labels: list[str]) -> dict[str, object]:
 
 def _wrapped(text: str) -> str:
     """On a phone, a long label would leave no room for the bars."""
-    return "<br>".join(map(literal, textwrap.wrap(text, 22)))
+    return "<br>".join(map(literal, wrapped(translated(text), 22)))
 
 
 def target_by_column(column: OpenColumn, found: Breakdown, height: int) -> go.Figure:

@@ -8,6 +8,7 @@ from lab.figures.base import figure, literal
 from lab.figures.colours import NEUTRAL, class_colour
 from lab.i18n.text import _, ngettext, pattern, translated
 from lab.models.explanations import Bars, TreeNode
+from lab.notices import shortened
 
 MOST_BARS = 20
 
@@ -19,7 +20,7 @@ def bar_chart(bars: Bars, classes: tuple[str, ...]) -> go.Figure:
         by_weight = np.argsort(-next(iter(bars.series.values())), kind="stable")
         shown = np.append(by_weight[: MOST_BARS // 2], by_weight[-MOST_BARS // 2 :])
     height = 90 + len(shown) * (14 + 8 * len(bars.series))
-    names = [literal(translated(bars.inputs[place])[:40]) for place in shown]
+    names = [literal(shortened(bars.inputs[place], 40)) for place in shown]
     fig = figure(
         *("", "", min(height, 900)),
         xaxis={"zeroline": True, "showgrid": True},

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import singledispatch
-from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from lab.figures.base import figure, literal
 from lab.figures.colours import INK, MISTAKE, NEUTRAL, PARTS
 from lab.figures.maps import Map
 from lab.i18n.text import _, numeral, translated
+from lab.i18n.width import wrapped
 from lab.instruments.bias_variance import Refits
 from lab.instruments.complexity import Sweep
 from lab.instruments.distribution_shift import SHIFTS, OtherHalf, Shifted
@@ -32,7 +32,7 @@ Estimate = tuple[str, str, float, tuple[float, float] | None]  # a name, a part,
 
 
 def _wrapped(label: str, width: int) -> str:
-    return "<br>".join(literal(part) for line in translated(label).splitlines() for part in wrap(line, width))
+    return "<br>".join(literal(part) for line in translated(label).splitlines() for part in wrapped(line, width))
 
 
 def score_axis(metric: str, scores: Sequence[float] | np.ndarray = ()) -> dict[str, object]:

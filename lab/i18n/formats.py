@@ -66,3 +66,8 @@ def day(moment: datetime, language: str) -> str:
     from babel.dates import format_date  # late, as English needs no Babel
 
     return format_date(moment, locale=language)
+
+
+def without_region(text: str) -> str:
+    """For comparing texts that `for_region` may have changed."""
+    return re.sub(r"(?<=\d),(?=\d)", ".", text)

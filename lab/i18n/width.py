@@ -1,5 +1,6 @@
-"""Cutting text to a width. A Chinese character is as wide as two letters."""
+"""Cutting and wrapping text to a width. A Chinese character is as wide as two letters."""
 
+import textwrap
 from itertools import accumulate, takewhile
 from unicodedata import east_asian_width
 
@@ -20,3 +21,8 @@ def cut(text: str, most: int) -> str:
     end = (most - 1) // 2
     head, tail = _fitting(text, most - 1 - end), _fitting(text[: -end - 1 : -1], end)
     return f"{text[:head].rstrip()}…{text[len(text) - tail :].lstrip()}"
+
+
+def wrapped(text: str, most: int) -> list[str]:
+    """Lines of at most that width. Text without spaces is broken anywhere."""
+    return textwrap.wrap(text, most * len(text) // max(1, sum(map(_width, text))) or 1)

@@ -29,6 +29,12 @@ def place_chosen(step: Step, key: str, answer: Answer | None) -> int | None:
     return place if place is not None and 0 <= place < len(texts) else None
 
 
+def words_for_reader(step: Step, answer: Answer) -> str:
+    """An option that was chosen in another language, in that of `step`. What was typed stays as it is."""
+    place = place_chosen(step, "", answer)
+    return answer.chosen if place is None else step.options[place].text
+
+
 @cache
 def _released_options() -> dict[str, list[str]]:
     """The options of the bundled lessons, as they were worded while an answer was stored without its place."""

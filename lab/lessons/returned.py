@@ -15,8 +15,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
+from lab.i18n.formats import without_region
 from lab.i18n.text import msg, translated
 from lab.lessons.answers import answer_to, typed_answer
+from lab.lessons.catalog import in_each_language
 from lab.lessons.lesson import Lesson, Step
 from lab.models.catalog import MODELS
 from lab.notices import UserError, shortened
@@ -60,7 +62,7 @@ class Returned(_Strict, frozen=True):
 
     def answers_to(self, lesson: Lesson) -> dict[int, Answer]:
         """By step number. None of them is marked yet."""
-        if self.fingerprint != fingerprint(lesson):
+        if self.fingerprint not in map(fingerprint, (lesson, *in_each_language(lesson))):
             if self.key == lesson.key:
                 text = msg(
                     "These answers are for another version of '{title}', with other questions or in another language.",
@@ -79,7 +81,7 @@ def fingerprint(lesson: Lesson) -> str:
         (step.kind, step.question, [option.text for option in step.options], step.show, step.settings, step.goals)
         for step in lesson.steps
     ]
-    return hashlib.sha256(json.dumps(questions, sort_keys=True).encode()).hexdigest()[:12]
+    return hashlib.sha256(without_region(json.dumps(questions, sort_keys=True)).encode()).hexdigest()[:12]
 
 
 def _answer(step: Step | None, number: int, given: Chosen | Typed | Reached) -> Answer:

@@ -12,6 +12,7 @@ from lab.classroom.stored_work import StoredWork, assignment_key, own_key, proje
 from lab.classroom.work_view import run_view
 from lab.i18n.language import current_language, in_current_language
 from lab.i18n.text import _, msg, pmsg
+from lab.lessons.answers import words_for_reader
 from lab.lessons.catalog import load_lessons
 from lab.lessons.prose import plain_text
 from lab.project.history import HistoryEntry
@@ -147,9 +148,12 @@ def _writing(room: Classroom, learner: Member, notebook: Notebook) -> None:
         st.text(notebook.notes)
     answers = []
     for assignment in room.assignments.all:
-        recorded = room.gradebooks.of(assignment).work(learner.id).answers
-        answers += [recorded[step].answer for step in sorted(recorded)]
-    answers += notebook.answers.values()  # it also has copies of those
-    if rows := dict.fromkeys((plain_text(answer.question), answer.chosen) for answer in answers):
+        book = room.gradebooks.of(assignment)
+        recorded = book.work(learner.id).answers
+        answers += [(book.steps[step], recorded[step].answer) for step in sorted(recorded)]
+    shown = [(step.question, words_for_reader(step, answer)) for step, answer in answers]
+    copies = [answer for _step, answer in answers]  # the notebook has those too
+    shown += [(each.question, each.chosen) for each in notebook.answers.values() if each not in copies]
+    if rows := dict.fromkeys((plain_text(question), words) for question, words in shown):
         st.header(_("Answers"))
         table([_("Question"), _("Answer")], rows, pages_of="their answers")
