@@ -74,7 +74,7 @@ function mount(root) {
     if (drawn.shape === shape) return;
     Object.assign(drawn, { shape, input: undefined, value: undefined });
     setText(drawn.name, line.label);
-    drawn.name.title = line.name;
+    drawn.name.title = line.title ?? "";
     if (line.kind === "rest") {
       const menu = element("select", { ariaLabel: gettext("Show another column"), className: "aside" });
       menu.append(

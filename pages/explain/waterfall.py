@@ -36,6 +36,7 @@ def waterfall_data(found: RowExplanation) -> dict[str, Any]:
         labels = [translated(written(spec.dataset, line.name, value)) for value in line.values or [line.value]]
         return {
             "name": line.name,
+            "title": translated(line.name),
             "label": translated(names[line.name]),
             "kind": "fixed" if len(line.values) < 2 else "choice" if line.is_category else "slider",
             "labels": numbered_apart(labels) if line.is_category else labels,

@@ -12,7 +12,7 @@ from lab.experiment.column_charts import OpenColumn, finding
 from lab.experiment.spec import Spec
 from lab.figures.column_charts import distribution_of, target_by_column
 from lab.i18n.text import _, joined, ngettext, translated
-from lab.notices import listed, short_names, shortened
+from lab.notices import listed, percent, short_names, shortened
 from pages.shared.chart import chart
 from pages.shared.display import table, why
 from pages.shared.messages import escaped
@@ -73,7 +73,7 @@ def _reasons(spec: Spec, column: OpenColumn, found: Breakdown) -> None:
     )
     with st.expander(_("The numbers in this chart"), key="table numbers", on_change="rerun"):
         if st.session_state["table numbers"]:
-            write = number if found.label is None else "{:.1%}".format
+            write = number if found.label is None else percent
             header = [column.name, _("Rows"), _("Mean") if found.label is None else _("Share")]
             lines = (
                 [each.name, each.rows, *("" if math.isnan(n) else write(n) for n in (each.mean, each.low, each.high))]
