@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -55,9 +55,9 @@ class Server:
         return re.search(r"http\S+/open\?key=\w+", self.log)[0]
 
     def kill(self):
-        family = self.family
-        for member in family:
-            member.kill()
+        for member in self.family:
+            with suppress(psutil.NoSuchProcess):  # on Windows, workers end with the server
+                member.kill()
         self.process.wait()
 
     def answers(self):

@@ -34,7 +34,10 @@ def test_the_commands_follow_a_lab_that_runs_breaks_and_stops(tmp_path, monkeypa
         main(["backup", str(backup)])
         assert (refused := restore()).returncode == 2 and "Stop it, then restore" in refused.stderr
 
-        (data / "work.sqlite").unlink()
+        if sys.platform == "win32":  # it lets nobody delete an open file
+            (data / "damaged.sqlite").write_bytes(b"This is no database.")
+        else:
+            (data / "work.sqlite").unlink()
         until(lambda: ada.request("/health").status == 503)
         assert Visitor(lab).request("/health").text == "unhealthy" and "The health check failed" in lab.log
         with pytest.raises(SystemExit, match="1"):
