@@ -103,6 +103,8 @@ def distribution_of(column: OpenColumn, height: int, beside: Breakdown | None = 
     if is_listed := column.values.dtype == "category" or not present.any():
         grouping = column.grouping() if beside or is_target else column.grouping(_MOST_ALONE)
         codes, names, sizes = grouping.codes, grouping.names, np.bincount(grouping.codes)
+        if is_target:  # its cells are plain text, and the built-in data's classes are messages
+            names = tuple(next((each for each in column.classes if each == name), name) for name in names)
         order = list(range(len(names)))
         if beside:
             order = [group.code for group in beside.groups]
