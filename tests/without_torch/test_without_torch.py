@@ -12,7 +12,7 @@ HIDING = Path(__file__).parent / "hiding"
 
 
 def python(*words):
-    variables = {**os.environ, "PYTHONPATH": str(HIDING)}
+    variables = {**os.environ, "PYTHONPATH": str(HIDING), "PYTEST_ADDOPTS": ""}  # which might name this very test
     return subprocess.run([sys.executable, *words], cwd=APP_ROOT, env=variables, capture_output=True, encoding="utf-8")
 
 
