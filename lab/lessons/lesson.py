@@ -60,6 +60,11 @@ class Step:
         """By the lab or by the teacher. A guess never is."""
         return self.kind not in ("text", "guess")
 
+    @property
+    def figure(self) -> str:
+        """The name of the figure that is the right number. Empty if the lesson gives the number itself."""
+        return name if (name := self.value.removesuffix("%")).isidentifier() else ""
+
     def without_key(self) -> "Step":
         """For a learner who must not see a marked question's answer, its reasons or the prose that follows it."""
         if not self.is_marked:

@@ -34,9 +34,10 @@ def mark(step: Step, answer: Answer, executor: Executor) -> Mark | None:
             place = place_chosen(step, "", answer)
             right = place is not None and step.options[place].right
         case "number":
-            wanted, readings = right_number(step, executor), readings_of(answer.chosen, step.value.endswith("%"))
-            # The small margin is for rounding in binary: 0.9 - 0.88 is more than 0.02.
-            right = any(abs(each - wanted) <= step.tolerance + 1e-9 * abs(wanted) for each in readings)
+            lowest, highest = right_range(step, executor)
+            if math.isnan(lowest):  # the run failed, which is not the learner's mistake
+                return None
+            right = any(lowest <= each <= highest for each in readings_of(answer.chosen, step.value.endswith("%")))
         case "goal":
             right = goals.is_met(step, answer, executor)
         case _:
@@ -56,14 +57,19 @@ def readings_of(text: str, as_percentage: bool = False) -> list[float]:
     return [*values, *(value / 100 for value in values if has_sign)]
 
 
-def right_number(step: Step, executor: Executor) -> float:
-    """Out of 100, if a percentage is asked for. A figure is rounded as the lab shows it."""
-    return read_number(_right_text(step, executor))
+def right_range(step: Step, executor: Executor) -> tuple[float, float]:
+    """Out of 100, if a percentage is asked for. A figure may be given exactly, or rounded as the lab shows it."""
+    exact = shown = read_number(_right_text(step, executor))
+    if step.figure and math.isfinite(shown):
+        exact = own_figures(step, executor)[step.figure] * (100 if step.value.endswith("%") else 1)
+    rounding = abs(shown - exact)  # to both sides, as a half is rounded up in a percentage but not in a decimal
+    margin = 1e-9 * abs(shown)  # for rounding in binary: 0.9 - 0.88 is more than 0.02
+    lowest, highest = min(shown - step.tolerance, exact - rounding), max(shown + step.tolerance, exact + rounding)
+    return lowest - margin, highest + margin
 
 
 def _right_text(step: Step, executor: Executor) -> str:
-    is_figure = step.value.removesuffix("%").isidentifier()
-    if is_figure:
+    if step.figure:
         return figure_text(step.value, own_figures(step, executor))
     return pattern("{amount:.15g}{sign}", amount=read_number(step.value), sign="%" * step.value.endswith("%"))
 
@@ -71,7 +77,7 @@ def _right_text(step: Step, executor: Executor) -> str:
 def own_figures(
     step: Step, executor: Executor, stop: Event | None = None, report: Callable[[float], None] = lambda share: None
 ) -> Findings:
-    """Of the step's own experiment, whatever a learner has changed. It runs once, and is then remembered."""
+    """Of the step's own experiment, whatever a learner has changed. It is remembered, unless its run failed."""
     link = step.link
     assert link
 
@@ -82,7 +88,10 @@ def own_figures(
         finally:
             workspace.close()
 
-    return _OWN_FIGURES.once(experiment_key(step), run, stop or Event())
+    figures = _OWN_FIGURES.once(experiment_key(step), run, stop or Event())
+    if figures.get("refused"):
+        _OWN_FIGURES.pop(experiment_key(step))
+    return figures
 
 
 def known_figures(step: Step) -> Findings | None:
@@ -91,7 +100,8 @@ def known_figures(step: Step) -> Findings | None:
 
 def remember_figures(step: Step, figures: Findings) -> None:
     """For a page that has just run the step's own experiment, so that marking need not."""
-    _OWN_FIGURES.put(experiment_key(step), figures)
+    if not figures.get("refused"):
+        _OWN_FIGURES.put(experiment_key(step), figures)
 
 
 def experiment_key(step: Step) -> Hashable:

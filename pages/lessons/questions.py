@@ -153,8 +153,7 @@ def _number(question: Question, reading: Reading) -> None:
     step, executor = question.step, current_workspace().executor
     if step.link and reading.own is not None:
         remember_figures(step, reading.own)
-    # Its right answer is a figure of the run, so that must have ended.
-    is_ready = reading.own is not None or not step.value.removesuffix("%").isidentifier()
+    is_ready = not step.figure or step.figure in (reading.own or {})  # the run has ended, and has not failed
     if not question.shows_key:
         _ask_number(question, is_ready)
     elif is_ready:

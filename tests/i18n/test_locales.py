@@ -100,7 +100,7 @@ def test_a_right_number_is_the_same_in_every_language(two_languages):
     (step,) = parse("a.md", text).steps
     marking.remember_figures(step, {"validation": 0.875})
     with using_language("es"):
-        assert marking.right_number(step, InlineExecutor()) == 0.875
+        assert marking.right_range(step, InlineExecutor()) == pytest.approx((0.875, 0.875))
         assert translated(marking.key_text(step, InlineExecutor())) == "0,875"
 
 

@@ -6,9 +6,10 @@ from lab.jobs.executor import InlineExecutor
 from lab.jobs.progress import Progress
 from lab.lessons import goals
 from lab.lessons.answers import answer_to, typed_answer
-from lab.lessons.marking import key_text, mark
+from lab.lessons.marking import key_text, mark, remember_figures
 from lab.lessons.parser import LessonError, parse
 from lab.models.catalog import MODELS
+from lab.notices import UserError
 from lab.project.notebook import Answer
 
 EXECUTOR = InlineExecutor()
@@ -55,6 +56,26 @@ def test_a_number_may_be_a_figure_of_the_run_as_the_lab_shows_it():
     assert mark(step, typed_answer(step, key_text(step, EXECUTOR)), EXECUTOR) == "right"
     assert float(key_text(step, EXECUTOR).rstrip("%")) == pytest.approx(score, abs=0.051)
     assert mark(step, typed_answer(step, f"{score + 0.2}"), EXECUTOR) == "wrong"
+
+
+@pytest.mark.parametrize("value", ["training%", "training"])
+def test_the_exact_figure_is_as_right_as_the_rounded_one(value):
+    step = asking("kind: number", f"value: {value}", lab=TREE.replace("moons", "moons\ndata.seed: 71"))
+    remember_figures(step, {"training": 219 / 240})
+    right, wrong = ["219/240", "91.25%", "91.3%", "0.9125"], ["218/240", "91.4%", "91%"]
+    marks = {text: mark(step, typed_answer(step, text), EXECUTOR) for text in right + wrong}
+    assert marks == dict.fromkeys(right, "right") | dict.fromkeys(wrong, "wrong")
+
+
+def test_a_run_that_failed_marks_nobody_wrong_then_or_later():
+    class Broken(InlineExecutor):
+        def call(self, job, near, stop):
+            raise UserError("No worker.")
+
+    step = asking("kind: number", "value: steps", lab=TREE.replace("moons", "moons\ndata.seed: 72"))
+    assert mark(step, typed_answer(step, "1"), Broken()) is None
+    remember_figures(step, {"rows": 200, "refused": 1})  # as from the page of a learner whose run failed
+    assert mark(step, typed_answer(step, "1"), EXECUTOR) == "right"
 
 
 def trained(step, **parts):
