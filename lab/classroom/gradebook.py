@@ -184,10 +184,10 @@ class Gradebook:
     def _change_at_once(self, learner: int, update: Callable[[Work], Work]) -> None:
         """On a full disk it waits in memory, so that the lesson can go on."""
         with self._locks.setdefault(learner, RLock()):
-            old = self.work(learner)
-            self._work[learner] = new = update(old)
+            new = update(old := self.work(learner))
             for statement, values in statements(self.id, learner, old, new):
                 self._records.write_when_possible(statement, *values)
+            self._work[learner] = new
 
 
 def _now() -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -16,6 +17,7 @@ from pages.shared.state import guarded
 
 _ICONS = {"ask": "help", "refused": "error", "same": "content_copy", "added": "check_circle"}  # in the order shown
 _ROUND = "homework round"  # a new one empties the boxes
+_Decision = Callable[[Classroom, Gradebook, Outcome], Outcome]
 
 
 def homework_box(room: Classroom, book: Gradebook) -> None:
@@ -56,7 +58,7 @@ def _show_outcomes(room: Classroom, book: Gradebook) -> None:
     if not (outcomes := _outcomes(book)):
         return
 
-    def decide(place: int, action: Callable[[Classroom, Gradebook, Outcome], Outcome]) -> None:
+    def decide(place: int, action: _Decision) -> None:
         if outcomes[place].kind == "ask":
             outcomes[place] = action(room, book, outcomes[place])
 
@@ -66,15 +68,17 @@ def _show_outcomes(room: Classroom, book: Gradebook) -> None:
         for place, each in sorted(enumerate(outcomes), key=lambda pair: list(_ICONS).index(pair[1].kind)):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(f":material/{_ICONS[each.kind]}: **{escaped(each.source)}** · {escaped(each.text)}")
-                if each.kind == "ask" and each.learner:
-                    choices = {
-                        escaped(_("Use it for {name}", name=each.learner.nickname)): add_to_learner,
-                        _("It is another learner"): add_as_new_learner,
-                        _("Leave it out"): _left_out,
-                    }
-                    for number, (label, action) in enumerate(choices.items()):
+                if each.kind == "ask":
+                    for number, (label, action) in enumerate(_choices(each).items()):
                         key = f"homework {st.session_state[_ROUND]} {place} {number}"
                         st.button(label, key, on_click=guarded, args=(decide, place, action))
+
+
+def _choices(asked: Outcome) -> dict[str, _Decision]:
+    choices: dict[str, _Decision] = {
+        escaped(_("Use it for {name}", name=each.nickname)): partial(add_to_learner, each) for each in asked.candidates
+    }
+    return choices | {_("It is another learner"): add_as_new_learner, _("Leave it out"): _left_out}
 
 
 def _left_out(_room: Classroom, _book: Gradebook, asked: Outcome) -> Outcome:

@@ -2,13 +2,14 @@ import csv
 import io
 import time
 from contextlib import contextmanager
+from unittest.mock import Mock
 
 import pytest
 
 from lab.classroom.grid import GridRows
 from lab.classroom.homework import add_as_new_learner, add_to_learner, take_in
 from lab.classroom.mark_sheets import answers_csv, totals_csv
-from lab.data_folder import DiskFull
+from lab.data_folder import DiskFull, StorageError
 from lab.lessons.parser import parse
 from lab.notices import UserError
 from lab.server.grid_socket import Command, obey
@@ -144,6 +145,14 @@ def test_on_a_full_disk_answers_wait_and_no_receipt_is_given(room, book, ada, mo
     until(lambda: any("Second." in text for [text] in room.records.ask("SELECT answer FROM answers")))
 
 
+def test_an_answer_that_the_records_refuse_does_not_count_as_saved(room, book, ada, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(room.records, "transaction", Mock(side_effect=StorageError("The database is locked.")))
+        with pytest.raises(StorageError):
+            give(room, ada, {CHOICE: 0})
+    assert not book.work(ada.id).answered
+
+
 def test_a_learner_is_stuck_by_the_stated_rule(room, assignment, book, ada, monkeypatch):
     def after(minutes):
         now = time.time()
@@ -206,14 +215,26 @@ def test_homework_overwrites_nothing_unless_the_teacher_says_so(room, book, ada)
     give(room, ada, {CHOICE: 1})
     second = take_in(room, book, "", code := homework("Ada", {CHOICE: 0, WRITTEN: "Mine."}))
     assert second.kind == "ask" and "step 3" in second.text and not book.work(ada.id).answer(WRITTEN)
-    add_to_learner(room, book, second)
+    add_to_learner(ada, room, book, second)
     work = book.work(ada.id)
     assert book.total(work) == 1 and take_in(room, book, "", code.encode("utf-16")).kind == "same"
     assert take_in(room, book, "", homework("Ada", {NUMBER: "1"})).kind == "ask"
     add_as_new_learner(room, book, take_in(room, book, "", homework("Ada", {CHOICE: 1})))
     similar = take_in(room, book, "", homework("Áda Lind", {CHOICE: 0}))
-    assert (similar.kind, similar.learner) == ("ask", ada)
+    assert (similar.kind, similar.candidates[0]) == ("ask", ada)
     assert book.work(ada.id) == work and [each.nickname for each in room.learners] == ["Ada", "Ada 2"]
+
+
+@pytest.mark.parametrize("name", ["Ada", "Mohammed Abdul Rahman Khan"])
+def test_the_teacher_says_which_of_two_namesakes_sent_the_homework(room, book, name):
+    take_in(room, book, "", homework(name, {CHOICE: 0}))
+    add_as_new_learner(room, book, take_in(room, book, "", homework(name, {CHOICE: 1})))
+    first, second = room.learners
+    next_week = room.gradebooks.of(room.set_lesson(QUIZ))
+    asked = take_in(room, next_week, "", homework(name, {CHOICE: 1}))
+    assert asked.kind == "ask" and asked.candidates == (first, second)
+    add_to_learner(second, room, next_week, asked)
+    assert [next_week.work(each.id).answered for each in room.learners] == [[], [CHOICE]]
 
 
 @pytest.mark.parametrize(
