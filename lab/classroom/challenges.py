@@ -1,9 +1,11 @@
 """The challenges of one class: starting one, and seeing that every submission is scored."""
 
+import sqlite3
 from threading import RLock
 
 from lab.classroom.challenge import Challenge
 from lab.classroom.members import Member
+from lab.classroom.origins import origins_of, was_given
 from lab.classroom.records import Records, packed_text
 from lab.classroom.rows import is_drawn_afresh, split_privately
 from lab.classroom.scorer import SubmissionScorer
@@ -26,15 +28,13 @@ class Challenges:
     def close(self) -> None:
         self._scorer.close()
 
-    def start(self, spec: Spec, handed_out: bool) -> None:
-        """`handed_out` is whether the class got that data in another way."""
+    def start(self, spec: Spec) -> None:
         private, name = split_privately(spec.data, spec.split, spec.decision.positive), spec.data.name
-        origin = "" if is_drawn_afresh(spec.data) else str(spec.data.identity)
+        origin = "" if is_drawn_afresh(spec.data) else "\n".join(sorted(origins_of(spec.data)))
         with self._lock:
             if self.latest and not self.latest.opened:
                 raise UserError(msg("A challenge is still running. Open its test set before you start another."))
-            used = self._records.ask("SELECT 1 FROM challenges WHERE class = ? AND origin = ?", self._class_id, origin)
-            if origin and (used or handed_out):
+            if origin and (self._sharing_rows_with(spec.data) or was_given(self._records, self._class_id, spec.data)):
                 raise UserError(
                     msg(
                         "This class has seen most rows of {data}, so they cannot be test rows. Choose other data.",
@@ -51,8 +51,7 @@ class Challenges:
 
     def check_not_secret(self, data: Source) -> None:
         """Before the class is given that data."""
-        running = "SELECT 1 FROM challenges WHERE class = ? AND origin = ? AND NOT opened"
-        if self._records.ask(running, self._class_id, str(data.identity)):
+        if not all(challenge["opened"] for challenge in self._sharing_rows_with(data)):
             text = msg("{data} holds the challenge's secret test rows. Open the test set first.", data=data.name)
             raise UserError(text)
         if isinstance(data, ChallengeRows) and not (self.latest and self.latest.data == data):
@@ -67,6 +66,11 @@ class Challenges:
             for challenge in self._in_memory():
                 challenge.reread()
             self._scorer.wake()
+
+    def _sharing_rows_with(self, data: Source) -> list[sqlite3.Row]:
+        origins = origins_of(data)
+        rows = self._records.ask("SELECT origin, opened FROM challenges WHERE class = ?", self._class_id)
+        return [row for row in rows if not origins.isdisjoint(row["origin"].split("\n"))]
 
     def _in_memory(self) -> list[Challenge]:
         return [*self._unfinished, *filter(None, [self.latest])]

@@ -11,20 +11,11 @@ from lab.reading.upload import Upload
 from lab.sharing import saved
 
 
-def handout_digest(data: Source) -> str:
-    """The same for data with mostly the same rows."""
-    return digest_of(str(data.identity))
-
-
 def store_handout(records: Records, class_id: int, spec: Spec) -> str:
     """Returns its digest. Nothing else of the teacher's project is in it."""
-    digest = handout_digest(spec.data)
+    digest = digest_of(str(spec.data.identity))
     records.ask("REPLACE INTO handouts VALUES (?, ?, ?)", class_id, digest, saved.save(Project(spec)))
     return digest
-
-
-def was_handed_out(records: Records, class_id: int, data: Source) -> bool:
-    return bool(records.ask("SELECT 1 FROM handouts WHERE class = ? AND digest = ?", class_id, handout_digest(data)))
 
 
 @lru_cache(maxsize=4)

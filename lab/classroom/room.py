@@ -8,9 +8,10 @@ from lab.classroom.challenge import Challenge
 from lab.classroom.challenges import Challenges
 from lab.classroom.credentials import new_code, new_key
 from lab.classroom.gradebooks import Gradebooks
-from lab.classroom.handouts import data_sent_with, store_handout, was_handed_out
+from lab.classroom.handouts import data_sent_with, store_handout
 from lab.classroom.looks import Looks
 from lab.classroom.members import Member, Roster
+from lab.classroom.origins import note_given
 from lab.classroom.records import Records
 from lab.classroom.samples import SampleRounds, picture_title
 from lab.classroom.sendings import Broadcast, Sendings, assignment_query
@@ -86,6 +87,8 @@ class Classroom:
         """It is also offered at the top of the learners' pages."""
         for data in lesson.sources:
             self.challenges.check_not_secret(data)
+        for data in lesson.sources:
+            note_given(self.records, self.id, data)
         assignment = self.assignments.add(lesson, pace)
         self.sendings.send("lesson", plain_text(lesson.title), assignment_query(assignment.id))
         return assignment
@@ -98,12 +101,16 @@ class Classroom:
         """Data that a link cannot carry is sent whole."""
         link = Link.to_share(project)
         self.challenges.check_not_secret(link.spec.data)
-        handout = store_handout(self.records, self.id, link.spec) if link.needs_file else None
+        handout = None
+        if link.needs_file:
+            note_given(self.records, self.id, link.spec.data)
+            handout = store_handout(self.records, self.id, link.spec)
         self.sendings.send("experiment", project.spec.summary, link.query(), handout=handout)
 
     def start_picture(self, spec: Spec, same_samples: bool = False) -> None:
         self.challenges.check_not_secret(spec.data)
         started = self.samples.start(spec, same_samples)
+        note_given(self.records, self.id, spec.data)
         self.sendings.send("experiment", picture_title(started.spec), {"picture": str(started.id)})
 
     def data_for(self, sent: Broadcast) -> list[Source]:
@@ -111,10 +118,7 @@ class Classroom:
         return [*data_sent_with(self.records, sent.id), *([self.challenge.data] if self.challenge else [])]
 
     def start_challenge(self, spec: Spec) -> None:
-        in_lessons = [data.identity for each in self.assignments.all for data in each.lesson.sources]
-        in_pictures = [each.spec.data.identity for each in self.samples.on_show]
-        handed_out = spec.data.identity in in_lessons + in_pictures or was_handed_out(self.records, self.id, spec.data)
-        self.challenges.start(spec, handed_out)
+        self.challenges.start(spec)
         self.sendings.send("challenge", spec.data.name, {})
 
     def record_answer(self, assignment: Assignment, learner: Member, step: int, answer: Answer) -> None:

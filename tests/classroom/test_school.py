@@ -101,6 +101,27 @@ def test_a_file_is_either_handed_out_or_a_challenges_secret(room):
         room.send_experiment(Project(other.challenge.spec(project.spec.model)))
 
 
+def test_a_deleted_lesson_has_still_shown_its_data(room):
+    spec = own_table().spec
+    room.delete_assignment(room.set_lesson(replace(parse("bees.md", LESSON, []), sources=(spec.data,))))
+    with pytest.raises(UserError, match="has seen most rows"):
+        room.start_challenge(spec)
+
+
+def test_collections_are_the_same_data_only_if_they_share_examples(room):
+    def sentences(numbers):
+        examples = [Example(label="ab"[n % 2], text=f"{['good', 'bad'][n % 2]} word{n}") for n in numbers]
+        return Project().with_data(Collection(kind="sentences", examples=examples))
+
+    room.send_experiment(sentences(range(100)))
+    with pytest.raises(UserError, match="has seen most rows"):
+        room.start_challenge(sentences(range(5, 110)).spec)
+    room.start_challenge(sentences(range(200, 300)).spec)
+    room.send_experiment(sentences(range(400, 500)))
+    with pytest.raises(UserError, match="secret test rows"):
+        room.send_experiment(sentences(range(290, 390)))
+
+
 def test_two_running_classes_cannot_share_a_name(room):
     school = open_school()
     school.rename(room, " Year  9 ")

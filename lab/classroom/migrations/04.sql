@@ -36,3 +36,10 @@ CREATE TABLE handouts (
     PRIMARY KEY (class, digest)
 );
 ALTER TABLE sendings ADD COLUMN handout TEXT;  -- its digest
+
+-- The data that a class has been given in any way. It stays when the lesson that held it is deleted.
+CREATE TABLE given_data (
+    class INTEGER NOT NULL REFERENCES classes ON DELETE CASCADE,
+    origin TEXT NOT NULL,
+    PRIMARY KEY (class, origin)
+);
