@@ -77,10 +77,10 @@ class AnswerSheet:
         return awaiting_reveal(self.key, number)
 
     def withholds_key(self, number: int) -> bool:
-        """The listed copy of a lesson must not give away what an assignment withholds."""
+        """The listed copy of a lesson must not give away what an assignment withholds, however that was edited."""
         question = self.lesson.steps[number - 1].question
         return any(
-            (each.lesson.key, place) == (self.key, number) or step.question == question
+            each.lesson.key == self.key or step.question == question
             for each in own_assignments()
             for place, step in enumerate(each.lesson.steps, 1)
             if AssignmentSheet(each).withholds_key(place)

@@ -1,6 +1,7 @@
 """Numbers, written answers and goals, for a learner alone and in an assignment."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -103,6 +104,13 @@ def test_the_listed_copy_of_an_assigned_lesson_withholds_the_key_too(room, entry
     room.assignments.add(load_lessons()[0]["loss"])
     ada = Visit(entry, token=room.roster.admit("Ada")).open("lessons", lesson="loss", step="6")
     assert "has set this lesson" in answer(ada, "9").text and "3 times 3" not in ada.text and "is right" not in ada.text
+
+
+def test_the_listed_lesson_withholds_the_key_of_a_teachers_copy_that_is_reordered_and_reworded(room, entry):
+    listed = load_lessons()[0]["loss"]
+    room.assignments.add(replace(listed, steps=[replace(listed.steps[5], question="In my words?")]))
+    ada = Visit(entry, token=room.roster.admit("Ada")).open("lessons", lesson="loss", step="6")
+    assert "3 times 3" not in answer(ada, "9").text and "is right" not in ada.text
 
 
 def test_a_learner_gets_no_editor(room, entry):
