@@ -43,6 +43,10 @@ class UserExecutor(Executor):
         return self._scheduler.count_other_users(self._account) >= self.width
 
     @property
+    def is_occupied(self) -> bool:
+        return self._scheduler.is_occupied
+
+    @property
     def place(self) -> int | None:
         return self._scheduler.place(self._account)
 

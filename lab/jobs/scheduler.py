@@ -144,6 +144,11 @@ class Scheduler:
     def workers(self) -> list[Worker]:
         return [slot.worker for slot in self._slots]
 
+    @property
+    def is_occupied(self) -> bool:
+        """Whether a new job must wait for another to end, as on a cluster, which cannot suspend one."""
+        return not self.backend.spares and len(self._running) >= self.backend.width
+
     def count_other_users(self, account: Account) -> int:
         return len({task.account for task in (*self._waiting, *self._running)} - {account})
 

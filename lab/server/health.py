@@ -43,6 +43,8 @@ def _check_storage() -> None:
 
 
 def _check_workers() -> None:
+    if _EXECUTOR.is_occupied:  # they are at work, and the scheduler notices if one is lost
+        return
     late = Event()
     (timer := Timer(PATIENCE_SECONDS, late.set)).start()
     try:

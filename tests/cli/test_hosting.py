@@ -62,6 +62,20 @@ def test_a_damaged_database_is_unhealthy(is_healthy, tmp_path, caplog):
     assert not is_healthy() and "classes.sqlite" in caplog.text
 
 
+def test_a_cluster_whose_only_worker_is_busy_is_healthy(is_healthy, monkeypatch):
+    pool, done = Pool(1), Event()
+    worker = Mock(run=lambda job: job(), memory=0)
+    pool.set_backend(Mock(width=1, spares=0, start_worker=lambda: worker))  # a cluster cannot suspend a job
+    monkeypatch.setattr(health, "_EXECUTOR", pool.for_user())
+    monkeypatch.setattr(health, "PATIENCE_SECONDS", 0.1)
+    with closing(pool), ThreadPoolExecutor(1) as threads:
+        threads.submit(pool.call, partial(done.wait, 30), None, Event())
+        until(lambda: pool._scheduler._running)
+        healthy = is_healthy()
+        done.set()
+    assert healthy
+
+
 def test_busy_workers_are_healthy_but_broken_or_silent_ones_are_not(is_healthy, monkeypatch, caplog):
     pool, stop = Pool(1), Event()
     monkeypatch.setattr(health, "_EXECUTOR", pool.for_user())
