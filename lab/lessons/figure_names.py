@@ -35,11 +35,47 @@ _NAMES = {
     "before": msg("Score before the cure"),
     "after": msg("Score after the cure"),
     "mean": msg("Mean score of the folds"),
-    "lowest": msg("Lowest score of a fold"),
-    "highest": msg("Highest score of a fold"),
+    "lowest": msg("Lowest score"),
+    "highest": msg("Highest score"),
+    "spread": msg("Range of the scores"),
+    "folds_lowest": msg("Lowest score with cross-validation"),
+    "folds_highest": msg("Highest score with cross-validation"),
+    "folds_spread": msg("Range of the scores with cross-validation"),
+    "best_value": msg("Best value of the setting"),
+    "best": msg("Validation score of the best model"),
+    "simple": msg("Validation score of the simplest model"),
+    "flexible": msg("Validation score of the most flexible model"),
+    "best_training": msg("Training score of the best model"),
+    "simple_training": msg("Training score of the simplest model"),
+    "flexible_training": msg("Training score of the most flexible model"),
+    "fewest_rows": msg("Fewest rows tried"),
+    "most_rows": msg("Most rows tried"),
+    "fewest": msg("Score with the fewest rows"),
+    "most": msg("Score with the most rows"),
+    "fewest_gap": msg("Gap with the fewest rows"),
+    "most_gap": msg("Gap with the most rows"),
+    "gain": msg("Gain from half of the rows to all"),
+    "bias": msg("Squared bias"),
+    "variance": msg("Variance"),
+    "noise": msg("Noise"),
+    "error": msg("Mean squared error"),
+    "disagreement": msg("Share of points on which the models disagree"),
+    "claimed": msg("Score with the mistake"),
+    "honest": msg("Score without the mistake"),
+    "fresh": msg("Score on fresh data"),
+    "home": msg("Score in the same world"),
+    "away": msg("Score in the different world"),
+    "met": msg("Score with a random split"),
+    "new": msg("Score with a split by group or time"),
+    "forest_met": msg("Forest's score with a random split"),
+    "forest_new": msg("Forest's score with a split by group or time"),
 }
-_SCORES = ("validation", "training", "test", "baseline", "truth", "best_possible", "before", "after")
-_SCORES_OF_FOLDS = ("mean", "lowest", "highest")
+_SCORES = (
+    *("validation", "training", "test", "baseline", "truth", "best_possible", "before", "after"),
+    *("mean", "lowest", "highest", "folds_lowest", "folds_highest", "fewest", "most"),
+    *("best", "simple", "flexible", "best_training", "simple_training", "flexible_training"),
+    *("home", "away", "met", "new", "forest_met", "forest_new"),
+)
 _COMPARISON = re.compile(r"(\w+)(>=|<=|==|>|<)(?:([^\W\d]\w*)(?=$|[+-]))?([+-]?\d*\.?\d+)?")
 
 
@@ -55,8 +91,7 @@ def named_first(figures: Iterable[str]) -> list[str]:
 
 def is_share(step: Step, figure: str) -> bool:
     """Whether the lab shows it as a percentage."""
-    is_score = figure in (*_SCORES, *_SCORES_OF_FOLDS)
-    return (step.link.spec.metric if step.link and is_score else figure) in SHARES
+    return (step.link.spec.metric if step.link and figure in _SCORES else figure) in SHARES
 
 
 def figure_text(step: Step, figure: str, value: float) -> str:

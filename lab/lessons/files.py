@@ -29,6 +29,7 @@ VERSION, SUFFIX = 1, ".lesson"
 SUFFIXES = (".md", SUFFIX)
 MOST_BYTES, MOST_TEXT_BYTES = 250 * 2**20, 2**20  # the largest upload fits
 MOST_STEPS, MOST_PICTURES, MOST_SOURCES = 100, 50, 20
+MOST_LINES = 10_000  # the parser's time grows with their square
 PICTURE_SIDE = 1200  # pixels
 _FORMAT, _INDEX, _TEXT, _PICTURES, _BLOBS = "holdout-lab-lesson", "lesson.json", "lesson.md", "pictures/", "blobs/"
 _PICTURE_NAME = re.compile(r"[\w-][\w.-]{0,99}")
@@ -94,12 +95,14 @@ def _parsed(name: str, content: bytes, sources: tuple[Source, ...]) -> Lesson:
 def check_length(text: str | bytes) -> None:
     if len(text.encode() if isinstance(text, str) else text) > MOST_TEXT_BYTES:
         raise UserError(msg("This text is too long for a lesson. The limit is 1 MB."))
+    if len(text.splitlines()) > MOST_LINES:
+        raise UserError(msg("This text is too long for a lesson. The limit is {most:,} lines.", most=MOST_LINES))
 
 
 def parsed_text(name: str, text: str, sources: tuple[Source, ...]) -> Lesson:
     """Within the limits."""
     check_length(text)
-    check_counts(steps=len(re.findall(r"^## ", text, re.MULTILINE)))
+    check_counts(steps=sum(line.startswith("## ") for line in text.splitlines()))
     return parse(name, text, sources)
 
 

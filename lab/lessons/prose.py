@@ -11,11 +11,14 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 _WEB_ADDRESS = re.compile(r"https?://", re.IGNORECASE)
+_EMBEDDED_PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 
 
 def _image(renderer: Any, tokens: Sequence[Token], at: int, options: Any, env: Any) -> str:
     """Only the lesson's own pictures are shown. Of any other, the description is."""
     description = escape(_text(tokens[at].children or []))
+    if _EMBEDDED_PICTURE.fullmatch(address := str(tokens[at].attrs["src"])):
+        return f'<img src="{address}" alt="{description}">'
     if not (content := env["pictures"].pop(_picture_name(tokens[at]), None)):
         return description
     return f'<img src="data:image/webp;base64,{base64.b64encode(content).decode()}" alt="{description}">'
@@ -28,7 +31,7 @@ def _link_open(renderer: Any, tokens: Sequence[Token], at: int, options: Any, en
     return f'<a href="{escape(address)}" title="{escape(address)}" target="_blank" rel="noopener noreferrer">'
 
 
-_MARKDOWN = MarkdownIt("js-default")  # HTML is off, and tables are on
+_MARKDOWN = MarkdownIt("js-default", {"maxNesting": 20})  # HTML is off, and tables are on. Nesting costs time
 _MARKDOWN.add_render_rule("image", _image)
 _MARKDOWN.add_render_rule("link_open", _link_open)
 

@@ -1,3 +1,4 @@
+import base64
 import io
 import json
 import zipfile
@@ -6,12 +7,17 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from lab.data.collection import Collection, Example, shrunk
 from lab.data.own import source_for
 from lab.lessons import files
 from lab.lessons.catalog import read_folder
+from lab.lessons.drafts import lesson_of
+from lab.lessons.editing import with_experiment
 from lab.lessons.parser import parse
 from lab.lessons.prose import inline_html, plain_text, prose_html
 from lab.notices import UserError
+from lab.project.draft import Draft, DraftStep
+from lab.project.project import Project
 from lab.reading.upload import Upload
 from lab.sharing.link import file_id
 
@@ -31,8 +37,8 @@ model: tree
 """
 
 
-def png():
-    Image.new("RGB", (2400, 60), "red").save(file := io.BytesIO(), "PNG")
+def png(colour="red"):
+    Image.new("RGB", (2400, 60), colour).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 
@@ -56,6 +62,23 @@ def test_one_file_carries_a_lesson_with_its_pictures_and_data(lesson, tmp_path):
     assert (read.key, mistakes, read.steps[0].link) == ("wasps", [], lesson.steps[0].link)
     assert len(read.steps[0].link.spec.dataset.rows) == 40
     assert 'src="data:image/webp' in prose_html(read.steps[0].before, read.pictures)
+
+
+def test_a_lesson_carries_the_teachers_photos():
+    colours = [(8 * n, 0, 0) if n % 2 else (0, 0, 8 * n) for n in range(30)]
+    examples = [
+        Example(label="ab"[n % 2], photo=shrunk(Upload("a.png", png(colour)))) for n, colour in enumerate(colours)
+    ]
+    project, step = Project().with_data(Collection(kind="photos", examples=examples)), DraftStep()
+    made = lesson_of(with_experiment(Draft(steps=(step,)), step.id, project, "train"))
+    data = files.read_file("photos.lesson", files.to_bytes(made)).steps[0].link.spec.data
+    assert [(each.label, each.photo) for each in data.examples] == [(each.label, each.photo) for each in examples]
+    assert len(Project().with_data(data).spec.dataset.rows) == 30
+
+
+def test_a_picture_that_is_written_into_the_markdown_still_shows():
+    address = "data:image/png;base64," + base64.b64encode(png()).decode()
+    assert f'<img src="{address}" alt="A bee">' in prose_html(f"![A bee]({address})")
 
 
 def test_the_identity_follows_the_content_and_not_the_name(lesson):
@@ -86,6 +109,8 @@ SMALL = {"lesson.md": "# T\n## S\n"}
         (lambda: zipped(SMALL | {f"pictures/{n}.png": "x" for n in range(51)}), "can have 50 pictures"),
         (lambda: zipped(SMALL | {"blobs/a": bytes(3 * 2**20)}), "too large"),
         (lambda: b"# T\n" + b"## S\n" * 101, "can have 100 steps"),
+        (lambda: b"# T\r" + b"## S\r" * 101, "can have 100 steps"),
+        (lambda: b"# T\n## S\n" + b"word\n" * 20_000, "too long"),
         (lambda: b"# T\n## S\n" + b"word " * 300_000, "too long"),
         (TEXT.encode, "needs own data that is not in the lesson"),
     ],
