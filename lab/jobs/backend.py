@@ -37,6 +37,7 @@ class Worker(ABC):
 class Backend(ABC):
     width = 1  # how many jobs may run at once
     spares = 0  # how many more workers may be started, to run jobs while others are suspended
+    spare_seconds = 10  # how long an idle spare is kept
 
     @abstractmethod
     def start_worker(self) -> Worker:

@@ -70,7 +70,7 @@ class _Process(Worker):
             self._process.kill()
 
     def set_suspended(self, suspended: bool) -> None:
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):  # Windows denies it while the process is ending
             (self._process.suspend if suspended else self._process.resume)()
 
     @property
@@ -84,6 +84,8 @@ class Processes(Backend):
     def __init__(self, width: int, modules: tuple[str, ...]) -> None:
         """`modules` are imported by each worker before it takes a job."""
         self.width, self.spares, self._modules = width, width + 2, modules
+        if not CAN_FORK:  # a new worker loads the libraries for several seconds, while the click that needs it waits
+            self.spare_seconds = 300
         self._lock = threading.Lock()
         self._children: list[subprocess.Popen[bytes]] = []
         self._fork_server: socket.socket | None = None

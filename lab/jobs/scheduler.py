@@ -32,7 +32,6 @@ _QUICK_JOB, _QUICK_CHARGE = 0.075, 0.03  # quick jobs all cost the same, so that
 _HEAD_START = 0.05  # for a click, and the most credit that a user can save up while idle
 _AFFINITY_BONUS = 0.02  # for a job whose model is already on an idle worker
 _CANCEL_GRACE = 1.5  # for a cancelled job to finish, because killing its worker loses other users' models
-_SPARE_IDLE = 10  # after which a spare worker is killed
 _CLUSTER_RESTART = 10  # what a cluster's worker takes to restart, so waiting that long is no worse
 _NOTICEABLE_WAIT = 1.0
 _MOST_CHARGE = 5  # running jobs are charged every slice, so a longer gap means that the computer was asleep
@@ -332,7 +331,7 @@ class Scheduler:
         """Add a spare when slow tasks hold up others. If no spare is left, requeue the long task that has run least."""
         now = time.monotonic()
         for slot in self._slots[self.backend.width :]:
-            if not slot.task and now - slot.idle_since > _SPARE_IDLE:
+            if not slot.task and now - slot.idle_since > self.backend.spare_seconds:
                 self._remove_worker(slot)
         if self._waiting or self._running:
             self.start()

@@ -28,7 +28,8 @@ def test_the_commands_follow_a_lab_that_runs_breaks_and_stops(tmp_path, monkeypa
         return subprocess.run([sys.executable, "-m", "lab", "restore", backup], capture_output=True, encoding="utf-8")
 
     with classroom(data) as lab:
-        assert ((answer := Visitor(lab).request("/health")).status, answer.text) == (200, "ok")
+        until(lambda: Visitor(lab).request("/health").status == 200)  # without fork, workers start slowly
+        assert Visitor(lab).request("/health").text == "ok"
         main(["health"])
         (ada := Visitor(lab)).join("Ada")
         main(["backup", str(backup)])

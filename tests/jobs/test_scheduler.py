@@ -105,6 +105,9 @@ def test_a_suspended_job_goes_on_in_the_same_worker(pool, later, tmp_path):
     assert pool.for_user().call(os.getpid, None, Event()) != first
     (tmp_path / "go").touch()
     assert slow.result(60) == first
+    assert len(pool.worker_ids) == 2
+    pool._scheduler.backend.spare_seconds = 0
+    until(lambda: pool.worker_ids == [first])
 
 
 def test_whoever_must_wait_is_told_their_place(pool, later):
@@ -136,7 +139,7 @@ def test_the_answer_to_a_click_goes_before_waiting_work(pool, later, tmp_path):
             time.sleep(0.001)
 
     def job(urgent):
-        made = partial(time.monotonic_ns)
+        made = partial(time.perf_counter_ns)  # on Windows, the other clocks may tick only 64 times a second
         made.urgent = urgent
         return made
 
