@@ -125,7 +125,7 @@ def test_a_bad_file_gets_a_message(content, message, monkeypatch):
     "text",
     [
         "<script>x()</script><img src=x onerror=x()>",
-        "![a](http://127.0.0.1:9/a.png) ![a](//127.0.0.1:9/a.png) ![a](data:image/png;base64,AAAA) ![a](a.svg)",
+        "![a](http://127.0.0.1:9/a.png) ![a](//127.0.0.1:9/a.png) ![a](data:image/svg+xml;base64,AAAA) ![a](a.svg)",
         "[a](javascript:x()) [a](JaVa&#115;cript:x()) [a](data:image/png;base64,AAAA) [a](/logout) <javascript:x()>",
         "[a][b]\n\n[b]: file:///a",
     ],
