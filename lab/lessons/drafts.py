@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from lab.data.dataset import Source
+from lab.file_names import file_name
 from lab.i18n.text import _, msg
 from lab.lessons.catalog import load_lessons
 from lab.lessons.claims import FIGURE
@@ -120,7 +121,7 @@ def lesson_of(draft: Draft) -> Lesson:
             steps.append(step_of(draft, step))
         except UserError as error:
             raise UserError(msg("Step {number} is not ready. {reason}", number=number, reason=error.text)) from None
-    used, key = without_unused(draft), draft.origin or "own"
+    used, key = without_unused(draft), draft.origin or file_name("lesson", title_of(draft), "")
     return Lesson(key, key + SUFFIX, title_of(draft), draft.summary.strip(), steps, used.pictures, used.sources)
 
 

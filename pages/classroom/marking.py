@@ -8,7 +8,7 @@ from lab.classroom.assignments import Assignment
 from lab.classroom.gradebook import Gradebook
 from lab.classroom.mark_sheets import answers_csv, totals_csv
 from lab.classroom.room import Classroom
-from lab.export.file_names import file_name
+from lab.file_names import file_name
 from lab.i18n.language import in_current_language
 from lab.i18n.text import _, translated
 from lab.lessons.prose import plain_text

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from lab.export.file_names import file_name
+from lab.file_names import file_name
 from lab.i18n.text import _
 from lab.project.notebook import Notebook
 from pages.shared.component import component

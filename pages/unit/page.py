@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from lab.classroom.room import Classroom
-from lab.export.file_names import file_name
+from lab.file_names import file_name
 from lab.i18n.language import current_language, in_current_language
 from lab.i18n.text import _, translated
 from lab.lessons.drafts import lessons_of

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import streamlit as st
 
-from lab.export.file_names import file_name
+from lab.file_names import file_name
 from lab.i18n.text import _, msg
 from lab.lessons import editing, files
 from lab.lessons.checking import Outcomes, checking

@@ -10,6 +10,7 @@ from lab.lessons.catalog import load_lessons
 from lab.lessons.claims import comparison, holds
 from lab.lessons.drafts import draft_of, lesson_of, markdown_of, step_of
 from lab.lessons.figure_names import condition_text
+from lab.lessons.returned import code_for, read_answers
 from lab.lessons.writer import to_markdown
 from lab.models.catalog import MODELS
 from lab.notices import UserError
@@ -105,3 +106,13 @@ def test_a_claim_from_the_menus_reads_as_a_sentence(parts, words, true):
     claim, step = comparison(*parts), lesson_of(used(Project())).steps[0]
     assert condition_text(step, claim) == words
     assert holds(claim, {"training": 1, "validation": 0.8, "parameters": 0}) is true
+
+
+def test_homework_for_another_of_her_lessons_is_refused_by_that_lessons_name():
+    bees, wasps = (
+        lesson_of(Draft(title=title, steps=(DraftStep(asks="written", question=f"{title}?"),)))
+        for title in ("Bees", "Wasps / hornets")
+    )
+    assert wasps.key == "lesson-Wasps-hornets"
+    with pytest.raises(UserError, match="another lesson: 'Bees'"):
+        read_answers(code_for(bees, "Ada", {1: {"text": "Yes."}})).answers_to(wasps)

@@ -1,6 +1,6 @@
 import pytest
 
-from lab.export.file_names import file_name
+from lab.file_names import file_name
 
 
 @pytest.mark.parametrize(
