@@ -4,7 +4,6 @@ import pandas as pd
 
 from lab.classroom.gradebook import Gradebook
 from lab.classroom.grid import state_of, words_of
-from lab.classroom.members import Member
 from lab.classroom.room import Classroom
 from lab.columns.writing import as_csv, kept_as_typed
 from lab.i18n.text import _, msg, pmsg, translated
@@ -27,7 +26,7 @@ def answers_csv(room: Classroom, book: Gradebook) -> bytes:
     header = [_("Name"), translated(pmsg("of a lesson", "Step")), _("Question"), _("Answer"), _("Result")]
     header += [_("Mark"), _("Out of"), _("Comment"), _("Answered (UTC)")]
     rows: list[list[object]] = []
-    for learner in _by_name(room):
+    for learner in room.learners_by_name:
         work = book.work(learner.id)
         for step in book.questions:
             typed = learner.nickname, plain_text(book.steps[step].question), words_of(book, work, step)
@@ -45,17 +44,13 @@ def totals_csv(room: Classroom, book: Gradebook) -> bytes:
     header = [_("Name"), *(_("Step {step} (out of {most})", step=n, most=book.full_marks[n]) for n in marked)]
     header += [_("Total"), _("Out of"), _("Not marked yet"), _("No answer"), _("Handed in (UTC)"), _("Receipt")]
     rows: list[list[object]] = []
-    for learner in _by_name(room):
+    for learner in room.learners_by_name:
         work = book.work(learner.id)
         total = book.total(work) if work.answered or work.receipt or work.marks else None  # absent is not zero
         counts = total, book.full_total, len(book.unmarked(work)), len(book.unanswered(work))
         receipt = (_time(work.receipt.made), kept_as_typed(work.receipt.code)) if work.receipt else ("", "")
         rows.append([kept_as_typed(learner.nickname), *(book.points(work, step) for step in marked), *counts, *receipt])
     return _csv(header, rows)
-
-
-def _by_name(room: Classroom) -> list[Member]:
-    return sorted(room.learners, key=lambda learner: learner.nickname.casefold())
 
 
 def _time(made: str) -> str:

@@ -58,6 +58,10 @@ class Classroom:
         return list(self.roster.codes)
 
     @property
+    def learners_by_name(self) -> list[Member]:
+        return sorted(self.learners, key=lambda learner: learner.nickname.casefold())
+
+    @property
     def challenge(self) -> Challenge | None:
         return self.challenges.latest
 

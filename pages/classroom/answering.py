@@ -7,12 +7,11 @@ import streamlit as st
 
 from lab.classroom.assignments import Assignment
 from lab.classroom.gradebook import Gradebook
-from lab.classroom.grid import words_of
+from lab.classroom.marked_work import answers_html, mark_html, step_name
 from lab.classroom.work import Receipt, Work
 from lab.i18n.formats import day
 from lab.i18n.language import current_language
 from lab.i18n.text import _, ngettext
-from lab.lessons.prose import plain_text
 from lab.project.notebook import Answer
 from pages.shared.membership import Membership, membership, watched
 from pages.shared.messages import escaped
@@ -62,7 +61,7 @@ def status_text(assignment: Assignment) -> str:
 
 def show_mark(assignment: Assignment, step: int) -> None:
     here, work = _learner_in(assignment), _work(assignment)
-    if here and work.is_returned and (mark := _mark_html(here.room.gradebooks.of(assignment), work, step)):
+    if here and work.is_returned and (mark := mark_html(here.room.gradebooks.of(assignment), work, step)):
         st.html(mark)
 
 
@@ -87,7 +86,7 @@ def show_hand_in(assignment: Assignment, place: str = "page") -> None:
         return
     if missing := book.unanswered(work):
         count = ngettext("{count} question has no answer yet:", "{count} questions have no answer yet:", len(missing))
-        titles = (f"- {escaped(_step_name(book, step))}" for step in missing)
+        titles = (f"- {escaped(step_name(book, step))}" for step in missing)
         st.warning("\n".join([count, *titles]))
     else:
         st.markdown(_("You have answered every question."))
@@ -116,31 +115,10 @@ def _show_receipt(book: Gradebook, work: Work, receipt: Receipt) -> None:
         st.caption(told[receipt.source])
     else:
         st.success(told[receipt.source], icon=":material/check_circle:")
-    answers = "".join(
-        f"<dt>{escape(_step_name(book, step))}</dt><dd><p>{escape(plain_text(book.steps[step].question))}</p>"
-        f'<p dir="auto"><i>{escape(words_of(book, work, step) or _("No answer"))}</i></p>'
-        f"{_mark_html(book, work, step) if receipt.returned else ''}</dd>"
-        for step in book.questions
-    )
+    answers = answers_html(book, work, receipt.returned)
     title = _("Your answers and marks") if receipt.returned else _("What you handed in")
     opened = " open" * receipt.returned
-    st.html(f'<details class="receipt"{opened}><summary>{escape(title)}</summary><dl>{answers}</dl></details>')
-
-
-def _mark_html(book: Gradebook, work: Work, step: int) -> str:
-    lines, most = [], book.full_marks[step]
-    if step in book.unmarked(work):
-        lines.append(escape(_("Your teacher has not marked this yet.")))
-    elif most:
-        mark = _("Your mark: {points:g} out of {most}", points=book.points(work, step) or 0, most=most)
-        lines.append(f"<b>{escape(mark)}</b>")
-    if comment := work.mark(step).comment.strip():
-        lines.append(escape(_("Your teacher writes: {comment}", comment=comment)))
-    return f'<div class="teacher-mark">{"".join(f"<p>{line}</p>" for line in lines)}</div>' if lines else ""
-
-
-def _step_name(book: Gradebook, step: int) -> str:
-    return _("Step {step}: {title}", step=step, title=plain_text(book.steps[step].title))
+    st.html(f'<details class="receipt"{opened}><summary>{escape(title)}</summary>{answers}</details>')
 
 
 def _learner_in(assignment: Assignment) -> Membership | None:

@@ -7,6 +7,7 @@ import streamlit as st
 from lab.classroom.assignments import Assignment
 from lab.classroom.gradebook import Gradebook
 from lab.classroom.mark_sheets import answers_csv, totals_csv
+from lab.classroom.marked_work import marks_to_print
 from lab.classroom.room import Classroom
 from lab.file_names import file_name
 from lab.i18n.language import in_current_language
@@ -69,8 +70,11 @@ def _picker(room: Classroom, assignment: Assignment) -> None:
 
 def _downloads(room: Classroom, book: Gradebook) -> None:
     name = f"{translated(room.title)} {book.lesson.title}"
-    for kind, label, write in (("answers", _("Answers (CSV)"), answers_csv), ("totals", _("Totals (CSV)"), totals_csv)):
+    downloads = (
+        (_("Answers (CSV)"), answers_csv, file_name("answers", name, ".csv"), "text/csv"),
+        (_("Totals (CSV)"), totals_csv, file_name("totals", name, ".csv"), "text/csv"),
+        (_("Marks to print"), marks_to_print, file_name("marks", name, ".html"), "text/html"),
+    )
+    for label, write, file, kind in downloads:
         content = in_current_language(partial(write, room, book))
-        st.download_button(
-            label, content, file_name(kind, name, ".csv"), "text/csv", on_click="ignore", icon=":material/download:"
-        )
+        st.download_button(label, content, file, kind, on_click="ignore", icon=":material/download:")

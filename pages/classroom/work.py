@@ -59,7 +59,7 @@ def work_section(here: Membership) -> None:
 
 
 def _one_learner(room: Classroom) -> None:
-    learners = {each.id: each for each in sorted(room.learners, key=lambda each: each.nickname.casefold())}
+    learners = {each.id: each for each in room.learners_by_name}
     if f"choice of {_LEARNER}" not in st.session_state:  # she comes from another section
         _read_again()
     learner = learners.get(st.session_state.get(_LEARNER, 0))

@@ -9,6 +9,7 @@ import pytest
 from lab.classroom.grid import GridRows
 from lab.classroom.homework import add_as_new_learner, add_to_learner, take_in
 from lab.classroom.mark_sheets import answers_csv, totals_csv
+from lab.classroom.marked_work import marks_to_print
 from lab.data_folder import DiskFull, StorageError
 from lab.lessons.parser import parse
 from lab.notices import UserError
@@ -199,6 +200,15 @@ def test_the_sheets_hold_names_questions_answers_and_marks_as_text(room, book):
     totals = rows_of(totals_csv(room, book))
     assert [(row["Name"], row["Total"], row["Out of"]) for row in totals] == [("'=Zoë 李", "3.5", "5"), ("Bo", "", "5")]
     assert totals[0]["Receipt"].lstrip("'") == book.work(zoe.id).receipt.code
+
+
+def test_each_learner_who_has_handed_in_gets_a_page_with_only_their_own_marks(room, book, ada):
+    for name, option in (("Cy", 1), ("<b>Bo", 0)):
+        take_in(room, book, "", homework(name, {CHOICE: option, WRITTEN: f"<script>{option}"}))
+    book.set_comment(room.roster.named("Cy").id, WRITTEN, "Say <why>.")
+    _head, bo, cy = marks_to_print(room, book).decode().split("<section")
+    assert all(text in bo for text in ("&lt;b&gt;Bo", "1 out of 5", "&lt;script&gt;0")) and "why" not in bo
+    assert all(text in cy for text in ("Cy", "0 out of 5", "Say &lt;why&gt;."))
 
 
 def test_homework_is_marked_here_and_a_goal_is_trained_again(room, book, ada):
