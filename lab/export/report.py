@@ -102,7 +102,7 @@ class Report:
         spec = self.result.spec
         columns = [*map(self.result.scores, self.parts), self.result.baseline(self.part)]
         metrics = [metric for metric in columns[-1] if metric != "loss" or spec.loss]
-        rows = [[METRICS[m], *(format_score(m, scores[m]) for scores in columns)] for m in metrics]
+        rows: Table = [[METRICS[m], *(format_score(m, scores[m]) for scores in columns)] for m in metrics]
         return [[_("Score"), *(PART_NAMES[part] for part in self.parts), _("Baseline")], *rows]
 
     def likely(self) -> str:
