@@ -146,7 +146,8 @@ def _feature_cells(table: Table, dataset: Dataset) -> dict[str, pd.Series]:
     sources = {name: conversion.source or name for name, conversion in _conversions(dataset, table).items()}
     found = _names_in(table, [*sources, *sources.values()])
     if absent := dict.fromkeys(source for name, source in sources.items() if name not in found and source not in found):
-        names = {"missing": listed(absent), "present": listed(table.cells, 8)}
+        # As plain text, since a file needs the built-in data's English names.
+        names = {"missing": listed(map(str, absent)), "present": listed(table.cells, 8)}
         if sheet := table.assumed.sheet:
             raise UserError(
                 msg(

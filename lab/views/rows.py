@@ -14,7 +14,7 @@ from lab.experiment.vector import feature_vector
 from lab.figures.features import number_tiles, photo_url
 from lab.figures.maps import Map
 from lab.figures.pictures import picture_url, pixel_numbers
-from lab.i18n.text import _, joined, msg, ngettext, numeral, pattern
+from lab.i18n.text import _, data_name, joined, msg, ngettext, numeral, pattern
 from lab.notices import short_names, shortened
 from lab.views.blocks import Block, Caption, Chart, Table, why_html
 
@@ -73,7 +73,7 @@ def vector_view(spec: Spec, row: pd.DataFrame) -> Iterator[Block]:
         yield from pretrained_view(row)
         return
     entries = feature_vector(spec.encoder, row, spec.model.input_plan.scale)
-    labels = short_names(entry.feature for entry in entries)
+    labels = short_names(data_name(spec.data.key, entry.feature) for entry in entries)
 
     def numbers(pairs: list[tuple[str, float]]) -> str:
         parts = short_names((part for part, _value in pairs), 25)
