@@ -32,6 +32,6 @@ def as_csv(frame: pd.DataFrame) -> bytes:
     columns = (cells if cells.dtype.kind in "fM" else as_text(cells).map(inert, "ignore") for _, cells in frame.items())
     header = [inert(str(name)) for name in frame.columns]
     text = pd.DataFrame(dict(enumerate(columns))).to_csv(
-        index=False, header=header, float_format="%.15g", quoting=csv.QUOTE_NONNUMERIC
+        index=False, header=header, float_format="%.15g", quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n"
     )
     return text.encode("utf-8-sig")

@@ -61,4 +61,5 @@ class RowFiles:
             if name in self.levels:
                 cells = cells.cat.rename_categories(self.levels[name])
             columns[self.columns[name]] = cells.map(_inert) if cells.dtype == "str" else cells
-        return pd.DataFrame(columns).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
+        text = pd.DataFrame(columns).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+        return text.encode("utf-8-sig")

@@ -43,6 +43,7 @@ def tiles_of(room, find=own_model):
 def test_looking_changes_and_wakes_nothing(room, learner_with):
     learner, workspace, [result] = learner_with(experiment(model="tree"))
     session, project = sessions.session_for(learner.user), workspace.project
+    session.idle_seconds = 0  # or the check that runs every two seconds would bring the learner back
     session.set_away(True)
     stored, seen = store().project(learner.user, session.own_key), session.seen
     [scores] = [part for part in view_of(learner) if isinstance(part, Table)]
@@ -50,6 +51,7 @@ def test_looking_changes_and_wakes_nothing(room, learner_with):
     assert (session.away, session.seen) == (True, seen) and workspace.project is project
     AUTOSAVE.flush()
     assert store().project(learner.user, session.own_key) == stored
+    session.idle_seconds = sessions.AWAY_SECONDS
     session.set_away(False)
     assert scores.rows[0][:3] == ["Accuracy", *(f"{result.headline(part):.1%}" for part in ("training", "validation"))]
 
