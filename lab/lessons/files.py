@@ -20,6 +20,7 @@ from lab.lessons.lesson import Lesson
 from lab.lessons.parser import parse
 from lab.lessons.writer import to_markdown
 from lab.notices import UserError
+from lab.reading.limits import check_bytes
 from lab.reading.pictures import reencoded
 from lab.reading.upload import Upload, decode
 from lab.settings import digest
@@ -29,6 +30,7 @@ VERSION, SUFFIX = 1, ".lesson"
 SUFFIXES = (".md", SUFFIX)
 MOST_BYTES, MOST_TEXT_BYTES = 250 * 2**20, 2**20  # the largest upload fits
 MOST_STEPS, MOST_PICTURES, MOST_SOURCES = 100, 50, 20
+MOST_INDEX_BYTES = 32 * 2**20  # JSON takes many times its size in memory
 MOST_LINES = 10_000  # the parser's time grows with their square
 PICTURE_SIDE = 1200  # pixels
 _FORMAT, _INDEX, _TEXT, _PICTURES, _BLOBS = "holdout-lab-lesson", "lesson.json", "lesson.md", "pictures/", "blobs/"
@@ -62,7 +64,7 @@ def to_bytes(lesson: Lesson) -> bytes:
 def from_bytes(content: bytes) -> Lesson:
     """Only for what `to_bytes` wrote in this lab. A user's file goes through `read_file`."""
     upload = Upload("lesson" + SUFFIX, content, MOST_BYTES)
-    lesson, index = _unzipped(upload)
+    lesson, index = _unzipped(upload, MOST_BYTES)
     return replace(lesson, key=index["key"], file=index["key"] + SUFFIX)
 
 
@@ -70,7 +72,7 @@ def read_file(name: str, content: bytes) -> Lesson:
     """A Markdown file or a whole lesson, from anyone. Its key comes from the file's name."""
     if not content.startswith(b"PK"):
         return _parsed(name, content, ())
-    lesson = _unzipped(Upload(name, content, MOST_BYTES))[0]
+    lesson = _unzipped(Upload(name, content, MOST_BYTES), MOST_INDEX_BYTES)[0]
     return replace(lesson, pictures={name: picture_from(Upload(name, data)) for name, data in lesson.pictures.items()})
 
 
@@ -106,7 +108,7 @@ def parsed_text(name: str, text: str, sources: tuple[Source, ...]) -> Lesson:
     return parse(name, text, sources)
 
 
-def _unzipped(upload: Upload) -> tuple[Lesson, dict[str, Any]]:
+def _unzipped(upload: Upload, most_index_bytes: int) -> tuple[Lesson, dict[str, Any]]:
     """Members are only ever read into memory, so their paths can reach no file."""
     archive, names = upload.archive(MOST_BYTES)
     with upload.read_as("lesson"):
@@ -114,15 +116,16 @@ def _unzipped(upload: Upload) -> tuple[Lesson, dict[str, Any]]:
         folder = next(name.removesuffix(_TEXT) for name in names if PurePosixPath(name).name == _TEXT)
         members = {name.removeprefix(folder): name for name in names if name.startswith(folder)}
 
-        def read(name: str) -> bytes:
+        def read(name: str, most_bytes: int = MOST_BYTES) -> bytes:
             """No further than the size that the zip states, which was checked."""
             with archive.open(member := archive.getinfo(members[name])) as file:
+                check_bytes(member.file_size, most_bytes)
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                     raise ValueError("other methods unpack without a limit")
                 return file.read(member.file_size)
 
         bare: dict[str, Any] = {"format": _FORMAT, "version": 1, "data": []}  # of a zip that was made by hand
-        index = json.loads(read(_INDEX)) if _INDEX in members else bare
+        index = json.loads(read(_INDEX, most_index_bytes)) if _INDEX in members else bare
         if index["format"] != _FORMAT:
             raise ValueError("another program's file")
         if index["version"] > VERSION:

@@ -64,6 +64,12 @@ def test_one_file_carries_a_lesson_with_its_pictures_and_data(lesson, tmp_path):
     assert 'src="data:image/webp' in prose_html(read.steps[0].before, read.pictures)
 
 
+def test_a_small_file_cannot_unpack_to_a_huge_index():
+    content = zipped({"lesson.md": "# T\n## S\n", "lesson.json": " " * 40 * 2**20 + "{}"})
+    with pytest.raises(UserError, match="too large"):
+        files.read_file("a.lesson", content)
+
+
 def test_a_lesson_carries_the_teachers_photos():
     colours = [(8 * n, 0, 0) if n % 2 else (0, 0, 8 * n) for n in range(30)]
     examples = [
