@@ -25,6 +25,7 @@ NAMES = (
     "storage",
     "classroom",
     "class_picture",
+    "classroom_clicks",
     "classroom_load",
     "classroom_lesson",
     "classroom_visits",
@@ -34,11 +35,16 @@ NAMES = (
 )
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("names", nargs="*", help=f"any of {', '.join(NAMES)} (default: all)")
+parser.add_argument(
+    "names",
+    nargs="*",
+    help=f"any of {', '.join(NAMES)} (default: all), and a number of learners for classroom_clicks and classroom_load",
+)
 parser.add_argument("--only", nargs="+", metavar="WORD", help="filters, for training, storage and matrix")
 arguments = parser.parse_args()
-for name in arguments.names or NAMES:
+learners = [int(word) for word in arguments.names if word.isdecimal()]
+for name in [word for word in arguments.names if not word.isdecimal()] or NAMES:
     benchmark = importlib.import_module(f"benchmarks.{name}")
     load_libraries(("torch", "sklearn.ensemble"))  # holds the baselines to one thread too
     print(f"\n## {name}", flush=True)
-    benchmark.main(*[arguments.only] if arguments.only else [])
+    benchmark.main(*[arguments.only] if arguments.only else learners)

@@ -1,26 +1,28 @@
-"""Learners without a browser. They join a class, and speak its three sockets as a browser does."""
+"""Learners without a browser. They join a class, and speak its sockets as a browser does."""
 
-import asyncio
 import json
 import secrets
+import sys
 import tempfile
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 import psutil
 from playwright.async_api import Page, Playwright
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import connect
-from websockets.exceptions import ConnectionClosed
 
+from benchmarks.tab import Tab
 from tests.browser.harness import Server, launch
 from tests.classroom.client import Visitor, classroom
 from tests.live.frames import frames_in, opened, take
+
+if sys.platform == "win32":
+    from asyncio import run as run
+else:
+    from uvloop import run as run  # the clients share the cores, so they should be light
 
 ENDLESS = "model.epochs=200000"
 
@@ -48,65 +50,36 @@ async def in_chromium(playwright: Playwright, server: Server) -> Page:
     return page
 
 
-class Client:
+class Client(Tab):
+    """A tab that can also show the live view."""
+
     def __init__(self, server: Server) -> None:
-        self._address, self._cookie = f"ws://127.0.0.1:{server.port}", _joined(server)
-        self._sockets: dict[str, Any] = {}
-        self._news = asyncio.Event()
-        self._listening: asyncio.Task[None] | None = None
+        super().__init__(server.port, _joined(server))
         self.view: dict[str, Any] = {}
         self._curves = bytearray()
-        self.widgets: dict[str, Any] = {}
-        self.alerts = ""
-        self.errors: list[str] = []
-        self.received = 0
         self._shown: list[float] = []  # when a browser would show each new picture
-
-    async def _open(self, path: str, **options: Any) -> Any:
-        if path not in self._sockets:
-            self._sockets[path] = await connect(
-                self._address + path,
-                additional_headers={"Cookie": self._cookie},
-                **{"proxy": None, "max_size": None, "open_timeout": 60, "ping_interval": None} | options,
-            )
-        return self._sockets[path]
-
-    async def run_page(self, query: str = "", page: str = "train", press: str = "") -> None:
-        """Waits until the page is drawn, and notes the errors on it."""
-        socket, request = await self._open("/_stcore/stream", subprotocols=["streamlit"]), BackMsg()
-        await self._open("/live/class/stamp")
-        request.rerun_script.query_string, request.rerun_script.page_name = query, page
-        if press:
-            request.rerun_script.widget_states.widgets.add(id=self.widgets[press].id, trigger_value=True)
-        await socket.send(request.SerializeToString())
-        self.widgets, self.alerts = {}, ""
-        async for data in socket:
-            self.received += len(data)
-            message = ForwardMsg.FromString(data)
-            element = message.delta.new_element
-            self.alerts += element.alert.body + element.html.body
-            if element.HasField("button"):
-                self.widgets[element.button.label] = element.button
-            if element.HasField("exception") or element.alert.format == element.alert.ERROR:
-                self.errors.append(element.alert.body or "An exception")
-            if message.HasField("page_not_found"):
-                self.errors.append(f"No page {page}")
-            if message.HasField("script_finished") and message.script_finished != message.FINISHED_EARLY_FOR_RERUN:
-                return
+        self._page_state = ""
 
     async def watch(self) -> None:
         self.view = {}
-        self._listening = asyncio.create_task(self._listen(await self._open("/live/socket")))
+        self._start(self._listen(await self._open("/live/socket")))
         await self.until(lambda: "status" in self.view)
 
     async def _listen(self, socket: Any) -> None:
-        with suppress(ConnectionClosed):
-            async for data in socket:
-                await socket.send('{"do":"ack"}')
-                self.received += len(data)
-                frames, seconds = frames_in(data)
-                self._schedule(sum(self._take(*frame) for frame in frames), seconds)
-                self._news.set()
+        async for data in socket:
+            await socket.send('{"do":"ack"}')
+            self.received += len(data)
+            frames, seconds = frames_in(data)
+            self._schedule(sum(self._take(*frame) for frame in frames), seconds)
+            await self._refresh_page()
+            self._news.set()
+
+    async def _refresh_page(self) -> None:
+        if (state := self.view["status"]["page"]) != self._page_state and not self.running:
+            self._page_state = state
+            for view in self._components("view"):
+                if view.data["page"] != state:
+                    await self._trigger(view, "moved")
 
     def _take(self, frame: dict[str, Any], body: bytes) -> bool:
         """Whether it has a new picture."""
@@ -133,12 +106,6 @@ class Client:
     async def command(self, do: str, **details: object) -> None:
         await self._sockets["/live/socket"].send(json.dumps({"do": do, **details}))
 
-    async def until(self, condition: Callable[[], object]) -> None:
-        async with asyncio.timeout(120):
-            while not condition():
-                self._news.clear()
-                await self._news.wait()
-
     async def train(self, query: str) -> None:
         await self.run_page(query)
         await self.watch()
@@ -160,14 +127,6 @@ class Client:
     def settled(self) -> bool:
         """Trained, stopped and drawn."""
         return not self.view["status"]["pause"] and (self.view.get("picture") or {}).get("step") == self.step > 0
-
-    async def leave(self) -> None:
-        """Without a goodbye, as when the Wi-Fi drops."""
-        for socket in self._sockets.values():
-            socket.transport.abort()
-        self._sockets = {}
-        if self._listening:
-            await self._listening
 
 
 async def timed(work: Any) -> float:

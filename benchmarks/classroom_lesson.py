@@ -15,10 +15,8 @@ _SECONDS = 8
 
 async def take_step(client: Client) -> None:
     await client.run_page(STEP, "lessons")
-    await client.run_page(STEP, "lessons", press=GUESS)
-    while "Your guess came true" not in client.alerts and not client.errors:
-        await asyncio.sleep(2)
-        await client.run_page(STEP, "lessons")
+    await client.press(GUESS)
+    await client.until(lambda: "Your guess came true" in client.text or client.errors)
 
 
 async def hold_lesson(server: Server) -> None:

@@ -1,4 +1,4 @@
-"""Thirty learners, one of them in Chromium, each train another small network. Then one starts the largest allowed.
+"""A class, with one learner in Chromium, each train another small network. Then one starts the largest allowed.
 
 Set BATCH to the batch size of all of them. Otherwise they take the sizes in BATCHES in turn.
 """
@@ -6,7 +6,6 @@ Set BATCH to the batch size of all of them. Otherwise they take the sizes in BAT
 import asyncio
 import os
 import random
-import sys
 import time
 from contextlib import suppress
 from itertools import cycle, product
@@ -15,23 +14,22 @@ import numpy as np
 import psutil
 from playwright.async_api import Page, async_playwright
 
-from benchmarks.classroom_clients import ENDLESS, Client, a_class, gigabytes, in_chromium, network, timed, verdict
+from benchmarks.classroom_clients import ENDLESS, Client, a_class, gigabytes, in_chromium, network, run, timed, verdict
 from benchmarks.live import WATCH
 from lab.models.network.settings import MOST_LAYERS, MOST_UNITS
 from tests.browser.harness import Server
 
-if sys.platform == "win32":
-    from asyncio import run
-else:
-    from uvloop import run
-
-LEARNERS, SECONDS = 30, 20
+SECONDS = 20
 BATCHES = os.environ.get("BATCH", "32,64,128,all").split(",")
-SMALL = [
-    network(f"{first},{second}", f"{ENDLESS}&model.batch={batch}&data.seed={seed}")
-    for seed, ((first, second), batch) in enumerate(zip(product(range(3, 9), range(4, 9)), cycle(BATCHES)))
-]
 LARGEST = network(",".join([str(MOST_UNITS)] * MOST_LAYERS))
+
+
+def small_networks(count: int) -> list[str]:
+    shapes = cycle(product(range(3, 9), range(4, 9)))
+    return [
+        network(f"{first},{second}", f"{ENDLESS}&model.batch={batch}&data.seed={seed}")
+        for seed, (first, second), batch in zip(range(count), shapes, cycle(BATCHES))
+    ]
 
 
 async def click_picture(client: Client) -> None:
@@ -91,26 +89,27 @@ async def measure(server: Server, clients: list[Client], page: Page) -> None:
         slow = 1000 * np.percentile(each, 95)
         verdict(f"{name}: {slow:.0f} ms at the 95th percentile of {len(each)} (target 500)", slow <= 500)
     verdict(f"at most {max(memory):.2f} GB (target 2)", max(memory) < 2)
-    megabits = 8e-6 * received.mean() * LEARNERS
+    megabits = 8e-6 * received.mean() * (len(clients) + 1)
     verdict(f"{megabits:.1f} Mbit/s (target 30)", megabits < 30)
     verdict("no errors", not any(client.errors for client in clients) and "Traceback" not in server.log)
-    frames = pictures.mean() * LEARNERS
+    frames = pictures.mean() * (len(clients) + 1)
     for name, used in zip(("server", "workers"), cores, strict=True):
         print(f"  {name}: {used:.2f} cores, {1000 * used / frames:.2f} ms for each picture and its epochs")
 
 
-async def hold_class(server: Server) -> None:
+async def hold_class(server: Server, learners: int) -> None:
+    small = small_networks(learners)
     async with async_playwright() as playwright:
         page = await in_chromium(playwright, server)
-        await page.goto(f"{server.url}/train?{SMALL[0]}")
-        clients = [Client(server) for _ in range(LEARNERS - 1)]
-        for client, query in zip(clients, SMALL[1:], strict=True):
+        await page.goto(f"{server.url}/train?{small[0]}")
+        clients = [Client(server) for _ in range(learners - 1)]
+        for client, query in zip(clients, small[1:], strict=True):
             await client.run_page(query)
             await client.watch()
         await page.get_by_role("button", name="Train", exact=True).click(timeout=90_000)
         await asyncio.gather(*(client.command("train") for client in clients))
         await asyncio.gather(*(client.until(lambda client=client: client.pictures > 10) for client in clients))
-        print(f"{LEARNERS} small networks, with batches of {', '.join(BATCHES)}")
+        print(f"{learners} small networks, with batches of {', '.join(BATCHES)}")
         await measure(server, clients, page)
         greedy = clients.pop()
         await greedy.leave()
@@ -120,6 +119,6 @@ async def hold_class(server: Server) -> None:
         print(f"  the largest network reached epoch {greedy.step}")
 
 
-def main() -> None:
+def main(learners: int = 30) -> None:
     with a_class() as server:
-        run(hold_class(server))  # the clients share the cores, so they should be light
+        run(hold_class(server, learners))

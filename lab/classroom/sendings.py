@@ -40,6 +40,7 @@ class Sendings:
         rows = records.ask("SELECT id, answered FROM learners WHERE class = ?", class_id)
         self._answered = {row["id"]: row["answered"] for row in rows}  # the sending that each has opened or put off
         self.last = self._latest()
+        self.guesses_noted = 0  # tells a page that `guesses` may have changed
 
     def send(
         self, kind: Kind, title: str, query: Mapping[str, str], options: Sequence[str] = (), handout: str | None = None
@@ -93,6 +94,7 @@ class Sendings:
                     SELECT id, ?, ?, ? FROM learners WHERE id = ?""",
                     *(lesson, step, option, learner.id),
                 )
+                self.guesses_noted += 1
 
     def guesses(self, lesson: str, step: int) -> Counter[int]:
         rows = self._records.ask(

@@ -12,7 +12,6 @@ from starlette.types import Message, Receive, Scope
 from lab.classroom.room import Classroom
 from lab.server.plain_pages import plain_page
 from lab.server.prefix import site_path
-from lab.server.streamlit_internals import is_timed_rerun
 
 MOST_HELD, MOST_HELD_BYTES = 1000, 16 * 2**20  # on one socket
 _CHECK_SECONDS = 0.2
@@ -55,8 +54,7 @@ class _Inbox:
                 continue
             if message["type"] != "websocket.receive":
                 return message
-            if not (self._room.holds_input and is_timed_rerun(message.get("bytes") or b"")):
-                self._held.append(message)
+            self._held.append(message)
             if self._room.holds_input and self._is_full():
                 return {"type": "websocket.disconnect", "code": WS_1009_MESSAGE_TOO_BIG}
         return self._held.popleft()

@@ -122,6 +122,10 @@ async def _grid(socket: WebSocket) -> None:
     await _service().result().serve_grid(socket)
 
 
+async def _waiting(socket: WebSocket) -> None:
+    await _service().result().serve_waiting(socket)
+
+
 class _Scripts(StaticFiles):
     def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
         response = super().file_response(full_path, *arguments, **options)
@@ -151,6 +155,7 @@ ROUTES = [
     WebSocketRoute("/live/grid/{assignment:int}", _grid),
     WebSocketRoute("/live/looking/{learner:int}", _looking),
     WebSocketRoute("/live/picture", _picture),
+    WebSocketRoute("/live/waiting", _waiting),
     Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
     Mount("/live/plotly", _Scripts(directory=PLOTLY.parent)),
     Route("/open", _open_as_owner),

@@ -25,6 +25,7 @@ from lab.server.live_socket import serve
 from lab.server.presence import PresenceMiddleware
 from lab.server.try_socket import serve_trying
 from lab.server.users import open_as_owner, save_status
+from lab.server.waiting import serve_waiting
 from lab.server.work_sockets import serve_looking, serve_picture
 from lab.workspace.autosave import AUTOSAVE
 from lab.workspace.pool import POOL, reader_on
@@ -42,6 +43,7 @@ __all__ = [
     "serve_looking",
     "serve_picture",
     "serve_trying",
+    "serve_waiting",
     "start",
     "stop",
 ]

@@ -13,14 +13,6 @@ UNUSED_ROUTES = ("/_stcore/agent/", "/_stcore/bidi-components/", "/component/", 
 _FILE_ROUTES = ("/media/", "/_stcore/upload_file/")
 
 
-def is_timed_rerun(received: bytes) -> bool:
-    """One that a fragment's timer asked for, and not the user."""
-    try:
-        return BackMsg.FromString(received).rerun_script.is_auto_rerun
-    except DecodeError:
-        return False
-
-
 class FileAccess:
     """The files that Streamlit lately offered one member. Streamlit itself serves them to anyone with the address."""
 

@@ -1,5 +1,6 @@
 """What a lesson needs from the class. Outside a class, none of it does anything."""
 
+import time
 from html import escape
 
 import streamlit as st
@@ -9,8 +10,12 @@ from lab.classroom.sendings import Broadcast, step_query
 from lab.i18n.text import _, ngettext
 from lab.lessons.lesson import Lesson
 from lab.lessons.prose import plain_text
+from lab.server.waiting import Watch
 from pages.shared.membership import membership, watched
 from pages.shared.state import guarded
+from pages.shared.waiting import wait_for
+
+_REDRAW_SECONDS = 0.5
 
 
 def note_guess(lesson_key: str, step: int, option_index: int) -> None:
@@ -60,8 +65,12 @@ def teacher_panel(lesson: Lesson, number: int, sent: Broadcast | None, answer_is
                 st.container(key="aside-sent", width="content").caption(remark)
 
 
-@st.fragment(run_every=1)
+@st.fragment
 def _histogram(room: Classroom, lesson: Lesson, number: int, marks_answer: bool) -> None:
+    def version() -> tuple[int, int]:
+        return room.sendings.guesses_noted, len(room.learners)
+
+    drawn, soonest = version(), time.monotonic() + _REDRAW_SECONDS
     counts, bars = room.sendings.guesses(lesson.key, number), []
     for place, option in enumerate(lesson.steps[number - 1].options):
         mood = "" if not marks_answer else "right" if option.right else "other"
@@ -80,3 +89,4 @@ def _histogram(room: Classroom, lesson: Lesson, number: int, marks_answer: bool)
         )
     )
     st.html(f'<div class="guesses">{"".join(bars)}</div>')
+    wait_for(Watch(lambda: time.monotonic() > soonest and version() != drawn))

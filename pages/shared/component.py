@@ -23,5 +23,5 @@ def component(
 
 
 def place_of(box: DeltaGenerator) -> str:
-    """Only its place on the page tells a table or a chart from its twin, and stays the same while a fragment polls."""
+    """Only its place on the page tells a table or a chart from its twin, and stays the same when a fragment reruns."""
     return box._get_delta_path_str()

@@ -6,7 +6,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from lab.experiment.result import Result
+from lab.experiment.run import Run
 from lab.i18n.text import _, joined, mid_sentence
+from lab.server.waiting import Bar, Watch
 from lab.views.rows import training_map
 from lab.workspace.state import State
 from lab.workspace.workspace import Workspace
@@ -14,6 +16,7 @@ from pages.shared.blocks import draw_blocks
 from pages.shared.component import component
 from pages.shared.messages import escaped, show_notices
 from pages.shared.state import current_workspace, guarded
+from pages.shared.waiting import wait_for
 
 _SECONDS_TO_FIRST_MODEL, _SECONDS_BETWEEN_MODELS = 0.7, 2.5
 _REST_PER_SECOND_OF_WORK = 8  # so that following a run takes little from it
@@ -80,18 +83,11 @@ def stop_button(result: Result, label: str, primary: bool = False) -> None:
 
 
 def _show_moving(workspace: Workspace, result: Result) -> None:
-    @st.fragment(run_every=0.5)
-    def progress() -> None:
-        state = workspace.state
-        if not (state.training and state.run):
-            st.rerun()
-        st.progress(state.run.step / state.run.spec.model.steps, width=160)
-
     with st.container(horizontal=True, vertical_alignment="center"):
         text = _("It is still training. You see {model_at_step}.", model_at_step=result.spec.model.at_step(result.step))
         st.markdown(f":material/autorenew: {escaped(text)}", width="content")
-        with st.container(width="content"):
-            progress()
+        with st.container(width=160):
+            _wait_for_training(workspace, lambda _run: "")
         stop_button(result, _("Stop here"))
 
 
@@ -111,7 +107,7 @@ def _show_warnings(workspace: Workspace, result: Result) -> None:
 def _show_no_model(workspace: Workspace) -> None:
     state = workspace.state
     if state.training or (state.run and state.run.step and not state.failure):  # it may have just ended
-        st.fragment(training_progress, run_every=0.3)(workspace)
+        training_progress(workspace)
         if state.training and not workspace.spec.model.refits_at_once:
             training_rows()
     else:
@@ -127,15 +123,24 @@ def training_rows() -> None:
 
 
 def training_progress(workspace: Workspace) -> None:
-    """For a fragment that polls. It reruns the page once training has stopped."""
-    state = workspace.state
-    if not (state.training and (run := state.run)):
-        st.rerun()
-    model = run.spec.model
-    text = _("Still training: {step} of {steps:,}", step=mid_sentence(model.step_label(run.step)), steps=model.steps)
+    """It reruns the page once training has stopped."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(run.step / model.steps, text)
+        _wait_for_training(workspace, _how_far)
         st.button(_("Stop here"), on_click=workspace.pause)
+
+
+def _how_far(run: Run) -> str:
+    model = run.spec.model
+    return _("Still training: {step} of {steps:,}", step=mid_sentence(model.step_label(run.step)), steps=model.steps)
+
+
+def _wait_for_training(workspace: Workspace, label: Callable[[Run], str]) -> None:
+    def bar() -> Bar | None:
+        return Bar(run.step / run.spec.model.steps, label(run)) if (run := workspace.state.run) else None
+
+    if not workspace.state.training:
+        st.rerun()
+    wait_for(Watch(lambda: not workspace.state.training, bar))
 
 
 def run_name(result: Result) -> str:

@@ -57,10 +57,10 @@ def show_training(kind: Medium) -> Result | None:
         )
     if task and is_preparing:
         follow(task, _("Training"))
-        if not task.running:  # it ended while the page was drawn, so nothing polls
+        if not task.running:  # it ended while the page was drawn, so nothing waits for it
             st.rerun()
     elif is_training:
-        st.fragment(training_progress, run_every=0.3)(workspace)
+        training_progress(workspace)
     elif task:
         show_notices(filter(None, [task.failure]))
         workspace.tasks.forget(task)

@@ -35,6 +35,7 @@ ROUTES = {
     "/live/socket": ("/live/socket?project={project}", MEMBERS),
     "/live/try": ("/live/try?project={project}", MEMBERS),
     "/live/class/{topic}": ("/live/class/board", MEMBERS),
+    "/live/waiting": ("/live/waiting", MEMBERS),
     "/live/picture": ("/live/picture", MEMBERS),
     "/live/grid/{assignment:int}": ("/live/grid/{assignment}", {"teacher"}),
     "/live/looking/{learner:int}": ("/live/looking/{learner}", {"teacher"}),

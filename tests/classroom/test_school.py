@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import pytest
 from starlette.requests import HTTPConnection
-from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from lab.classroom.demo import IDLE_SECONDS, Demo, DemoLimits
 from lab.classroom.room import LONGEST_PAUSE_SECONDS
@@ -150,13 +149,12 @@ def test_a_pause_ends_by_itself(room, monkeypatch):
 
 def test_what_is_sent_during_a_pause_arrives_afterwards_in_order():
     room = SimpleNamespace(holds_input=True)
-    timer = {"type": "websocket.receive", "bytes": BackMsg(rerun_script={"is_auto_rerun": True}).SerializeToString()}
     first, second = ({"type": "websocket.receive", "text": text} for text in "12")
 
     async def run():
         socket = asyncio.Queue()
         async with held_while_paused(room, {"type": "websocket"}, socket.get) as receive:
-            for message in (first, timer, second):
+            for message in (first, second):
                 socket.put_nowait(message)
             waiting = asyncio.ensure_future(receive())
             await asyncio.wait([waiting], timeout=0.3)

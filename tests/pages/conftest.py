@@ -1,4 +1,5 @@
 import html
+import json
 import re
 import secrets
 import shutil
@@ -63,6 +64,12 @@ class Visit:
         self.unfold()
         next(node for node in self.app.main if getattr(node, "label", None) == label).set_value(value)
         return self.settle()
+
+    @property
+    def bars(self):
+        """The fraction and text of each progress bar."""
+        parts = [each.proto for each in self.app.get("bidi_component")]
+        return [json.loads(each.json)["bar"] for each in parts if each.component_name.startswith("waiting")]
 
     @property
     def text(self):

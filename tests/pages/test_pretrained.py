@@ -67,8 +67,8 @@ def test_nothing_is_downloaded_before_the_click_and_it_can_be_cancelled(visit, w
 
     monkeypatch.setattr(pretrained, "download", stalled)
     use(visit, collection("photos", "plain"))
-    assert not visit.open("data").app.get("progress") and not started.is_set()
-    assert visit.press("Download the model (22 MB)").app.get("progress") and started.is_set()
+    assert not visit.open("data").bars and not started.is_set()
+    assert visit.press("Download the model (22 MB)").bars and started.is_set()
     assert "download photos model" in [button.key for button in visit.press("Cancel").app.button]
     until(ended.is_set)
 
