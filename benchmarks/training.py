@@ -4,6 +4,7 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from lab.experiment.presets import RECIPE
 from lab.experiment.spec import Spec
 from lab.experiment.training_data import training_data_for
 from lab.models.model import EncodedFold
+from lab.models.network.config import Network
+from lab.models.network.settings import count_parameters
 from tests.kit import experiment, pipeline_for
 
 RECIPE_TURN, _TURNS = 100, 5
@@ -85,19 +88,46 @@ def recipe() -> None:
     times = race(RECIPE, RECIPE_TURN, RECIPE.model.steps // RECIPE_TURN, flushed=True)
     print(f"The Singapore recipe: {(ours := times.pop('lab')):.2f} ms an epoch")
     for name, theirs in times.items():
-        against(f"{name} at {theirs:.2f} ms", theirs / ours, 3.5 if name == "the textbook loop" else 2)
+        against(f"{name} at {theirs:.2f} ms", theirs / ours, 4 if name == "the textbook loop" else 3)
+
+
+def best_rate() -> float:
+    """The most multiplications a millisecond that PyTorch or NumPy reaches here, on square matrices."""
+    rates = []
+    for side in (256, 512, 1024):
+        left, right, out = (torch.rand(side, side) for _ in range(3))
+        products: dict[str, Callable[[], object]] = {
+            "torch": partial(torch.mm, left, right, out=out),
+            "numpy": partial(np.matmul, left.numpy(), right.numpy(), out.numpy()),
+        }
+        rates += [side**3 / (1000 * min(each)) for each in in_turns(products, 15).values()]
+    return max(rates)
+
+
+def multiplications(spec: Spec) -> int:
+    """In the matrix products of one scored epoch, with nothing left out."""
+    fold, network = _examples(spec), spec.model
+    assert isinstance(network, Network)
+    sizes = network.layer_sizes(fold.inputs.shape[1], len(fold.classes))
+    forward = count_parameters(sizes)
+    backward = forward + sum(inputs * units for inputs, units in pairwise(sizes[1:]))
+    training, held = len(fold.targets), len(fold.held_targets)
+    scored = held if network.batches(training) == 1 else training + held
+    return training * (forward + backward) + scored * forward
 
 
 def shapes() -> None:
-    print("Milliseconds an epoch, and the speed against the faster baseline (target 2x)")
-    print(f"{'':46}{'textbook':>9}{'sklearn':>9}{'lab':>9}{'':7}{'unscored':>9}")
+    best = best_rate()
+    print(f"Milliseconds an epoch, the speed against the faster baseline, and the share of {best / 5e5:.0f} GFLOP/s")
+    print(f"{'':46}{'textbook':>9}{'sklearn':>9}{'lab':>9}{'':7}{'unscored':>9}{'':7}{'share':>7}")
     for data, layers, batch, activation, turn in SHAPES:
         rows = data if isinstance(data, str) else source(*data)
         spec = experiment(rows, layers=layers, batch=batch, activation=activation)
         ours, loop, perceptron, unscored = race(spec, turn, _TURNS, unscored=True).values()
         name = f"{data if isinstance(data, str) else ' '.join(data)}, {'-'.join(map(str, layers))} {activation}"
         speeds = "".join(f"{each:9.2f}{min(loop, perceptron) / each:6.2f}x" for each in (ours, unscored))
-        print(f"{f'{name}, batch {batch}':46}{loop:9.2f}{perceptron:9.2f}{speeds}", flush=True)
+        share = "" if _examples(spec).sparse else f"{multiplications(spec) / ours / best:7.0%}"
+        print(f"{f'{name}, batch {batch}':46}{loop:9.2f}{perceptron:9.2f}{speeds}{share}", flush=True)
 
 
 def main(words: Sequence[str] = ()) -> None:

@@ -24,6 +24,12 @@ ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh, "sigmoid": nn.Sigmoid, "linear"
 TASKS = {"two classes": ("moons", "l2"), "three classes": ("blobs", "l2"), "l2": ("sine", "l2"), "l1": ("hills", "l1")}
 
 
+@pytest.fixture(params=["torch", "numpy"])
+def each_routine(request, monkeypatch):
+    """The processor decides which library multiplies, so both are tested on every computer."""
+    monkeypatch.setattr("lab.models.network.ops.NUMPY_IS_FASTER", request.param == "numpy")
+
+
 class TorchNetwork:
     """The trainer's present weights in a plain PyTorch network."""
 
@@ -66,6 +72,7 @@ def flat(tensors):
 
 
 @pytest.mark.parametrize(("activation", "task", "dropout"), [*itertools.product(ACTIVATIONS, TASKS, (0, 0.3))])
+@pytest.mark.usefixtures("each_routine")
 def test_gradients_match_autograd(activation, task, dropout):
     data, loss = TASKS[task]
     settings = {"activation": activation, "loss": loss, "dropout": dropout, "l1": 0.01, "l2": 0.02}
@@ -138,6 +145,7 @@ def large(points):
 
 
 @pytest.mark.parametrize("points", [600, 3000])
+@pytest.mark.usefixtures("each_routine")
 def test_skipping_zero_gradient_rows_and_dead_units_leaves_the_gradient_as_autograd_has_it(points):
     trainer, fold = start(spec := large(points))
     trainer.advance(120, True)
@@ -153,6 +161,7 @@ def test_skipping_zero_gradient_rows_and_dead_units_leaves_the_gradient_as_autog
     assert gradient_error(spec, trainer, fold) < 1e-4
 
 
+@pytest.mark.usefixtures("each_routine")
 def test_held_out_rows_that_wake_dead_units_are_scored_rightly_and_change_no_weight():
     usual, fold = start(spec := large(600))
     fold = replace(fold, held_inputs=30 * fold.held_inputs)
@@ -179,6 +188,7 @@ def test_sorting_the_units_changes_no_step():
 
 
 @pytest.mark.parametrize("points", [600, 3000])
+@pytest.mark.usefixtures("each_routine")
 def test_a_large_network_replays_exactly_whether_or_not_it_is_scored(points):
     whole, pieces, used = (start(large(points))[0] for _ in range(3))
     curves = whole.advance(70, True)
@@ -202,6 +212,7 @@ def test_unscored_training_ends_as_scored_training_does(batch, rate):
 
 
 @pytest.mark.parametrize("batch", ["all", 40])
+@pytest.mark.usefixtures("each_routine")
 def test_each_member_of_a_stack_learns_as_it_would_alone(batch):
     spec = experiment(layers=(8, 8), batch=batch, learning_rate=0.01, activation="tanh")
     training_data = training_data_for(spec, FoldPlan(folds=3))

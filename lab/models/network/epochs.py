@@ -106,8 +106,9 @@ class FullBatch(EpochRunner):
 class SortedFullBatch(FullBatch):
     """One large network, with its rows and units sorted so that the zeros lie together and need no gathering.
 
-    Rows that a classifier gets right with certainty add nothing to the gradient. They go last, and the backward pass
-    stops before them. ReLU units that are never active go first, where `SkippingPasses` leaves them out.
+    Rows that a classifier gets right with certainty add almost nothing to the gradient. They go last, and the backward
+    pass stops before them, which is an approximation. ReLU units that are never active go first, where
+    `SkippingPasses` leaves them out.
     """
 
     def __init__(self, settings: NetworkSettings, stacked: StackedData, head: Head, optimiser: Optimiser) -> None:
@@ -144,7 +145,7 @@ class SortedFullBatch(FullBatch):
             significant = np.flatnonzero(~(magnitudes < self._magnitudes[: block.span.stop].sum() * _NEGLIGIBLE))
             rows = (significant[-1] // 16 + 1) * 16 if len(significant) else 0
         if rows:
-            self._run_backward(block, rows, add=True)
+            self._run_backward(block, rows, add=block.span.start > 0)
 
     def _reorder_rows(self, order: np.ndarray | None) -> None:
         self.order, rows = order, np.arange(self._stacked.width) if order is None else order

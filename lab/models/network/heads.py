@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from functools import partial
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from lab.models.losses import Loss
@@ -80,14 +79,27 @@ class SoftmaxHead(Head):
         return np.eye(self._classes)[targets]
 
     def grad(self, outputs: Tensor, targets: Tensor, shares: Tensor) -> list[Op]:
-        return [lambda: torch.sub(outputs.softmax(1), targets, out=outputs).mul_(shares)]
+        """share * (probability - target)"""
+        grad = outputs.numpy()
+        per_row = np.empty_like(grad[:, :1])
+        return [
+            partial(np.maximum.reduce, grad, 1, None, per_row, True),
+            partial(np.subtract, grad, per_row, grad),
+            partial(np.exp, grad, grad),
+            partial(np.add.reduce, grad, 1, None, per_row, True),
+            partial(np.divide, grad, per_row, grad),
+            partial(np.subtract, grad, targets.numpy(), grad),
+            partial(np.multiply, grad, shares.numpy(), grad),
+        ]
 
     def measure(self, outputs: Tensor, targets: Tensor, losses: Tensor, scores: Tensor) -> list[Op]:
+        sums, wanted, loss, right = (each.numpy() for each in (outputs, targets, losses, scores))
+
         def measure() -> None:
-            logs = outputs.log_softmax(1)
-            torch.sum(logs * targets, 1, keepdim=True, out=losses)
-            torch.ge(losses, logs.amax(1, keepdim=True), out=scores)
-            losses.neg_()
+            shifted = sums - sums.max(1, keepdims=True)
+            of_target = (shifted * wanted).sum(1, keepdims=True)
+            np.subtract(np.log(np.exp(shifted, shifted).sum(1, keepdims=True)), of_target, loss)
+            np.greater_equal(of_target, _ZERO, right)
 
         return [measure]
 

@@ -10,6 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 
 P = ParamSpec("P")
@@ -33,6 +34,7 @@ def with_torch_settings(function: Callable[P, T]) -> Callable[P, T]:
     def call(*arguments: P.args, **options: P.kwargs) -> T:
         if torch.get_num_threads() > 1:
             torch.set_num_threads(1)
+            threadpool_limits(1, "blas")
         torch.set_flush_denormal(True)
         try:
             with torch._C._InferenceMode(True):
