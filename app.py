@@ -3,10 +3,12 @@
 import streamlit as st
 
 from lab.i18n.text import translated
+from lab.jobs.turns import TURNS
 from lab.paths import ASSETS
 from lab.server.routes import MIDDLEWARE, ROUTES, lifespan
 
 
+@TURNS.taken()
 def main() -> None:
     # Imported late, so that the server listens before the numeric libraries are loaded.
     from pages.classroom.bar import class_bar

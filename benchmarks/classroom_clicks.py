@@ -17,6 +17,7 @@ from benchmarks.tab import counted, fetch
 from tests.browser.harness import Server
 
 _SPREAD_SECONDS, _LARGE_CLASS, _TARGET_FOR_A_LARGE_CLASS = 2, 60, 5
+_WARMING_SECONDS = 5  # a lab that has just started still loads libraries
 _COUNTED = ("requests", "page runs", "fragment runs", "messages")
 _GO = "(address) => { history.pushState({}, '', address); dispatchEvent(new PopStateEvent('popstate')); }"
 _CALM = """() => document.querySelector('[data-test-script-state=notRunning]')
@@ -35,6 +36,8 @@ class Click:
     button: str = ""
 
 
+_OWN_ROWS, _PASTE = 500, "Copy cells in a spreadsheet, with the column names. Paste them here."
+_OWN_TABLE = Click("Reruns Data, each with a table of their own", "data", "How your file is read", 5, "shelf=own")
 _STEP = "lesson=overfitting&step=2"
 CLICKS = (
     Click("Opens lesson 6, step 2", "lessons", "Where is the validation score best?", 2, _STEP),
@@ -52,6 +55,16 @@ async def make(client: Client, click: Click) -> None:
     await client.until(lambda: client.calm)
     if click.shows not in client.text:
         client.errors.append(f"{click.name}: the page does not say '{click.shows}'")
+
+
+async def paste_table(client: Client, seed: int) -> None:
+    values = np.random.default_rng(seed).normal(size=(_OWN_ROWS, 6)).round(2)
+    lines = [f"{','.join(map(str, row))},{'yes' if row[0] + row[1] * row[2] > 0 else 'no'}" for row in values]
+    await client.run_page("shelf=own", "data")
+    await client.enter("How to bring it", "Paste a table")
+    await client.enter(_PASTE, "\n".join(["a,b,c,d,e,f,target", *lines]))
+    await client.press("Use this table")
+    await client.until(lambda: client.calm)
 
 
 async def together(server: Server, clients: list[Client], act: Callable[[Client], Awaitable[None]]) -> np.ndarray:
@@ -89,7 +102,10 @@ async def hold_class(server: Server, learners: int) -> None:
     clients = [Client(server) for _ in range(learners)]
     for client in clients:
         await client.run_page(page="")
-    for click in CLICKS:
+    await asyncio.sleep(_WARMING_SECONDS)
+    for click in (*CLICKS, _OWN_TABLE):
+        for seed, client in enumerate(clients) if click is _OWN_TABLE else ():
+            await paste_table(client, seed)
         print(f"{click.name} (load {psutil.getloadavg()[0]:.1f})")
         waits = await together(server, clients, lambda client, click=click: make(client, click))
         target = click.target if learners <= _LARGE_CLASS else _TARGET_FOR_A_LARGE_CLASS

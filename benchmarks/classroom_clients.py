@@ -32,8 +32,8 @@ def network(layers: str, more: str = ENDLESS) -> str:
 
 
 @contextmanager
-def a_class() -> Iterator[Server]:
-    with tempfile.TemporaryDirectory() as folder, classroom(folder) as server:
+def a_class(*options: str) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder, classroom(folder, options=options) as server:
         yield server
 
 

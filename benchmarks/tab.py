@@ -73,6 +73,14 @@ class Tab:
         await self._rerun(drawn.fragment, WidgetState(id=drawn.element.button.id, trigger_value=True))
         await self.until(lambda: not self.running)
 
+    async def enter(self, label: str, text: str) -> None:
+        """Types into a text area, or chooses among radio buttons."""
+        widgets = (widget for each in self._drawn.values() for widget in (each.element.radio, each.element.text_area))
+        await self._rerun(
+            "", WidgetState(id=next(each.id for each in widgets if each.label == label), string_value=text)
+        )
+        await self.until(lambda: not self.running)
+
     async def until(self, condition: Callable[[], object]) -> None:
         async with asyncio.timeout(120):
             while not condition():

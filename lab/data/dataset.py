@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
 
+from lab.caches import weak_value_cache
 from lab.columns.copies import copy_groups
 from lab.columns.guess import MOST_CLASSES
 from lab.columns.values import Conversion, Kind
@@ -270,7 +271,7 @@ class Source(Settings):
         return pd.DataFrame({load(self).texts[0]: pd.Series(examples, dtype="str")})
 
 
-@lru_cache(maxsize=8)
+@weak_value_cache(recent=8)
 def load(source: Source) -> Dataset:
     return _with_names_to_translate(source.load(), source.key) if source.key in names_by_data() else source.load()
 

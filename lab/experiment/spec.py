@@ -1,12 +1,14 @@
 """An experiment: everything that decides its numbers, seeds included."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from lab.caches import weak_key_cache
 from lab.data.catalog import SOURCES
 from lab.data.challenge import CHALLENGE_SOURCES
 from lab.data.collection import Collection
@@ -35,9 +37,10 @@ _USUAL_SCORING = Scoring()
 _SEEDS = {"data": msg("Data seed"), "split": msg("Split seed"), "model": msg("Model seed"), "folds": msg("Folds seed")}
 
 
-@lru_cache(maxsize=4)
-def _encoder(split_data: SplitDataset, plan: InputPlan) -> Encoder:
-    return Encoder(split_data.rows["training"].features, plan, split_data.dataset.bag)
+@weak_key_cache
+def _encoders(split_data: SplitDataset) -> Callable[[InputPlan], Encoder]:
+    features, bag = split_data.rows["training"].features, split_data.dataset.bag
+    return lru_cache(maxsize=2)(lambda plan: Encoder(features, plan, bag))
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,7 @@ class Spec:
     @property
     def encoder(self) -> Encoder:
         """The same as the hold-out run's."""
-        return _encoder(self.split_data, self.model.input_plan)
+        return _encoders(self.split_data)(self.model.input_plan)
 
     @property
     def layer_sizes(self) -> list[int]:

@@ -28,7 +28,8 @@ class SplitDataset:
     dataset: Dataset  # without the columns that give the target away
     split: Split
     units: np.ndarray  # rows with the same number stay together; by time, lower numbers are earlier
-    groups: np.ndarray | None = None  # the units, if they are groups or recordings, which count once in an interval
+    groups: np.ndarray | None  # the units, if they are groups or recordings, which count once in an interval
+    loaded: Dataset  # as its source gave it. The reference keeps it cached
 
     @cached_property
     def rows(self) -> dict[str, Rows]:
@@ -37,7 +38,7 @@ class SplitDataset:
 
 @weak_value_cache(recent=6)
 def split_dataset(data: Source, plan: SplitPlan) -> SplitDataset:
-    dataset = load(data)
+    dataset = loaded = load(data)
     units = units_of(without_new_features(dataset), plan)
     split = split_of(dataset, plan, units)
     if isinstance(data, Collection):
@@ -48,7 +49,7 @@ def split_dataset(data: Source, plan: SplitPlan) -> SplitDataset:
         split = replace(split, notices=(*split.notices, *_unknown_categories(dataset.rows.features, split)))
     notices = (*finding_notices(dataset, plan), *dataset.notices, *_target_notices(dataset))
     are_groups = plan.by == "group" or (dataset.collected and plan.by == "random" and units.max() + 1 < len(units))
-    return SplitDataset(replace(dataset, notices=notices), split, units, units if are_groups else None)
+    return SplitDataset(replace(dataset, notices=notices), split, units, units if are_groups else None, loaded)
 
 
 def _set_aside(dataset: Dataset, names: list[str], reason: Message) -> Dataset:

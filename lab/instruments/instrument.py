@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from threading import Event
+from threading import Event, Lock
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -60,8 +60,9 @@ class Analysis(ABC):
         self.stands_in = self.spec.model != spec.model.restarted()
         self.rows, self.classifies = spec.dataset.known, bool(spec.dataset.classes)
         self.results: dict[tuple[Any, int], FoldResult] = {}  # by the fit's name and the fold
+        self.planned: list[Fit] = []  # kept until it is complete, for whoever runs it
         self.has_result, self.complete = Event(), False
-        self._key = digest(spec.data, spec.split, instrument)
+        self._key, self._adding = digest(spec.data, spec.split, instrument), Lock()
 
     @abstractmethod
     def plan(self) -> list[Fit]: ...
@@ -90,10 +91,10 @@ class Analysis(ABC):
             for fit, results in fit_all(fits(), executor, progress):
                 if isinstance(results, Exception):
                     raise results
-                # Replaced whole, as pages read it meanwhile.
-                self.results = self.results | {(fit.name, fold): each for fold, each in results.items()}
+                with self._adding:  # one who left may come back to it. Replaced whole, as pages read it meanwhile
+                    self.results = self.results | {(fit.name, fold): each for fold, each in results.items()}
                 self.has_result.set()
-        self.complete = True
+        self.complete, self.planned = True, []
         return self
 
     def fits(self, name: object, data: TrainingData, spec: Spec | None = None, **options: Any) -> list[Fit]:

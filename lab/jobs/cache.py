@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
+from lab.jobs.turns import TURNS
 from lab.notices import Cancelled, OverQuota
 
 T = TypeVar("T")
@@ -60,6 +61,8 @@ class SharedCache(Generic[T]):
                     raise
                 self._pending.pop(key).set_result(value)
                 return value
-            if wait([future], 0.25).done and not isinstance(future.exception(), Cancelled | OverQuota):
+            with TURNS.passed_on():
+                wait([future], 0.25)
+            if future.done() and not isinstance(future.exception(), Cancelled | OverQuota):
                 return future.result()
         raise Cancelled

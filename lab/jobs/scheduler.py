@@ -19,6 +19,7 @@ from cachetools import FIFOCache
 
 from lab.i18n.text import msg, nmsg
 from lab.jobs.backend import Backend, UnreadableReply, Worker, WorkerLost
+from lab.jobs.turns import TURNS
 from lab.notices import Cancelled, UserError
 
 MOST_SECONDS = 30 * 60  # of one job. Training is many jobs, so only a single fit or epoch can come near
@@ -131,7 +132,8 @@ class Scheduler:
             self._waiting.append(task)
             self._dispatch()
             self._has_tasks.set()
-        return task.future.result()
+        with TURNS.passed_on():
+            return task.future.result()
 
     def restart_idle_workers(self) -> None:
         with self._lock:

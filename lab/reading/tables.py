@@ -1,13 +1,13 @@
 """Reading a table. The format is told from the bytes, since names mislead."""
 
 from dataclasses import replace
-from functools import lru_cache
 from threading import Condition
 
 import pandas as pd
 import pyarrow as pa
 from cachetools import LRUCache, cached
 
+from lab.caches import weak_key_cache
 from lab.i18n.text import msg
 from lab.notices import UserError
 from lab.reading.decimals import typed_decimal_in
@@ -56,7 +56,7 @@ def read_raw(upload: Upload, asked: Reading, every_row: bool = False) -> pd.Data
     return read_grid(upload, asked, every_row).frame()
 
 
-@lru_cache(maxsize=4)
+@weak_key_cache
 @on_a_worker
 def sheet_names(upload: Upload) -> tuple[str, ...]:
     """Empty unless it is a workbook. No sheet needs to hold a table."""

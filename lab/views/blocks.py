@@ -18,14 +18,15 @@ PLOT_HTML = (
 
 @dataclass(frozen=True)
 class Chart:
-    figure: go.Figure
+    figure: go.Figure | str  # or its JSON
     alt: str
 
     def data(self, reports: str = "") -> dict[str, str]:
         """For assets/live/plot.js. It can report a "click" or a "box"."""
         alt = translated(self.alt)
         name = "-".join(re.findall(r"\w+", alt.lower()))[:60] or "chart"
-        return {"figure": self.figure.to_json(), "alt": alt, "name": name, "ink": INK, "reports": reports}
+        figure = self.figure if isinstance(self.figure, str) else self.figure.to_json()
+        return {"figure": figure, "alt": alt, "name": name, "ink": INK, "reports": reports}
 
 
 @dataclass(frozen=True)

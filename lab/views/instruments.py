@@ -10,6 +10,7 @@ from lab.instruments.complexity import FITS, Sweep
 from lab.instruments.distribution_shift import OtherHalf
 from lab.instruments.instrument import Analysis, Instrument
 from lab.views.blocks import Block, Caption, why_html
+from lab.views.drawn import drawn_once
 
 _MOST_CROSSES = 200
 
@@ -34,9 +35,8 @@ def fit_tile(sweep: Sweep, fit: str, ink: str) -> str:
     training, held = map(sweep.format, sweep.means[sweep.chosen[fit]])
     scores = _("Training {training}, validation {validation}", training=training, validation=held)
     caption = f"<b>{escape(translated(FITS[fit]))}</b><br>{escape(scores)}"
-    return (
-        f'<div class="tiles one"><figure>{_picture(sweep, fit, ink)}<figcaption>{caption}</figcaption></figure></div>'
-    )
+    picture = drawn_once(lambda: _picture(sweep, fit, ink), sweep, fit, ink)
+    return f'<div class="tiles one"><figure>{picture}<figcaption>{caption}</figcaption></figure></div>'
 
 
 def slice_notes(sweep: Sweep) -> Iterator[Block]:

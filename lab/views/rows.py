@@ -17,6 +17,7 @@ from lab.figures.pictures import picture_url, pixel_numbers
 from lab.i18n.text import _, data_name, joined, msg, ngettext, numeral, pattern
 from lab.notices import short_names, shortened
 from lab.views.blocks import Block, Caption, Chart, Table, why_html
+from lab.views.drawn import drawn_once
 
 MOST_PICTURES = 48
 CHANNELS = msg("Red"), msg("Green"), msg("Blue")
@@ -127,9 +128,12 @@ def tiles_html(dataset: Dataset, rows: Rows, captions: Sequence[str]) -> str:
 
 
 def training_map(spec: Spec, projection: Projection, height: int = 400) -> Chart:
-    drawing = Map(spec.dataset, projection, height)
-    drawing.rows(spec.rows("training"))
-    return Chart(drawing.figure, _("The training rows"))
+    def draw() -> str:
+        drawing = Map(spec.dataset, projection, height)
+        drawing.rows(spec.rows("training"))
+        return drawing.figure.to_json()
+
+    return Chart(drawn_once(draw, spec.dataset, projection, height), _("The training rows"))
 
 
 def preview_of(spec: Spec, projection: Projection) -> Block:

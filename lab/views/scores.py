@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from lab.data.dataset import Dataset
 from lab.evaluate.formatting import METRICS, format_interval, format_score
 from lab.evaluate.intervals import regression_intervals
 from lab.evaluate.metrics import confusion_matrix
@@ -13,10 +14,11 @@ from lab.experiment.result import Result
 from lab.figures.colours import INK, MISTAKE, class_colour
 from lab.figures.histogram import score_histogram
 from lab.figures.maps import Map
-from lab.figures.scores import cell_name, predicted_against_actual
+from lab.figures.scores import cell_name, confusion, predicted_against_actual
 from lab.i18n.text import _, joined, msg
 from lab.notices import short_names, shortened
 from lab.views.blocks import Card, Chart
+from lab.views.drawn import drawn_once
 
 Cell = tuple[int, int]  # actual class, predicted class
 
@@ -61,6 +63,10 @@ def confusion_counts(result: Result, part: str) -> np.ndarray:
     return confusion_matrix(
         result.spec.rows(part).targets, predicted_labels(result, part), len(result.spec.dataset.classes)
     )
+
+
+def confusion_json(dataset: Dataset, counts: np.ndarray, cell: Cell | None = None) -> str:
+    return drawn_once(lambda: confusion(counts, dataset.classes, cell).to_json(), dataset, counts, cell)
 
 
 def decision_cards(result: Result, part: str) -> list[Card]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Literal
 
+from lab.caches import weak_value_cache
+from lab.evaluate.projection import Projection
 from lab.evaluate.view import projection_of
 from lab.experiment.cross_validation import CrossValidation, cross_validate
 from lab.experiment.presets import starting_model
@@ -18,6 +20,7 @@ from lab.jobs.progress import Progress
 from lab.models.catalog import models_for
 from lab.prepare.folds import FoldPlan
 from lab.project.project import Project
+from lab.workspace.shared_work import shared
 from lab.workspace.tasks import BackgroundTask
 from lab.workspace.workspace import Workspace
 
@@ -28,10 +31,19 @@ def analysis(workspace: Workspace, instrument: Instrument, example: Spec | None 
     projection = projection_of(spec.dataset) if example else workspace.projection(spec)
 
     def start() -> BackgroundTask[Analysis]:
-        started = instrument.analysis(spec, folds, projection)
-        return BackgroundTask(partial(started.run, started.plan(), workspace.executor), started)
+        started = _analysis(instrument, spec, folds, projection)
+        work = partial(started.run, started.planned, workspace.executor)
+        return BackgroundTask(partial(shared, started, workspace.executor, work), started)
 
     return workspace.tasks.get("instrument", (instrument, spec, folds, projection), start)
+
+
+@weak_value_cache(recent=0)
+def _analysis(instrument: Instrument, spec: Spec, folds: FoldPlan, projection: Projection) -> Analysis:
+    """The same for all who ask alike. It is planned here, which may refuse it."""
+    started = instrument.analysis(spec, folds, projection)
+    started.planned = started.plan()
+    return started
 
 
 def flexibility(workspace: Workspace, spec: Spec) -> BackgroundTask[Flexibility]:
@@ -51,7 +63,11 @@ def example_result(workspace: Workspace, spec: Spec) -> BackgroundTask[Result]:
 
 
 def verdict(workspace: Workspace, result: Result) -> BackgroundTask[Verdict]:
-    return workspace.tasks.get("verdict", result.key, lambda: BackgroundTask(partial(diagnose, result)))
+    def start() -> BackgroundTask[Verdict]:
+        key = result.key, result.refit_spec, result.run.curves.tobytes()  # a saved file may hold any curves
+        return BackgroundTask(partial(shared, key, workspace.executor, partial(diagnose, result)))
+
+    return workspace.tasks.get("verdict", result.key, start)
 
 
 def remedy_trial(workspace: Workspace, result: Result, remedy: Remedy) -> BackgroundTask[RemedyOutcome]:

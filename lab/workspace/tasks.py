@@ -6,6 +6,7 @@ from threading import RLock, Thread
 from typing import Any, Generic, TypeVar
 
 from lab.jobs.progress import Progress
+from lab.jobs.turns import TURNS
 from lab.notices import Cancelled, Notice, notice_for
 
 T = TypeVar("T")
@@ -33,7 +34,9 @@ class BackgroundTask(Generic[T]):
             self.progress.stop.set()
 
     def wait(self, seconds: float | None = None) -> None:
-        self._thread.join(seconds if seconds is None else max(0, seconds))
+        if self._thread.is_alive() and (seconds is None or seconds > 0):
+            with TURNS.passed_on():
+                self._thread.join(seconds)
 
     def _run(self, work: Callable[[Progress], T]) -> None:
         try:

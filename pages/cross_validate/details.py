@@ -12,8 +12,10 @@ from lab.figures.colours import PARTS
 from lab.figures.fold_turns import fold_name
 from lab.figures.maps import Map, disagreement_pixels
 from lab.figures.progress import fold_curves
-from lab.figures.scores import confusion, predicted_against_actual
+from lab.figures.scores import predicted_against_actual
 from lab.i18n.text import _, ngettext
+from lab.views.drawn import drawn_once
+from lab.views.scores import confusion_json
 from pages.shared.chart import chart
 from pages.shared.display import table
 from pages.shared.messages import escaped, show_notices
@@ -27,7 +29,7 @@ def _predictions(validation: CrossValidation, outputs: np.ndarray, targets: np.n
         st.caption(_("There is nothing to draw, because training failed (it diverged)."))
     elif dataset.classes:
         matrix = confusion_matrix(targets, validation.spec.decision.labels(outputs), len(dataset.classes))
-        chart(confusion(matrix, dataset.classes), _("The confusion matrix"))
+        chart(confusion_json(dataset, matrix), _("The confusion matrix"))
     else:
         chart(predicted_against_actual(outputs, targets, dataset.target, "validation"), _("Predicted against actual"))
 
@@ -64,36 +66,39 @@ def _fold(validation: CrossValidation, place: int) -> None:
             chart(figure, _("This fold's curves"))
 
 
-def _disagreement(validation: CrossValidation, surfaces: list[DecisionSurface]) -> None:
+def _disagreement(validation: CrossValidation, surfaces: list[DecisionSurface]) -> tuple[str, str]:
+    """The finding, and the figure's JSON."""
     dataset, projection, spread = validation.spec.dataset, surfaces[0].projection, validation.disagreement()
     drawing = Map(dataset, projection, 360)
     if projection.is_curve:
         fits = [shading.lines(surface)["fit"][0] for surface in surfaces[:_MOST_LINES]]
         drawing.lines(fits, _("one fold's model"), color=PARTS["training"], width=1)
-        st.markdown(_("**Each line is one fold's model.** Where the lines part, the models disagree."))
+        text = _("**Each line is one fold's model.** Where the lines part, the models disagree.")
     elif not spread.any():
         drawing.surface(surfaces[0])
-        st.markdown(_("**The folds' models agree** everywhere on this picture."))
+        text = _("**The folds' models agree** everywhere on this picture.")
     elif dataset.classes:
         drawing.image(disagreement_pixels(spread, 0.5), projection)
         share = np.mean(spread > 0)
-        st.markdown(_("**Red shows where the folds' models disagree.** It is {share:.0%} of the picture.", share=share))
+        text = _("**Red shows where the folds' models disagree.** It is {share:.0%} of the picture.", share=share)
     else:
         drawing.image(disagreement_pixels(spread, spread.max()), projection)
-        st.markdown(
-            _(
-                "**Red shows where the folds' models disagree.** The deepest red is a standard deviation of {size}.",
-                size=number(spread.max()),
-            )
+        text = _(
+            "**Red shows where the folds' models disagree.** The deepest red is a standard deviation of {size}.",
+            size=number(spread.max()),
         )
-    chart(drawing.figure, _("Where the folds' models disagree"))
+    return text, drawing.figure.to_json()
 
 
 def show_all_folds(validation: CrossValidation) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with left:
         if surfaces := validation.surfaces():
-            _disagreement(validation, surfaces)
+            spec, values = validation.spec, [surface.values for surface in surfaces]
+            inputs = spec.model, spec.scoring, validation.projection, *values
+            text, figure = drawn_once(lambda: _disagreement(validation, surfaces), spec.dataset, *inputs)
+            st.markdown(text)
+            chart(figure, _("Where the folds' models disagree"))
         st.caption(escaped(validation.projection.remark))
     with right:
         st.markdown(_("**The answers for all held-out rows**, from every fold (pooled)."))

@@ -11,6 +11,7 @@ from lab.data.tabular import Tabular
 from lab.figures.maps import MOST_POINTS, Map
 from lab.i18n.text import _, joined, msg, ngettext, nmsg, numeral
 from lab.notices import Notice, short_names
+from lab.views.drawn import drawn_once
 from pages.data.columns import target_controls
 from pages.shared.chart import chart
 from pages.shared.controls import controls, folded_controls, view_controls
@@ -59,9 +60,14 @@ def _picture(dataset: Dataset, height: int) -> None:
         picture_tiles(dataset, known.take(firsts), [classes[label] for label in known.targets[firsts]])
     else:
         workspace = current_workspace()
-        drawing = Map(dataset, workspace.projection(workspace.spec), height)
-        drawing.rows(dataset.known if dataset.columns else dataset.rows)
-        chart(drawing.figure, _("Each row as a point, coloured by its target"))
+        projection = workspace.projection(workspace.spec)
+
+        def draw() -> str:
+            drawing = Map(dataset, projection, height)
+            drawing.rows(dataset.known if dataset.columns else dataset.rows)
+            return drawing.figure.to_json()
+
+        chart(drawn_once(draw, dataset, projection, height), _("Each row as a point, coloured by its target"))
 
 
 def _size(dataset: Dataset) -> list[str]:

@@ -6,17 +6,18 @@ from lab.evaluate.formatting import METRICS, format_score
 from lab.evaluate.metrics import macro_average, per_class
 from lab.evaluate.scoring import ONE_CLASS
 from lab.experiment.result import Result
-from lab.figures.scores import cell_name, confusion
+from lab.figures.scores import cell_name
 from lab.i18n.text import _, numeral, translated
 from lab.views.scores import (
     Cell,
     add_decisions,
     confusion_counts,
+    confusion_json,
     decision_cards,
     other_cards,
     rows_in,
 )
-from pages.evaluate.boundary import ZoomableMap, choose_axes
+from pages.evaluate.boundary import choose_axes, show_map
 from pages.evaluate.curves import show_curves
 from pages.evaluate.mistakes import show_answers
 from pages.evaluate.summary import picture_columns
@@ -49,8 +50,15 @@ def show_class_pictures(result: Result, part: str, moving: bool = False, in_less
         else:
             _matrix(result, part)
     with left:
-        drawing = ZoomableMap(result, moving, tall=not in_lesson)
-        drawing.show(add_decisions(drawing, result, part, _chosen_cell(result)), len(result.spec.rows(part)))
+        cell = _chosen_cell(result)
+        show_map(
+            result,
+            part,
+            lambda drawing, _surface: add_decisions(drawing, result, part, cell),
+            moving,
+            not in_lesson,
+            cell,
+        )
 
 
 def show_class_details(result: Result, part: str) -> None:
@@ -96,7 +104,7 @@ def _matrix(result: Result, part: str) -> None:
 
     names = {-1: _("All mistakes")}
     names |= enumerate(translated(cell_name(actual, said)) for actual in classes for said in classes)
-    chart(confusion(confusion_counts(result, part), classes, cell), _("The confusion matrix"), clicked)
+    chart(confusion_json(result.spec.dataset, confusion_counts(result, part), cell), _("The confusion matrix"), clicked)
     with st.container(key="aside-cell"):
         st.selectbox(_("Put rings around (or click a cell)"), names, format_func=names.__getitem__, key=key)
 

@@ -9,7 +9,7 @@ from lab.views.scores import (
     amount_cards,
     amounts_chart,
 )
-from pages.evaluate.boundary import ZoomableMap, choose_axes
+from pages.evaluate.boundary import choose_axes, show_map
 from pages.evaluate.summary import picture_columns
 from pages.shared.blocks import draw_blocks
 from pages.shared.display import cards
@@ -25,8 +25,9 @@ def show_amounts(result: Result, part: str) -> None:
 def show_amount_pictures(result: Result, part: str, moving: bool = False, in_lesson: bool = False) -> None:
     left, right = picture_columns(result, part, summary=not in_lesson)
     with left:
-        drawing = ZoomableMap(result, moving, tall=not in_lesson)
-        drawing.show(add_amounts(drawing, result, part, drawing.model_surface), len(result.spec.rows(part)))
+        show_map(
+            result, part, lambda drawing, surface: add_amounts(drawing, result, part, surface), moving, not in_lesson
+        )
     with right:
         draw_blocks([amounts_chart(result, part)])
         with st.container(key="aside-diagonal"):

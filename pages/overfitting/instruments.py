@@ -11,13 +11,15 @@ from lab.i18n.text import _, translated
 from lab.instruments.bias_variance import BiasVariance
 from lab.instruments.complexity import FITS, Complexity, Sweep
 from lab.instruments.distribution_shift import DistributionShift
-from lab.instruments.instrument import Instrument
+from lab.instruments.instrument import Analysis, Instrument
 from lab.instruments.recognition import GROUPED_EXAMPLE, Recognition
+from lab.jobs.turns import TURNS
 from lab.project.project import Project
 from lab.screening.wording import as_found
 from lab.views.blocks import (
     finding_html,
 )
+from lab.views.drawn import drawn_once
 from lab.views.instruments import analysis_notes, chart_description, fit_tile, slice_notes
 from lab.workspace import analyses
 from pages.shared.blocks import draw_blocks
@@ -68,7 +70,8 @@ def show_instrument(instrument: Instrument, example: Spec | None = None) -> None
     analysis, spec = task.value, workspace.spec
     assert analysis
     if task.running:  # an empty chart would keep the browser busy, and stand until the next refresh
-        analysis.has_result.wait(task.started + _SECONDS_FOR_A_FIRST_RESULT - time.monotonic())
+        with TURNS.passed_on():
+            analysis.has_result.wait(task.started + _SECONDS_FOR_A_FIRST_RESULT - time.monotonic())
 
     def draw() -> None:
         if workspace.spec != spec:  # a click in here reruns only this part, and has adopted a setting
@@ -80,10 +83,14 @@ def show_instrument(instrument: Instrument, example: Spec | None = None) -> None
         if isinstance(analysis, Sweep) and analysis.complete:
             _adoptable(analysis, alt)
         else:
-            chart(picture_of(analysis), alt)
+            chart(_picture(analysis), alt)
 
     follow(task, _("Training the models"), draw, again=_("Start again"))
     draw_blocks(analysis_notes(analysis))
+
+
+def _picture(analysis: Analysis) -> str:
+    return drawn_once(lambda: picture_of(analysis).to_json(), analysis, analysis.complete, len(analysis.results))
 
 
 def _adoptable(sweep: Sweep, alt: str) -> None:
@@ -95,7 +102,7 @@ def _adoptable(sweep: Sweep, alt: str) -> None:
     def clicked(*spot: float) -> None:
         adopt(tuple(map(nearest, spot, sweep.shape)))
 
-    chart(picture_of(sweep), alt, clicked)
+    chart(_picture(sweep), alt, clicked)
     for column, (fit, places) in zip(st.columns(len(FITS)), sweep.chosen.items(), strict=False):
         with column, st.container(gap="xxsmall", key=f"aside-fit-{fit}"):
             st.html(fit_tile(sweep, fit, ink()))

@@ -11,12 +11,12 @@ from pages.shared.component import component, place_of
 
 
 def chart(
-    figure: go.Figure,
+    figure: go.Figure | str,
     alt: str,
     on_click: Callable[[float, float], object] | None = None,
     on_box: Callable[[Box], object] | None = None,
 ) -> None:
-    """The callbacks are given places in the axes' own units."""
+    """The figure may be given as its JSON. The callbacks are given places in the axes' own units."""
     holder = st.container(gap=None)
     key = f"chart {place_of(holder)}"
 

@@ -18,9 +18,11 @@ COMMAND = (sys.executable, "-m", "lab", "--classroom", "--listen", "127.0.0.1", 
 
 
 @contextmanager
-def classroom(folder, port=None, **environment):
+def classroom(folder, port=None, options=(), **environment):
     """The server also has the `code` and the `teacher_path` that its terminal shows."""
-    with serving(COMMAND, env={**os.environ, **environment}, data=folder, port=port) as server:
+    with serving(
+        (*COMMAND[:-1], *options, "--port"), env={**os.environ, **environment}, data=folder, port=port
+    ) as server:
         server.code = re.search(r"join code +(\S+)", server.log)[1]
         server.teacher_path = re.search(r"/teacher\?key=\w+", server.log)[0]
         yield server

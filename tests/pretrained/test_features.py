@@ -78,6 +78,7 @@ def uninstall(monkeypatch, tmp_path):
     def as_on_another_computer():
         monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path / "empty"))
         cached_load.cache_clear()
+        cached_load.__wrapped__.cache_clear()  # of those that are still in use
 
     return as_on_another_computer
 
