@@ -7,7 +7,7 @@ import numpy as np
 
 from lab.data.dataset import Dataset, Shelf
 from lab.data.generated import Generated, noise_setting, points_setting
-from lab.i18n.text import msg
+from lab.i18n.text import msg, pmsg
 from lab.settings import setting
 
 _OUTLIER_SIZES = (6, 8)
@@ -78,7 +78,7 @@ class Sine(Curve):
 
 class Step(Curve):
     key = "step"
-    title = msg("Step")
+    title = pmsg("shape of a curve", "Step")
     question = msg("How high is the step at this x?")
     teaches = msg("A decision tree follows sudden jumps well. A smooth model goes too far at each jump.")
 

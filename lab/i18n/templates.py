@@ -6,7 +6,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from lab.i18n.catalog import catalog_of, language_names
 from lab.i18n.language import current_language, tag_of
-from lab.i18n.text import _, ngettext, numeral, translated
+from lab.i18n.text import _, joined, ngettext, numeral, translated
 from lab.paths import ASSETS
 
 _HTML = Environment(
@@ -18,11 +18,11 @@ _HTML = Environment(
     auto_reload=False,
     finalize=lambda value: translated(value) if isinstance(value, str) else value,
 )
-_HTML.globals.update(_=_, ngettext=ngettext, numeral=numeral, language_names=language_names)
+_HTML.globals.update(_=_, ngettext=ngettext, joined=joined, numeral=numeral, language_names=language_names)
 
 
 def render_html(name: str, /, **values: Any) -> str:
-    """`name` is a path under `assets`. The template may use `_`, `ngettext`, `numeral`, `language` and messages."""
+    """`name` is a path under `assets`. The template may use `_`, `ngettext`, `joined`, `numeral` and `language`."""
     language = current_language()
     values = {"language": tag_of(language), "catalog": catalog_of(language), **values}
     return _HTML.get_template(name).render(**values)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field
 
 from lab.data.collection import MOST_CHARACTERS, Example, shrunk
-from lab.i18n.text import Message, _, msg, nmsg
+from lab.i18n.text import Message, msg, nmsg, pmsg, translated
 from lab.notices import UserError
 from lab.project.examples import ExampleSet, SetName, example_of, kind_of_set
 from lab.project.project import Project
@@ -44,7 +44,7 @@ def with_first_classes(project: Project, name: SetName) -> Project:
 
 
 def _numbered(number: int) -> str:
-    return _("Class {number}", number=number)
+    return translated(pmsg("of examples", "Class {number}", number=number))
 
 
 def listing(project: Project, name: SetName) -> dict[str, Any]:

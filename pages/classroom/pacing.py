@@ -6,7 +6,7 @@ import streamlit as st
 
 from lab.classroom.assignments import Assignment, Pace
 from lab.classroom.room import Classroom
-from lab.i18n.text import _, msg, translated
+from lab.i18n.text import _, msg, pmsg, translated
 from pages.shared.membership import Membership
 from pages.shared.state import bound, guarded
 
@@ -55,7 +55,8 @@ def pace_controls(room: Classroom, assignment: Assignment) -> None:
     if assignment.pace != "free":
         move = partial(room.assignments.set_pace, assignment, assignment.pace)
         step = bound(f"step of {assignment.id}", assignment.step, move)
-        st.number_input(_("Step"), 1, len(assignment.lesson.steps), label_visibility="collapsed", width=130, **step)
+        label = translated(pmsg("of a lesson", "Step"))
+        st.number_input(label, 1, len(assignment.lesson.steps), label_visibility="collapsed", width=130, **step)
 
 
 def pace_text(assignment: Assignment) -> str:

@@ -12,7 +12,7 @@ from lab.evaluate.formatting import format_interval, format_score, score_in_pros
 from lab.experiment.result import Result
 from lab.experiment.spec import Spec
 from lab.experiment.vector import feature_vector
-from lab.i18n.text import _, joined, translated
+from lab.i18n.text import _, joined, pmsg, translated
 from lab.pretrained import status
 from lab.views.rows import example_beside, numbers_picture
 from lab.workspace.studio import OTHER_FEATURES, with_other_features
@@ -74,7 +74,7 @@ def _show_other(result: Result, kind: Medium, features: Features) -> None:
     is_wanted = spec.model.refits_at_once or workspace.tasks.find(OTHER_FEATURES, spec.key)
     if is_wanted or st.button(_("Compare with these")):
         task = with_other_features(workspace, result)
-        follow(task, _("Training"), again=_("Compare with these"))
+        follow(task, translated(pmsg("progress", "Training")), again=_("Compare with these"))
         if task.value:
             _show_side(task.value)
     plain = _("Use pixels") if kind == "photos" else _("Use words")

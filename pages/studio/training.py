@@ -10,7 +10,7 @@ from lab.data.dataset import Medium
 from lab.data.pretrained import Features
 from lab.evaluate.formatting import format_score, score_in_prose
 from lab.experiment.result import Result
-from lab.i18n.text import Message, _, joined, msg, ngettext
+from lab.i18n.text import Message, _, joined, msg, ngettext, pmsg, translated
 from lab.pretrained import status
 from lab.workspace.studio import TRAINING, collection_of, is_collection_of, start_training
 from lab.workspace.workspace import Workspace
@@ -56,7 +56,7 @@ def show_training(kind: Medium) -> Result | None:
             args=(kind,),
         )
     if task and is_preparing:
-        follow(task, _("Training"))
+        follow(task, translated(pmsg("progress", "Training")))
         if not task.running:  # it ended while the page was drawn, so nothing waits for it
             st.rerun()
     elif is_training:

@@ -8,7 +8,7 @@ import streamlit as st
 from lab.classroom.room import Classroom
 from lab.file_names import file_name
 from lab.i18n.language import current_language, in_current_language
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, joined, translated
 from lab.lessons.drafts import lessons_of
 from lab.lessons.files import identity
 from lab.lessons.lesson import Lesson
@@ -55,7 +55,7 @@ def _offer_to_set(period: Period) -> None:
     name = escaped(shortened(translated(here.room.title)))
     if missing := _not_yet_set(here.room, period):
         st.button(_("Set for {name}", name=name), type="primary", on_click=guarded, args=(_set, here.room, period))
-        titles = ", ".join(plain_text(lesson.title) for lesson in missing)
+        titles = joined((plain_text(lesson.title) for lesson in missing), ", ")
         st.caption(escaped(_("The class gets these lessons: {lessons}", lessons=titles)))
     else:
         st.success(_("The lessons of this period are set for {name}.", name=name))
