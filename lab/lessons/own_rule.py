@@ -10,11 +10,9 @@ from lab.evaluate.projection import Projection
 from lab.evaluate.view import projection_of
 from lab.experiment.spec import Spec
 from lab.figures.colours import PARTS
+from lab.figures.maps import Map
 from lab.i18n.text import _
-from lab.views.blocks import (
-    Chart,
-)
-from lab.views.rows import training_map
+from lab.views.blocks import Chart
 
 _EDGES = 51  # the positions of a slider
 START = 20, 30  # those of the first rectangle, across and up
@@ -32,7 +30,9 @@ def accuracy_of(spec: Spec, box: Box) -> float:
 
 
 def rule_map(spec: Spec, projection: Projection, box: Box) -> Chart:
-    figure, (left, bottom, right, top) = training_map(spec, projection, 380).figure, box
+    drawing = Map(spec.dataset, projection, 380)
+    drawing.rows(spec.rows("training"))
+    figure, (left, bottom, right, top) = drawing.figure, box
     figure.add_shape(type="rect", x0=left, x1=right, y0=bottom, y1=top, line={"color": PARTS["training"], "width": 4})
     return Chart(figure, _("The labelled points and your rectangle"))
 
