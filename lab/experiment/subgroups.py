@@ -16,7 +16,7 @@ from lab.evaluate.measures import Predictions, measures_for
 from lab.evaluate.subgroups import Gap, Subgroups
 from lab.experiment.result import Result
 from lab.experiment.spec import Spec
-from lab.i18n.text import Message, data_name, mid_sentence, msg
+from lab.i18n.text import Message, data_name, mid_sentence, msg, pattern
 from lab.jobs.progress import Progress
 from lab.notices import Cancelled, shortened
 from lab.screening.units import suits, units_of
@@ -86,7 +86,7 @@ def subgroups_of(result: Result, part: str, progress: Progress) -> Subgroups:
 
 def format_measure(key: str, value: float) -> str:
     if key == "bias" and np.isfinite(value):
-        return "+" * bool(value > 0) + number(value)
+        return pattern("+{value}", value=number(value)) if value > 0 else number(value)
     return format_score("accuracy" if key in ("misses", "false_alarms") else key, value)
 
 

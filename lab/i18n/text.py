@@ -125,7 +125,7 @@ def numeral(value: float, spec: str = ",", minus: str = "-") -> Message:
     """A number that stands alone, as `format(value, spec)` writes it, and with each reader's symbols."""
     values = _plain({"number": value})
     if minus != "-" and format(values["number"], spec).startswith("-"):
-        return _message(_Parts(f"{minus}{{number:{spec}}}", {"number": -values["number"]}))
+        return _message(_Parts(f"{minus}{{number:{spec.lstrip('+')}}}", {"number": -values["number"]}))
     return _message(_Parts(f"{{number:{spec}}}", values))
 
 

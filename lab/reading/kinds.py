@@ -97,8 +97,7 @@ def _refusal(kind: str, file: str) -> Message:
         "e-book": joined([msg("{file} is an e-book.", file=file), copy]),
         "drawing": joined([msg("{file} is a drawing.", file=file), copy]),
         "picture": msg(
-            "{file} is a picture. Use 'Pictures, class by class', or choose a zip with one folder of pictures for each "
-            "class.",
+            "{file} is a picture. Add it in the Studio, or choose a zip with one folder of pictures for each class.",
             file=file,
         ),
         "recording": msg("{file} is a sound or a video. Choose a table, a map or pictures.", file=file),

@@ -61,7 +61,7 @@ def test_kinds_are_guessed(name, cells, kind, left_out, order):
 
 def test_the_vector_equals_scikit_learns():
     spec = experiment("penguins", "linear")
-    training, held = (spec.rows(part).features for part in ("training", "validation"))
+    training, held = (spec.rows(part).features.rename(columns=str.__str__) for part in ("training", "validation"))
     numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
     oracle = make_column_transformer(
         (numbers, list(training.select_dtypes(float))), (OneHotEncoder(), ["island", "sex"])

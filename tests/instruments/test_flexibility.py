@@ -41,8 +41,8 @@ def test_all_three_scores_are_scikit_learns_at_every_stop(spec, estimator):
     stops = measured(spec).stops
     assert len(stops) > 10
     for stop in stops:
-        theirs = make_pipeline(StandardScaler(), estimator(stop.value)).fit(parts[0].features, parts[0].targets)
-        scores = [theirs.score(rows.features, rows.targets) for rows in parts]
+        theirs = make_pipeline(StandardScaler(), estimator(stop.value)).fit(parts[0].features.values, parts[0].targets)
+        scores = [theirs.score(rows.features.values, rows.targets) for rows in parts]
         assert [stop.training, stop.validation, stop.truth] == pytest.approx(scores, abs=5e-4)
 
 

@@ -67,8 +67,8 @@ def test_the_truth_is_shown_on_request_and_equals_scikit_learns_score(visit):
     training, fresh = DEEP.rows("training"), DEEP.data.fresh(50_000)
     truth = (
         DecisionTreeClassifier(max_depth=30, random_state=0)
-        .fit(training.features, training.targets)
-        .score(fresh.features, fresh.targets)
+        .fit(training.features.values, training.targets)
+        .score(fresh.features.values, fresh.targets)
     )
     edit(visit.workspace, DEEP)
     assert "the model scores" not in visit.open("overfitting").text

@@ -76,5 +76,6 @@ def test_mistakes_show_the_photo_or_the_sentence(visit, kind, features):
     if kind == "photos":
         assert all(address.startswith("data:image/jpeg") for address in table["thumbnails"])
     else:
-        assert table["cells"][4] == [spec.data.examples[int(row) - 1].text for row in table["cells"][0]]
+        numbered = sorted(spec.data.examples, key=lambda example: example.digest)
+        assert table["cells"][4] == [numbered[int(row) - 1].text for row in table["cells"][0]]
     assert "Who does it fail?" not in visit.app.segmented_control[0].options
