@@ -50,7 +50,17 @@ function typed(step, answer, save, limits) {
     const lacksDigit = isNumber && box.value.trim() && !/\p{Nd}/u.test(box.value);
     remark.textContent = lacksDigit ? gettext("Write the number in digits, such as 12.") : MARKED_LATER;
   };
-  return { node: element("div", {}, element("div", { className: "typed" }, box, step.unit), remark) };
+  const undo = gettext("This question is about the experiment as it starts. Undo your changes to answer it.");
+  const other = element("p", { role: "status" });
+  return {
+    node: element("div", {}, element("div", { className: "typed" }, box, step.unit), other, remark),
+    // A figure is marked on the step's own experiment, so it can be given only while that is on show.
+    onMoment(moment) {
+      if (!step.needs_own_run) return;
+      box.disabled = !moment || moment.changed;
+      other.textContent = moment?.changed ? undo : "";
+    },
+  };
 }
 
 function goal(step, answer, save) {

@@ -20,12 +20,15 @@ export const stamp = renderer(".stamp", () => {
     if (news === "signed out") location.reload();
     else catchUp();
   });
+  const interrupted = ({ detail }) => page.setTriggerValue("interrupted", detail);
+  addEventListener("interrupted", interrupted);
   return {
     update(component) {
       page = component;
     },
     stop() {
       clearInterval(again);
+      removeEventListener("interrupted", interrupted);
       socket.close();
     },
   };

@@ -6,11 +6,26 @@ from markupsafe import Markup
 
 from lab.classroom.gradebook import Gradebook
 from lab.classroom.grid import words_of
+from lab.classroom.members import Member
 from lab.classroom.room import Classroom
+from lab.classroom.stored_work import sheet_key
 from lab.classroom.work import Work
 from lab.i18n.templates import render_html
 from lab.i18n.text import _
 from lab.lessons.prose import plain_text
+from lab.project.notebook import Answer, Notebook
+
+
+def with_recorded_answers(room: Classroom, learner: Member, notebook: Notebook) -> Notebook:
+    """The class's records hold the answers that are marked. They replace any copy that an opened file brought."""
+    recorded: dict[str, Answer | None] = {}
+    for assignment in reversed(room.assignments.all):
+        book = room.gradebooks.of(assignment)
+        work = book.work(learner.id)
+        for number, step in book.steps.items():
+            answer, words = work.answer(number), {"question": step.question, "chosen": words_of(book, work, number)}
+            recorded[f"{sheet_key(assignment.id)}/{number}"] = answer and answer.model_copy(update=words)
+    return notebook.updated(answers=recorded)
 
 
 def marks_to_print(room: Classroom, book: Gradebook) -> bytes:

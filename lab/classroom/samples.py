@@ -124,7 +124,8 @@ class Round:
             return msg("Everyone has the same settings, but a different sample. Will the models agree?")
         if self.spec.dataset.classes:
             return msg(
-                "Two of these models disagree on {share} of new rows, only because their samples differ (variance).",
+                "On average, two of these models disagree on {share} of new rows, "
+                "only because their samples differ (variance).",
                 share=percent(spread),
             )
         return msg(

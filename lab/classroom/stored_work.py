@@ -40,9 +40,14 @@ def projects_of(user: str) -> list[Listed]:
     return [each for each in store().listing(user, "") if each.key != ANSWERS and not each.deleted]
 
 
+def sheet_key(assignment: int) -> str:
+    """Stands for that assignment where a notebook has a lesson's key."""
+    return f".assignment-{assignment}"
+
+
 def assignment_key(assignment: int) -> str:
     """Of the project in which a learner runs that assignment's experiments."""
-    return f"{LESSON}.assignment-{assignment}"
+    return LESSON + sheet_key(assignment)
 
 
 def own_key(user: str) -> str:

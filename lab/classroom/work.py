@@ -75,7 +75,7 @@ class Work:
 
 
 def is_same(first: Answer | None, second: Answer | None) -> bool:
-    """The words of a goal's answer or of an option depend on the language, so its model or its place decides."""
+    """An option's words depend on the language, and a goal's on where it was met. So the place or model decides."""
     if first and second and first.model:
         return (first.model, first.step) == (second.model, second.step)
     if first and second and first.option is not None:

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import maximum_filter
 
 from lab.evaluate.projection import Projection
 
 MARGIN_CUTS = (1 / (1 + math.e), 1 / (1 + 1 / math.e))  # decision values of -1 and 1, through the sigmoid
 FEW_NODES = 3000  # up to here, one pass over them all is cheaper than four over a part
 _COARSEST = 8
+_REACH = 41  # nodes, along which a strip is followed in one go
 _SHADE_STEP = 0.2  # a change of probability across a cell that interpolation would visibly blur
 _AMOUNT_STEP = 0.04  # the same for regression, as a share of the range of outputs
 
@@ -66,6 +68,11 @@ def evaluate_grid(
         if wanted.any():
             values[wanted] = evaluate(grid[::stride, ::stride][wanted])
         exact = known | wanted
+    # A strip that is thinner than the coarse cells shows only as a stub, so it is followed from there.
+    while values.shape[2] > 1 and (loose := _corners_of(_cells_to_refine(values, cuts, shading=False)) & ~exact).any():
+        wanted = maximum_filter(loose, (3, _REACH)) | maximum_filter(loose, (_REACH, 3))
+        values[wanted & ~exact] = evaluate(grid[wanted & ~exact])
+        exact |= wanted
     return DecisionSurface(projection, values, cuts)
 
 

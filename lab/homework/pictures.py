@@ -16,7 +16,7 @@ from lab.figures.instruments import picture_of
 from lab.figures.maps import Map
 from lab.figures.scores import confusion
 from lab.figures.subgroups import panels, subgroup_bars
-from lab.homework.stops import THRESHOLD, Stop
+from lab.lessons.stops import THRESHOLD, Stop
 from lab.i18n.text import _, numeral, translated
 from lab.instruments.complexity import Sweep
 from lab.jobs.progress import Progress

@@ -6,8 +6,8 @@ from typing import Any
 from lab.homework import replay
 from lab.homework.blocks import Pool
 from lab.homework.pictures import picture
-from lab.homework.stops import Stop, stops_of
-from lab.i18n.text import _, msg, translated
+from lab.lessons.stops import Stop, stops_of
+from lab.i18n.text import _, msg
 from lab.instruments.instrument import Findings
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
@@ -38,11 +38,12 @@ class Recording:
 
 def record(lesson: Lesson, executor: Executor, progress: Progress) -> Recording:
     """The key of each marked question is dropped first, so nothing that follows can depend on it."""
+    asks_figure = {number for number, step in enumerate(lesson.steps, 1) if step.figure}  # but not which
     lesson = replace(lesson, steps=(steps := [step.without_key() for step in lesson.steps]))
     progress.report({number: 0 for number, step in enumerate(steps, 1) if step.link})
     recorder = _Recorder(lesson, Workspace(executor, Project(speed="full")), progress)
     try:
-        recorded = [recorder.step(step, number) for number, step in enumerate(steps, 1)]
+        recorded = [recorder.step(step, number, number in asks_figure) for number, step in enumerate(steps, 1)]
     finally:
         recorder.workspace.close()
     content = {
@@ -63,7 +64,7 @@ class _Recorder:
     pool: Pool = field(default_factory=Pool)
     notices: list[Notice] = field(default_factory=list)
 
-    def step(self, step: Step, number: int) -> dict[str, Any]:
+    def step(self, step: Step, number: int, asks_figure: bool) -> dict[str, Any]:
         try:
             stops, own, preview = self._experiment(step, number) if step.link else ([], {}, [])
         except UserError as error:
@@ -83,6 +84,7 @@ class _Recorder:
             ],
             "earlier": inline_html(earlier_answer(step, own)) if is_guess else "",
             "unit": step.value,
+            "needs_own_run": asks_figure and any(each["changed"] for stop in stops for each in stop["moments"]),
             "goals": [condition_text(step, goal) for goal in step.goals],
             "terms": [(term, inline_html(glossary()[term])) for term in terms_in(step.text)],
             "credit": data.credit if data and data not in self.lesson.sources else "",
@@ -161,5 +163,5 @@ class _Recorder:
         if step.goals and findings is not None and (result := self.workspace.result):
             answer = goals.goal_answer(step, result := result.at(self.workspace.state.shown_step))
             sent = {"model": answer.model, "step": answer.step}
-            moment |= {"met": goals.meets(step, result), "figures": translated(answer.chosen), "answer": sent}
+            moment |= {"met": goals.meets(step, result), "figures": answer.text, "answer": sent}
         return moment

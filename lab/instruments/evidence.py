@@ -126,8 +126,8 @@ class Evidence:
         else:
             sentences = [
                 nmsg(
-                    "To be surer, the lab cut the rows outside the test set into {count:,} fold (cross-validation).",
-                    "To be surer, the lab cut the rows outside the test set into {count:,} folds (cross-validation).",
+                    "To check this, the lab cut the rows outside the test set into {count:,} fold (cross-validation).",
+                    "To check this, the lab cut the rows outside the test set into {count:,} folds (cross-validation).",
                     len(data.folds),
                 ),
                 msg("It trained the model again for each fold, and held that fold out."),

@@ -32,7 +32,7 @@ def place_chosen(step: Step, key: str, answer: Answer | None) -> int | None:
 def words_for_reader(step: Step, answer: Answer) -> str:
     """An option that was chosen in another language, in that of `step`. What was typed stays as it is."""
     place = place_chosen(step, "", answer)
-    return answer.chosen if place is None else step.options[place].text
+    return answer.text if place is None else step.options[place].text
 
 
 @cache

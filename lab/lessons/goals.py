@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Hashable
+from contextlib import suppress
 from threading import Event
 
 from lab.experiment.result import Result, fit
 from lab.experiment.spec import Spec
-from lab.i18n.text import joined, msg, translated
+from lab.i18n.text import Message, joined, msg
 from lab.instruments.instrument import Findings
 from lab.jobs.cache import SharedCache
 from lab.jobs.executor import Executor
@@ -15,6 +16,7 @@ from lab.lessons.claims import all_hold, figures_in
 from lab.lessons.figure_names import figure_name, figure_text
 from lab.lessons.lesson import Step
 from lab.lessons.shows import figures_of
+from lab.lessons.stops import stops_of
 from lab.models.catalog import MODELS
 from lab.notices import UserError
 from lab.project.locks import KIND
@@ -48,14 +50,32 @@ def meets(step: Step, result: Result) -> bool:
 
 def goal_answer(step: Step, result: Result) -> Answer:
     """It names the model, and does not say whether the goal is met: a saved file could claim that."""
-    model, figures = result.spec.model, goal_figures(result)
-    scores = [
+    model = result.spec.model
+    fields = {"model": model.key} | fields_of("model", model)
+    words = joined([result.name, *_scores(step, result)], "; ")
+    return Answer(question=step.question, chosen=words, model=fields, step=result.step, message=words)
+
+
+def solution(step: Step, executor: Executor, progress: Progress) -> Message | None:
+    """The first settings that meet the goal, of those that a take-home file would offer, with what they score."""
+    for place, stop in enumerate(stops_of(step)):
+        assert stop.step.link
+        with suppress(UserError):  # settings at which training fails
+            if meets(step, result := fit(stop.step.link.spec, executor, progress)):
+                settings = [
+                    msg("{figure}: {value}", figure=each.label, value=each.texts[each.targets.index(place)])
+                    for each in stop.choices
+                ]
+                return joined([*settings, *_scores(step, result)], "; ")
+    return None
+
+
+def _scores(step: Step, result: Result) -> list[Message]:
+    figures = goal_figures(result)
+    return [
         msg("{figure}: {value}", figure=figure_name(name), value=figure_text(step, name, figures.get(name, math.nan)))
         for name in figures_in(step.goals)
     ]
-    fields = {"model": model.key} | fields_of("model", model)
-    words = translated(joined([result.name, *scores], "; "))
-    return Answer(question=step.question, chosen=words, model=fields, step=result.step)
 
 
 def is_met(step: Step, answer: Answer, executor: Executor) -> bool:

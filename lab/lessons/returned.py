@@ -16,7 +16,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from lab.i18n.formats import without_region
-from lab.i18n.text import msg, translated
+from lab.i18n.text import msg
 from lab.lessons.answers import answer_to, typed_answer
 from lab.lessons.catalog import in_each_language
 from lab.lessons.lesson import Lesson, Step
@@ -92,8 +92,8 @@ def _answer(step: Step | None, number: int, given: Chosen | Typed | Reached) -> 
             return typed_answer(step, text)
         case Reached(model=fields) if step and step.link and step.kind == "goal" and fields.get("model") in MODELS:
             spec = step.link.spec.having(model=read_settings("model", MODELS[fields["model"]](), fields))
-            words = translated(spec.model_name(given.step))
-            return Answer(question=step.question, chosen=words, model=fields, step=given.step)
+            words = spec.model_name(given.step)
+            return Answer(question=step.question, chosen=words, model=fields, step=given.step, message=words)
     raise UserError(msg("The answer to step {step} does not fit that step of the lesson.", step=number))
 
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from lab.i18n.text import Message, translated
+
 MOST_NOTE_CHARACTERS, MOST_NAME_CHARACTERS = 20_000, 200
 MOST_ANSWER_CHARACTERS = 5000
 
@@ -14,6 +16,11 @@ class Answer(BaseModel, frozen=True):
     option: int | None = None  # its place among the options; None in older files
     model: dict[str, str] = {}  # for a goal: the model's settings as in a link, so that the lab can train it again
     step: int | None = None  # for a goal: the step of training at which that model was taken
+    message: Message | None = None  # for a goal: `chosen` as a message, as the teacher may read another language
+
+    @property
+    def text(self) -> str:
+        return translated(self.message or self.chosen)
 
 
 class Notebook(BaseModel, frozen=True):

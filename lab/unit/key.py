@@ -20,6 +20,7 @@ from lab.instruments.instrument import Findings
 from lab.jobs.executor import Executor
 from lab.jobs.progress import Progress
 from lab.lessons.claims import filled
+from lab.lessons.goals import solution
 from lab.lessons.lesson import Lesson, Step, awaited
 from lab.lessons.marking import key_text
 from lab.lessons.prose import inline_html, prose_html
@@ -61,7 +62,10 @@ def _answered(lesson: Lesson, step: Step, workspace: Workspace, progress: Progre
     sheet.before = ""  # it is on the worksheet
     sheet.right_option = next((place for place, option in enumerate(step.options) if option.right), None)
     sheet.reasons = [inline_html(filled(option.reason, findings)) for option in step.options]
-    sheet.answer = key_text(step, workspace.executor) if step.kind == "number" else ""
+    if step.kind == "number":
+        sheet.answer = key_text(step, workspace.executor)
+    elif step.kind == "goal":
+        sheet.answer = solution(step, workspace.executor, progress) or ""
     sheet.explanation = prose_html(filled(step.explanation, findings), lesson.pictures)
     return sheet
 

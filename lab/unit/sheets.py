@@ -34,7 +34,8 @@ def answer_key(
 
 def _part(lesson: Lesson, steps: list[PrintedStep], homework: Sequence[Lesson]) -> dict[str, object]:
     is_homework = any(lesson is each for each in homework)
-    return {"title": plain_text(lesson.title), "steps": steps, "is_homework": is_homework}
+    has_guess = any(step.kind == "guess" for step in steps)
+    return {"title": plain_text(lesson.title), "steps": steps, "is_homework": is_homework, "has_guess": has_guess}
 
 
 def _page(name: str, **values: object) -> bytes:

@@ -1,5 +1,6 @@
 """A learner's side of an assignment: recording answers, handing in, and the marks. For a teacher, all of it is idle."""
 
+import re
 from datetime import datetime, timedelta, timezone
 from html import escape
 
@@ -12,15 +13,28 @@ from lab.classroom.work import Receipt, Work
 from lab.i18n.formats import day
 from lab.i18n.language import current_language
 from lab.i18n.text import _, ngettext
+from lab.lessons.answers import typed_answer
 from lab.project.notebook import Answer
 from pages.shared.membership import Membership, membership, watched
 from pages.shared.messages import escaped
 from pages.shared.state import guarded
 
+_TEXT_BOX = re.compile(r"st-key-typed--assignment-(\d{1,9})-(\d{1,3})")  # the CSS class that its key gives it
+
 
 def record_answer(assignment: Assignment, step: int, answer: Answer) -> None:
     if here := _learner_in(assignment):
         guarded(here.room.record_answer, assignment, here.member, step, answer)
+
+
+def record_interrupted(typed: object) -> None:
+    """What a text box held when the teacher moved the class on. assets/live/notes.js sends it."""
+    match typed, membership():
+        case {"box": str(box), "text": str(text)}, Membership() as here if found := _TEXT_BOX.search(box):
+            assignment, number = here.room.assignments.get(int(found[1])), int(found[2])
+            step = assignment.lesson.steps[number - 1] if assignment and number in _work(assignment).opened else None
+            if assignment and step and step.kind == "written":
+                record_answer(assignment, number, typed_answer(step, text))
 
 
 def note_step(assignment: Assignment, step: int) -> None:

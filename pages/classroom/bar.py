@@ -1,6 +1,7 @@
 """What the teacher has sent. A learner who arrives at Home is taken to it. On other pages it is only offered."""
 
 import time
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -14,6 +15,7 @@ from lab.notices import Notice
 from lab.project.project import Project
 from lab.server.class_updates import page_version
 from lab.sharing.link import read_link
+from pages.classroom.answering import record_interrupted
 from pages.classroom.looks import look_notice
 from pages.shared.address import follow_link
 from pages.shared.component import component
@@ -45,7 +47,12 @@ def _bar(here: Membership) -> None:
     """News reruns only this, unless the page has asked to be told."""
     room, member = here.room, here.member
     mount = component("class", "stamp", '<i class="stamp" hidden></i>')
-    mount(key="class-news", data={"stamp": page_version(room, member)}, on_news_change=lambda: None)
+    mount(
+        key="class-news",
+        data={"stamp": page_version(room, member)},
+        on_news_change=lambda: None,
+        on_interrupted_change=lambda: record_interrupted(st.session_state["class-news"].get("interrupted")),
+    )
     if any(look_up() != answer for look_up, answer in st.session_state[WATCHED]):
         st.rerun()
     if member.teaches:
@@ -54,15 +61,20 @@ def _bar(here: Membership) -> None:
         look_notice(here)
     if (sent := room.sendings.last) and _has_arrived(room, sent):
         room.sendings.note_answered(member, sent)
-    if (sent := room.sendings.on_offer(member)) and not _is_listed_here(sent):
-        with st.container(horizontal=True, vertical_alignment="center", key="class-offer"):
-            st.markdown(description(sent), width="stretch")
-            taken = st.button(_("Open it"), type="primary", key="take the offer")
-            later = _("You can open it later on the Class page.")
-            st.button(_("Later"), on_click=room.sendings.note_answered, args=(member, sent), help=later)
-        if taken:
-            with errors_shown():
-                take(here, sent)
+    for sent in room.sendings.on_offer(member):
+        if not _is_listed_here(sent):
+            _offer(here, sent)
+
+
+def _offer(here: Membership, sent: Broadcast) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key=f"class-offer-{sent.id}"):
+        st.markdown(description(sent), width="stretch")
+        taken = st.button(_("Open it"), type="primary", key=f"take the offer {sent.id}")
+        put_off, later = here.room.sendings.note_answered, _("You can open it later on the Class page.")
+        st.button(_("Later"), f"put off {sent.id}", on_click=put_off, args=(here.member, sent), help=later)
+    if taken:
+        with errors_shown():
+            take(here, sent)
 
 
 def _paused_classes(here: Membership) -> None:
@@ -92,9 +104,10 @@ def _has_arrived(room: Classroom, sent: Broadcast) -> bool:
 def land_on_what_was_sent() -> None:
     """For Home. Only on arrival: what is sent while a learner is there must not pull them away from it."""
     arrives, st.session_state[_ARRIVED] = _ARRIVED not in st.session_state, True
-    if arrives and (here := membership()) and (sent := here.room.sendings.on_offer(here.member)):
+    here = membership() if arrives else None
+    if here and (sent := here.room.sendings.last) and sent in here.room.sendings.on_offer(here.member):
         with errors_shown():
-            if sent.kind == "experiment" and "picture" not in sent.query:
+            if sent.is_experiment:
                 _set_own_work_aside(here.room, sent)
             take(here, sent)
 
@@ -109,22 +122,20 @@ def _set_own_work_aside(room: Classroom, sent: Broadcast) -> None:
     session.notice = Notice("sent", "info", text)
 
 
-def show_last_sent() -> None:
-    """A line with a button, for a learner. Nothing while the bar at the top or the list of lessons offers it."""
+def show_sent(wanted: Callable[[Broadcast], bool] = lambda sent: True) -> None:
+    """Lines with a button, for a learner. None for what the bar at the top or the list of lessons offers."""
     if not (here := membership()) or here.member.teaches:
         return
-    if (
-        watched(lambda: here.room.sendings.on_offer(here.member))
-        or not (sent := here.room.sendings.last)
-        or "assignment" in sent.query
-    ):
-        return
-    with st.container(horizontal=True, vertical_alignment="center", key="class-last-sent"):
-        st.markdown(description(sent), width="content")
-        taken = st.button(_("Open it"), key="take the last sent")
-    if taken:
-        with errors_shown():
-            take(here, sent)
+    offered = watched(lambda: here.room.sendings.on_offer(here.member))
+    for sent in filter(wanted, here.room.sendings.available):
+        if sent in offered or "assignment" in sent.query:
+            continue
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(description(sent), width="content")
+            taken = st.button(_("Open it"), key=f"take again {sent.id}")
+        if taken:
+            with errors_shown():
+                take(here, sent)
 
 
 def title_of(sent: Broadcast) -> str:

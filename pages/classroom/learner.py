@@ -7,7 +7,7 @@ import streamlit as st
 from lab.i18n.text import _
 from lab.server.class_updates import page_version
 from pages.classroom.assignments import show_assignments
-from pages.classroom.bar import show_last_sent
+from pages.classroom.bar import show_sent
 from pages.classroom.challenge import leaderboard, take_part
 from pages.classroom.looks import last_look
 from pages.classroom.picture import learners_picture
@@ -24,8 +24,7 @@ def learner_view(here: Membership) -> None:
     _who(here)
     learners_picture(here)
     show_assignments()
-    if sent and sent.kind != "challenge" and "picture" not in sent.query:
-        show_last_sent()
+    show_sent(lambda each: each.is_experiment or each.kind == "lesson")
     if challenge:
         own, everyone = st.columns([1, 2], gap="large")
         with own:

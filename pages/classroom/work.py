@@ -6,13 +6,13 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from lab.classroom.marked_work import with_recorded_answers
 from lab.classroom.members import Member
 from lab.classroom.room import Classroom
 from lab.classroom.stored_work import StoredWork, assignment_key, own_key, projects_of, read_answers, read_work
 from lab.classroom.work_view import run_view
 from lab.i18n.language import current_language, in_current_language
 from lab.i18n.text import _, msg, pmsg
-from lab.lessons.answers import words_for_reader
 from lab.lessons.catalog import load_lessons
 from lab.lessons.prose import plain_text
 from lab.project.history import HistoryEntry
@@ -142,18 +142,10 @@ def _chosen_run(work: StoredWork) -> HistoryEntry | None:
 
 
 def _writing(room: Classroom, learner: Member, notebook: Notebook) -> None:
-    """The latest lesson comes first."""
     if notebook.notes.strip():
         st.header(_("Notes"))
         st.text(notebook.notes)
-    answers = []
-    for assignment in room.assignments.all:
-        book = room.gradebooks.of(assignment)
-        recorded = book.work(learner.id).answers
-        answers += [(book.steps[step], recorded[step].answer) for step in sorted(recorded)]
-    shown = [(step.question, words_for_reader(step, answer)) for step, answer in answers]
-    copies = [answer for _step, answer in answers]  # the notebook has those too
-    shown += [(each.question, each.chosen) for each in notebook.answers.values() if each not in copies]
-    if rows := dict.fromkeys((plain_text(question), words) for question, words in shown):
+    answers = with_recorded_answers(room, learner, notebook).answers.values()
+    if rows := dict.fromkeys((plain_text(each.question), each.text) for each in answers):
         st.header(_("Answers"))
         table([_("Question"), _("Answer")], rows, pages_of="their answers")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from lab.i18n.templates import render_html
 from pages.classroom.assignments import show_assignments
-from pages.classroom.bar import land_on_what_was_sent, show_last_sent
+from pages.classroom.bar import land_on_what_was_sent, show_sent
 from pages.home.go_on import is_recipe, last_place
 from pages.shared.display import show_waiting_notices
 from pages.shared.live_view import live_view
@@ -17,7 +17,7 @@ session, in_class = current_session(), membership()
 with st.container():
     show_waiting_notices()
     land_on_what_was_sent()
-    show_last_sent()
+    show_sent()
     show_assignments(most=2)
 place = last_place(session)
 if not is_recipe(current_workspace().spec):

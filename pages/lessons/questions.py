@@ -8,7 +8,7 @@ import streamlit as st
 
 from lab.i18n.text import _, translated
 from lab.instruments.instrument import Findings
-from lab.lessons import goals
+from lab.lessons import experiment, goals
 from lab.lessons.answers import answer_to, place_chosen, typed_answer
 from lab.lessons.claims import all_hold, figures_in, filled
 from lab.lessons.feedback import earlier_answer, guess_remarks
@@ -154,30 +154,38 @@ def _number(question: Question, reading: Reading) -> None:
     if step.link and reading.own is not None:
         remember_figures(step, reading.own)
     is_ready = not step.figure or step.figure in (reading.own or {})  # the run has ended, and has not failed
+    is_other = bool(step.figure) and reading.changed  # the figure on show is not the one that is marked
     if not question.shows_key:
-        _ask_number(question, is_ready)
+        _ask_number(question, is_ready and not (step.figure and reading.findings is None), is_other)
     elif is_ready:
         is_right = question.is_right()
         if question.answer:
             _verdict(is_right, escape(question.answer.chosen))
-        if not is_right or step.tolerance:
+        if is_other:
+            st.caption(escaped(_("Before your change, the answer was: {answer}.", answer=key_text(step, executor))))
+        elif not is_right or step.tolerance:
             _box(_("The right answer"), escape(translated(key_text(step, executor))), mood="result")
     elif question.answer:
         _box(_("Your answer"), escape(question.answer.chosen))
 
 
-def _ask_number(question: Question, is_ready: bool) -> None:
-    name, closed, saved = f"number {question.key}", question.is_closed, question.answer
+def _ask_number(question: Question, is_ready: bool, is_other: bool) -> None:
+    """A figure is marked on the step's own experiment, so it can be given only while that is on show."""
+    step, workspace, saved = question.step, current_workspace(), question.answer
+    name, closed = f"number {question.key}", question.is_closed or is_other
 
     def submit() -> None:
-        if readings_of(text := st.session_state[name]):
-            question.record(typed_answer(question.step, text))
+        has_changed_since = step.figure and experiment.is_changed(workspace, step)
+        if readings_of(text := st.session_state[name]) and not has_changed_since:
+            question.record(typed_answer(step, text))
 
     with st.form(f"form {name}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        label = _("Your answer, in percent") if question.step.value.endswith("%") else _("Your answer, as a number")
+        label = _("Your answer, in percent") if step.value.endswith("%") else _("Your answer, as a number")
         typed = st.text_input(label, saved.chosen if saved else "", 60, name, disabled=closed, width=200)
         sent = st.form_submit_button(_("Answer"), type="primary", on_click=submit, disabled=closed or not is_ready)
-    if (sent or typed) and not readings_of(typed):
+    if is_other and not question.is_closed:
+        st.markdown(_("This question is about the experiment as it starts. Undo your changes to answer it."))
+    elif (sent or typed) and not readings_of(typed):
         st.warning(_("The lab cannot read that as a number. Type one number, such as 12 or 0.5."))
     elif question.withheld:
         _say_it_waits(question)
@@ -239,7 +247,7 @@ def _goal(question: Question, reading: Reading) -> None:
             st.rerun()
     if answer:
         label = _("You have reached the goal") if is_met else _("Your answer does not reach the goal yet")
-        _box(label, "", escape(answer.chosen), "right" if is_met else "")
+        _box(label, "", escape(answer.text), "right" if is_met else "")
     if allowed and can_answer and (offered := goals.goal_answer(step, allowed)) != answer:
         label = _("Stop here, and keep this model as my answer")
         st.button(label, "aside-keep-model", on_click=question.record, args=(offered,))

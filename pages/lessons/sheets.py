@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lab.classroom.assignments import Assignment
-from lab.classroom.stored_work import assignment_key
+from lab.classroom.stored_work import sheet_key
 from lab.lessons.lesson import Lesson
 from lab.lessons.progress import LessonProgress, progress_from
 from lab.project.notebook import Answer, Notebook
@@ -93,12 +93,8 @@ class AssignmentSheet(AnswerSheet):
     can_forget = can_skip = False
 
     def __init__(self, assignment: Assignment) -> None:
-        self.assignment, self.lesson, self.key = assignment, assignment.lesson, f".assignment-{assignment.id}"
+        self.assignment, self.lesson, self.key = assignment, assignment.lesson, sheet_key(assignment.id)
         self.query = {"assignment": str(assignment.id)}
-
-    @property
-    def project(self) -> str:
-        return assignment_key(self.assignment.id)
 
     def answer(self, number: int) -> Answer | None:
         answer = answering.recorded_answer(self.assignment, number)
@@ -106,7 +102,6 @@ class AssignmentSheet(AnswerSheet):
 
     def record(self, number: int, answer: Answer) -> None:
         answering.record_answer(self.assignment, number, answer)
-        self.update(answers={f"{self.key}/{number}": self.answer(number)})  # for the learner's report
 
     def note_place(self, number: int) -> None:
         super().note_place(number)

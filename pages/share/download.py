@@ -9,7 +9,7 @@ from lab.file_names import file_name
 from lab.i18n.text import _
 from lab.project.notebook import Notebook
 from pages.shared.component import component
-from pages.shared.membership import membership
+from pages.shared.membership import membership, with_class_answers
 from pages.shared.state import current_session
 
 _WAITING = "report to download"
@@ -18,7 +18,8 @@ _LINK = '<a download type="text/html" hidden></a>'
 
 def signed_notebook() -> Notebook:
     """In a class, a learner who has typed no name signs with their nickname."""
-    notebook, here = current_session().notebook_of(current_session().own.project), membership()
+    session, here = current_session(), membership()
+    notebook = with_class_answers(here, session.notebook_of(session.own.project))
     if notebook.name.strip() or not here or here.member.teaches:
         return notebook
     return notebook.updated(name=here.member.nickname)

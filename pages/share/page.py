@@ -11,7 +11,7 @@ from lab.project.examples import SetName
 from lab.project.notebook import MOST_NAME_CHARACTERS, MOST_NOTE_CHARACTERS
 from lab.project.project import Project
 from lab.workspace import analyses
-from pages.share.download import download_report
+from pages.share.download import download_report, signed_notebook
 from pages.share.exports import show_exports
 from pages.share.link import show_link
 from pages.shared.display import heading, next_page
@@ -97,7 +97,7 @@ def show_report() -> None:
     most = max(MOST_NOTE_CHARACTERS, len(own.project.notebook.notes))  # opening a file adds its notes
     name.text_input(_("Your name, for the report"), max_chars=MOST_NAME_CHARACTERS, live=True, **written("name"))
     notes.text_area(_("Your notes, for the report"), max_chars=most, height=110, **written("notes"))
-    if session.notebook_of(own.project).answers and not (workspace.state.run or workspace.spec.model.refits_at_once):
+    if signed_notebook().answers and not (workspace.state.run or workspace.spec.model.refits_at_once):
         st.markdown(_("You have not trained a model yet, so the report holds only your lesson answers and notes."))
         download_report(answers_page)
     elif result := shown_result():

@@ -6,9 +6,11 @@ from typing import TypeVar
 
 import streamlit as st
 
+from lab.classroom.marked_work import with_recorded_answers
 from lab.classroom.members import Member
 from lab.classroom.room import Classroom
 from lab.i18n.text import _
+from lab.project.notebook import Notebook
 from lab.server.users import member_for, room_of
 from pages.shared.state import current_session
 
@@ -37,6 +39,11 @@ def membership() -> Membership | None:
     """A learner in their class, or a teacher in the one that she has selected."""
     member = current_member()
     return Membership(room, member) if member and (room := room_of(member)) else None
+
+
+def with_class_answers(here: Membership | None, notebook: Notebook) -> Notebook:
+    """For a report or a saved file."""
+    return with_recorded_answers(here.room, here.member, notebook) if here and not here.member.teaches else notebook
 
 
 def watched(look_up: Callable[[], T]) -> T:

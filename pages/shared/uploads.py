@@ -13,7 +13,7 @@ from lab.project.project import Project
 from lab.reading import limits
 from lab.reading.upload import Upload
 from lab.sharing import saved
-from pages.shared.membership import membership
+from pages.shared.membership import membership, with_class_answers
 from pages.shared.state import current_session, guarded
 
 
@@ -63,10 +63,10 @@ def open_as_new_project(project: Project) -> None:
 
 def download_project(label: str, project_key: str, name: str, **options: Any) -> None:
     """For one of the learner's projects."""
-    session = current_session()
+    session, here = current_session(), membership()
 
     def content() -> bytes:
         project = session.workspace(project_key).project
-        return saved.save(project.having(notebook=session.notebook_of(project)))
+        return saved.save(project.having(notebook=with_class_answers(here, session.notebook_of(project))))
 
     st.download_button(translated(label), content, name + saved.SUFFIX, on_click="ignore", **options)

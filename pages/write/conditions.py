@@ -15,6 +15,7 @@ from lab.lessons.goals import for_a_goal
 from lab.lessons.lesson import Step
 from lab.lessons.shows import SHOWS
 from lab.project.draft import DraftStep
+from lab.project.locks import KIND
 from pages.shared.state import remembered, remembered_choice, selectbox
 from pages.write.fields import edit_step, latest
 
@@ -35,14 +36,17 @@ class Experiment:
     @property
     def figures(self) -> list[str]:
         """Once it has run, only those that it really gives."""
-        names = SHOWS[self.step.show].findings
-        return named_first(name for name in names if not self.found or math.isfinite(self.found.get(name, math.nan)))
+        names, found = SHOWS[self.step.show].findings, self.found and _at_the_start(self)
+        # A goal may limit the parameters of a network that the learner has yet to choose.
+        later = ("parameters",) if f"model.{KIND}" in self.step.controls else ()
+        return named_first(n for n in names if not found or n in later or math.isfinite(found.get(n, math.nan)))
 
     def quoted(self, figure: str) -> str:
         return figure + "%" * is_share(self.step, figure)
 
     def value(self, figure: str) -> str:
-        return translated(figure_text(self.step, figure, (self.found or {}).get(figure, math.nan)))
+        found = _at_the_start(self) if self.found else {}
+        return translated(figure_text(self.step, figure, found.get(figure, math.nan)))
 
 
 def figure_menu(experiment: Experiment) -> dict[str, str]:

@@ -93,7 +93,8 @@ def _pictures(draft: Draft, step: DraftStep) -> None:
 def _question(step: DraftStep, experiment: Experiment | None) -> None:
     names = {key: translated(name) for key, name in _ASKS.items()}
     asks = tied(step, "asks", "default")
-    st.segmented_control(f"**{_('Question')}**", names, format_func=names.__getitem__, required=True, wrap=True, **asks)
+    with st.container(key="editor-asks"):
+        st.segmented_control(_("Question"), names, format_func=names.__getitem__, required=True, wrap=True, **asks)
     if step.asks == "nothing":
         quote_menu(step, "before", experiment)
         return

@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lab.cli.main import main
 from lab.homework.page import take_home
-from lab.homework.stops import stops_of
+from lab.lessons.stops import stops_of
 from lab.i18n.catalog import PSEUDO, pseudo
 from lab.i18n.language import using_language
 from lab.jobs.executor import InlineExecutor

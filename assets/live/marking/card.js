@@ -19,7 +19,8 @@ export function answerCard(book, learner, number) {
   const mark = element("div", { className: "marking-points" }, full, zero, points, outOf);
   const placeholder = gettext("Comment for the learner");
   const comment = element("textarea", { rows: 2, dir: "auto", maxLength: LONGEST_COMMENT, placeholder });
-  const words = element("div", {}, answer, remark);
+  const mistake = element("small", { className: "marking-mistake", role: "alert" });
+  const words = element("div", {}, answer, remark, mistake);
   const root = element("div", { className: "marking-card" }, element("div", {}, state, name), words, mark, comment);
   const put = (field, value) => book.unsaved.put(learner, number, cell.revision, field, value);
 
@@ -28,6 +29,7 @@ export function answerCard(book, learner, number) {
     const value = points.value.trim() ? Number(points.value.replace(",", ".")) : null;
     const isMark = value === null || (value >= 0 && value <= step.most);
     points.setCustomValidity(isMark ? "" : gettext("Type a mark from 0 to {most}.", { most: step.most }));
+    mistake.textContent = points.validationMessage;
     put("points", isMark ? value : null);
   }
 
@@ -40,8 +42,9 @@ export function answerCard(book, learner, number) {
   points.onfocus = () => points.select();
   points.onblur = () => points.validity.valid && show(points, "points");
   comment.oninput = () => put("comment", comment.value);
+  // Enter goes on after a mistyped mark too, as the next keys are meant for the next learner.
   root.onkeydown = (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing || !points.reportValidity()) return;
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     const next = root.nextElementSibling?.querySelector(step.most ? "input" : "textarea");
     event.preventDefault();
     next?.focus();

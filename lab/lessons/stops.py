@@ -1,4 +1,4 @@
-"""The settings at which a step's experiment is recorded, and the controls that lead from one to another."""
+"""A sample of the settings that a step offers, and the controls that lead from one to another."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
