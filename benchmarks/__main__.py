@@ -27,6 +27,7 @@ NAMES = (
     "class_picture",
     "classroom_clicks",
     "classroom_load",
+    "classroom_school",
     "classroom_lesson",
     "classroom_visits",
     "classroom_faults",
@@ -38,7 +39,7 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument(
     "names",
     nargs="*",
-    help=f"any of {', '.join(NAMES)} (default: all), and a number of learners for classroom_clicks and classroom_load",
+    help=f"any of {', '.join(NAMES)} (default: all), and a number of learners for some classroom_ ones",
 )
 parser.add_argument("--only", nargs="+", metavar="WORD", help="filters, for training, storage and matrix")
 arguments = parser.parse_args()

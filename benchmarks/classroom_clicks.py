@@ -34,6 +34,7 @@ class Click:
     target: float
     query: str = ""
     button: str = ""
+    goes_on: bool = False  # then it is answered as soon as the page says `shows`
 
 
 _OWN_ROWS, _PASTE = 500, "Copy cells in a spreadsheet, with the column names. Paste them here."
@@ -43,7 +44,9 @@ CLICKS = (
     Click("Opens lesson 6, step 2", "lessons", "Where is the validation score best?", 2, _STEP),
     Click("Guesses", "lessons", "The validation score is best at depth", 2, button="In between"),
     Click("Opens Data for the first time", "data", "Data", 2),
-    Click("Opens Evaluate, which trains the first model", "evaluate", "Verdict: ", 5),
+    Click(
+        "Opens Evaluate without a model, and sees its first scores", "evaluate", "It is still training", 5, goes_on=True
+    ),
     Click("Opens Data again", "data", "Data", 2),
     Click("Opens Evaluate", "evaluate", "Verdict: ", 2),
     Click("Runs five folds", "cross-validate", "All folds", 5),
@@ -52,7 +55,7 @@ CLICKS = (
 
 async def make(client: Client, click: Click) -> None:
     await (client.press(click.button) if click.button else client.run_page(click.query, click.page))
-    await client.until(lambda: client.calm)
+    await client.until(lambda: client.calm or (click.goes_on and not client.running and click.shows in client.text))
     if click.shows not in client.text:
         client.errors.append(f"{click.name}: the page does not say '{click.shows}'")
 
@@ -108,6 +111,7 @@ async def hold_class(server: Server, learners: int) -> None:
             await paste_table(client, seed)
         print(f"{click.name} (load {psutil.getloadavg()[0]:.1f})")
         waits = await together(server, clients, lambda client, click=click: make(client, click))
+        await asyncio.gather(*(client.until(lambda client=client: client.calm) for client in clients))
         target = click.target if learners <= _LARGE_CLASS else _TARGET_FOR_A_LARGE_CLASS
         slow = np.percentile(waits, 95)
         verdict(f"median {np.median(waits):.2f} s, 95th percentile {slow:.2f} s (target {target})", slow <= target)

@@ -41,6 +41,7 @@ class Tab:
         self._timers: dict[str, asyncio.Task[None]] = {}
         self._news = asyncio.Event()
         self._drawn: dict[tuple[int, ...], Drawn] = {}
+        self._entered: dict[str, WidgetState] = {}
         self._cached: dict[str, Any] = {}
         self._query = self._page = self._stamp = ""
         self._run, self._fragments, self._watches, self._due = 0, list[str](), list[str](), set[str]()
@@ -76,9 +77,9 @@ class Tab:
     async def enter(self, label: str, text: str) -> None:
         """Types into a text area, or chooses among radio buttons."""
         widgets = (widget for each in self._drawn.values() for widget in (each.element.radio, each.element.text_area))
-        await self._rerun(
-            "", WidgetState(id=next(each.id for each in widgets if each.label == label), string_value=text)
-        )
+        name = next(each.id for each in widgets if each.label == label)
+        self._entered[name] = WidgetState(id=name, string_value=text)
+        await self._rerun()
         await self.until(lambda: not self.running)
 
     async def until(self, condition: Callable[[], object]) -> None:
@@ -112,6 +113,7 @@ class Tab:
 
     async def _rerun(self, fragment: str = "", *widgets: WidgetState, timed: bool = False) -> None:
         state = {"query_string": self._query, "page_name": self._page, "cached_message_hashes": list(self._cached)}
+        widgets = (*self._entered.values(), *widgets)
         state |= {"fragment_id": fragment, "is_auto_rerun": timed, "widget_states": {"widgets": widgets}}
         self.running = True
         self.counts["requests"] += 1

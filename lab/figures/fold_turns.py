@@ -147,7 +147,8 @@ def _outcome(validation: CrossValidation, place: int, progress: float, stopped: 
 def _positions(points: np.ndarray, projection: Projection) -> list[list[int] | None]:
     """None for a missing value, and for the gap between two lines."""
     places = (projection.shares(points).clip(-5, 5) * _UNITS).round()
-    return [None if np.isnan(x + y) else [int(x), int(y)] for x, y in places.tolist()]
+    gaps, whole = np.isnan(places).any(axis=1).tolist(), np.nan_to_num(places).astype(int).tolist()
+    return [None if is_gap else place for is_gap, place in zip(gaps, whole, strict=True)]
 
 
 def _lines(found: list[layers.Lines], projection: Projection) -> list[Json]:

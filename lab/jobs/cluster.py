@@ -1,5 +1,6 @@
 """Workers on a Dask cluster. Each Dask worker process takes one job at a time, like a local one."""
 
+import asyncio
 import logging
 import pickle
 import re
@@ -7,6 +8,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable
+from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -17,7 +19,7 @@ from lab.jobs.serialization import pickled_parts, result_of
 from lab.notices import UserError
 
 CONNECT_SECONDS = 5
-TIMEOUT_SECONDS = 30  # for a worker to appear, restart or hand over a result
+TIMEOUT_SECONDS = 30  # for a worker to appear or restart
 _POLL_SECONDS = 0.25
 NEEDS_EXTRA = msg('A cluster needs more libraries. In the lab\'s folder, run: pip install ".[cluster]"')
 _ON_THIS_COMPUTER = re.compile(r"(\w+://)?(localhost|127(\.(25[0-5]|2[0-4]\d|1?\d?\d)){3}|\[::1\])(:\d+)?", re.ASCII)
@@ -64,15 +66,13 @@ class _DaskWorker(Worker):
         cluster, work = self._cluster, b"".join(pickled_parts(job))
         self._busy = True
         try:
-            key = f"holdout-lab-{uuid.uuid4().hex}"
-            future = cluster.client.submit(_task(), cluster.modules, work, key=key, workers=[self._address])
-            while not future.done():
-                if self._killed or self._address not in cluster.addresses:
+            client = cluster.client
+            future = asyncio.run_coroutine_threadsafe(self._submit(client, work), client.loop.asyncio_loop)
+            while not wait([future], _POLL_SECONDS).done:
+                if self._killed or self._address not in cluster.addresses or cluster.client is not client:
                     future.cancel()
                     raise WorkerLost
-                with suppress(TimeoutError):
-                    future.exception(_POLL_SECONDS)
-            reply = future.result(TIMEOUT_SECONDS)
+            reply = future.result()
         except Exception as error:  # a job's own error is inside its reply, so this one is Dask's
             raise WorkerLost from error
         finally:
@@ -85,6 +85,15 @@ class _DaskWorker(Worker):
                 )
             )
         return result_of(pickle.loads(reply))
+
+    async def _submit(self, client: Any, work: bytes) -> bytes | None:
+        """On the client's own event loop, as each call from another thread costs a millisecond."""
+        key = f"holdout-lab-{uuid.uuid4().hex}"
+        future = client.submit(_task(), self._cluster.modules, work, key=key, workers=[self._address])
+        try:
+            return await client.gather(future, asynchronous=True)
+        finally:
+            future.release()
 
     def kill(self) -> None:
         self._killed = True

@@ -156,7 +156,8 @@ class Scheduler:
     def place(self, account: Account) -> int | None:
         """The user's place, from 1, among those who have waited noticeably."""
         with self._lock:
-            delayed = [t for t in self._waiting if time.monotonic() - t.since > _NOTICEABLE_WAIT and not t.cancelled_at]
+            long_ago = time.monotonic() - _NOTICEABLE_WAIT
+            delayed = [task for task in self._waiting if task.since < long_ago and not task.cancelled_at]
             queue = sorted(dict.fromkeys(task.account for task in delayed), key=lambda each: each.used)
             return queue.index(account) + 1 if self._slots and account in queue else None
 

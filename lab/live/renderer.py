@@ -27,7 +27,7 @@ _CHEAP_SECONDS = 0.005
 _REPLAY_SECONDS = 0.1  # between two pictures
 # The neurons' own pictures are half the bytes, and a hundred wide lines cost the browser more than the rest of a frame.
 _NEURON_SECONDS, _CROWDED_NEURON_SECONDS = 0.2, 1.0
-_LONGEST_BATCH = 12
+_LONGEST_BATCH = 2 * pacing.MOST_FRAMES_IN_A_CHUNK
 _SECONDS_FOR_A_CHUNKS_PICTURES = 0.016
 
 
@@ -127,7 +127,8 @@ class FrameRenderer:
         with self._lock:
             shown = self.latest.step if self.latest and self.latest.target.number == target.number else 0
             if new := [self._frame(target, each.step, each.value) for each in fitting if each.step > shown]:
-                self.latest, self._batch_seconds = new[-1], min(since, 1) if len(fitting) > 1 else 0
+                longest = max(1, 1.2 * len(new) * pacing.frame_seconds())
+                self.latest, self._batch_seconds = new[-1], min(since, longest) if len(fitting) > 1 else 0
                 if self._batch_seconds:
                     self._batch.extend(new)
                 else:

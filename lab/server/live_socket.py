@@ -53,9 +53,11 @@ async def serve(socket: WebSocket) -> None:
                 await run_in_threadpool(viewer.handle, command)  # it may wait for the learner's page; others must not
 
     async def show_queue() -> None:
+        place = None
         while True:
             await asyncio.sleep(_QUEUE_SECONDS)
-            if viewer.awaits_worker:
+            before, place = place, workspace.executor.place if viewer.awaits_worker else None
+            if before or place:
                 changed.set()
 
     viewer = Viewer(workspace, wake)

@@ -13,9 +13,13 @@ from typing import Self
 from lab.experiment.chunks import Chunk, ChunkSizer
 from lab.jobs.executor import Executor
 
-_FRAMES_A_SECOND = 345  # of all runs together. More would keep the server from answering clicks
+# Frames a second of all runs together. The server goes beyond the first only to give each run the third.
+_USUAL_FRAMES, _MOST_FRAMES, _SMOOTH_FRAMES = 345, 1650, 11.5
+_MOST_LOAD, _LOAD_SECONDS = 0.8, 0.5  # of the server's one core. More would keep it from answering clicks
 _STEPS_A_SECOND = 480  # for each worker. Unpaced, the quickest models would take the time that the slower ones need
-_MOST_FRAMES_A_SECOND, _MOST_FRAMES_IN_A_CHUNK = 30, 6  # of one run
+_MOST_FRAMES_A_SECOND = 30  # of one run
+_FRAMES_IN_A_CHUNK, MOST_FRAMES_IN_A_CHUNK = 6, 16  # of a run that is held back, in a class and in a school
+_CHUNKS_A_SECOND = 100  # of all runs together, beyond which chunks grow. Each costs the server as much as 20 frames
 _CHUNK_SECONDS = 0.016  # short enough for a new picture at every other screen refresh
 _UNWATCHED_CHUNK_SECONDS = 0.2
 _LONGEST_WAIT = 0.3  # seconds. A chunk that took longer may have been waiting for its turn
@@ -23,8 +27,31 @@ _CATCH_UP_SECONDS = 1.0
 _active: dict["Pacer", str] = {}
 
 
+class FrameBudget:
+    """The frames a second that the server can afford. It shrinks while the server is busy, with pages too."""
+
+    def __init__(self) -> None:
+        self._frames, self._since, self._used = float(_MOST_FRAMES), time.monotonic(), time.process_time()
+
+    @property
+    def frames(self) -> float:
+        if (seconds := time.monotonic() - self._since) > _LOAD_SECONDS:
+            before, self._since, self._used = self._used, self._since + seconds, time.process_time()
+            factor = 0.9 if self._used - before > _MOST_LOAD * seconds else 1.05 ** min(seconds / _LOAD_SECONDS, 40)
+            self._frames = min(max(factor * self._frames, _USUAL_FRAMES), _MOST_FRAMES)
+        return self._frames
+
+
+_budget = FrameBudget()
+
+
+def count_runs() -> int:
+    return len(_active)
+
+
 def frame_seconds() -> float:
-    return max(1 / _MOST_FRAMES_A_SECOND, len(_active) / _FRAMES_A_SECOND)
+    runs = count_runs()
+    return max(1 / _MOST_FRAMES_A_SECOND, runs / max(_USUAL_FRAMES, min(runs * _SMOOTH_FRAMES, _budget.frames)))
 
 
 def is_crowded(executor: Executor) -> bool:
@@ -76,5 +103,7 @@ class Pacer:
     def _size_next_chunk(self) -> None:
         rate = self.steps_a_second
         if self._watched:
-            frames = _MOST_FRAMES_IN_A_CHUNK if rate < self.speed else 1
+            is_held_back = rate < self.speed or count_runs() * _SMOOTH_FRAMES > _USUAL_FRAMES
+            needed = count_runs() / frame_seconds() / _CHUNKS_A_SECOND
+            frames = min(max(needed, _FRAMES_IN_A_CHUNK), MOST_FRAMES_IN_A_CHUNK) if is_held_back else 1
             self.sizer.most_steps = max(1, round(min(rate * frames * frame_seconds(), 10**6)))

@@ -15,6 +15,7 @@ class State:
     training: bool = False  # of the run on show
     viewed: int | None = None  # the step that the learner has gone back to
     failure: Notice | None = None
+    edits: int = 0  # counts the changes of the project, other than steps of training
 
     @cached_property
     def entry(self) -> HistoryEntry | None:

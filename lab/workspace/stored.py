@@ -12,9 +12,12 @@ from lab.project.project import Project
 from lab.storable import Blobs
 from lab.storage.codec import Encoded, StoredCheckpoint, decode, encode
 from lab.storage.store import ProjectWrite, store
+from lab.workspace.pacing import count_runs
+from lab.workspace.state import State
 from lab.workspace.workspace import Workspace
 
 _CHECKPOINT_SECONDS = 10  # between two that are stored while a run trains
+_RUNS_A_SECOND = 30  # in a crowd, runs that have only trained on are saved at this rate, all together
 _LARGEST_CHECKPOINT = 100_000_000
 
 
@@ -40,6 +43,7 @@ class StoredWorkspace:
         self.key, self.workspace = key, workspace
         self.written: Project | None = workspace.project  # None makes the next save write it, changed or not
         self._encoded, self._checkpoint, self._checkpoint_at = Encoded(), checkpoint, time.monotonic()
+        self._written_edits, self._written_at = 0, 0.0
 
     def load_checkpoint(self) -> None:
         if run := self.workspace.state.run:
@@ -47,7 +51,9 @@ class StoredWorkspace:
 
     def pending(self) -> tuple[ProjectWrite, Callable[[], None]] | None:
         """What the store lacks, and what to call once that is written."""
-        project, new = self.workspace.project, Blobs()
+        if self._can_wait(state := self.workspace.state):
+            return None
+        project, new = state.project, Blobs()
         checkpoint, changed = self._checkpoint_to_store(new), project is not self.written
         if not changed and checkpoint == self._checkpoint:
             return None
@@ -57,6 +63,7 @@ class StoredWorkspace:
             if checkpoint != self._checkpoint:
                 self._checkpoint, self._checkpoint_at = checkpoint, time.monotonic()
             self.written, self._encoded = project, encoded
+            self._written_edits, self._written_at = state.edits, time.monotonic()
 
         write = ProjectWrite(
             key=self.key,
@@ -69,6 +76,12 @@ class StoredWorkspace:
             blobs=new,
         )
         return write, written
+
+    def _can_wait(self, state: State) -> bool:
+        """Steps that were not saved come back by training, with the same numbers."""
+        has_only_trained = state.training and self.written is not None and state.edits == self._written_edits
+        seconds = count_runs() / _RUNS_A_SECOND
+        return has_only_trained and seconds > 0.5 and time.monotonic() - self._written_at < seconds
 
     def _checkpoint_to_store(self, new: Blobs) -> StoredCheckpoint | None:
         """The one nearest to the model on show."""

@@ -108,7 +108,7 @@ class Workspace:
             more_bytes = 0 if same_files else project.file_bytes - before.project.file_bytes
             if more_bytes > 0 or project.runs_started > before.project.runs_started:
                 self._check_room(more_bytes)
-            self._set(project=project)
+            self._set(project=project, edits=before.edits + (update is not Project.with_run))
             old, new = before.run, self._now.run
             self._was_reset &= new is None and before.project.spec is self._now.project.spec
             if (old and old.number) != (new and new.number):

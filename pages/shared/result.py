@@ -10,6 +10,7 @@ from lab.experiment.run import Run
 from lab.i18n.text import _, joined, mid_sentence
 from lab.server.waiting import Bar, Watch
 from lab.views.rows import training_map
+from lab.workspace.pacing import count_runs
 from lab.workspace.state import State
 from lab.workspace.workspace import Workspace
 from pages.shared.blocks import draw_blocks
@@ -20,6 +21,7 @@ from pages.shared.waiting import wait_for
 
 _SECONDS_TO_FIRST_MODEL, _SECONDS_BETWEEN_MODELS = 0.7, 2.5
 _REST_PER_SECOND_OF_WORK = 8  # so that following a run takes little from it
+_REST_PER_RUN = 0.15  # so that a class that follows its runs leaves the server time for clicks
 _LAST_RUN = "run last waited for"
 
 
@@ -55,7 +57,8 @@ def follow_model(draw: Callable[[Result, bool], None]) -> None:
         if result:
             draw(result, state.training)
     if state.training:
-        rest = max(_SECONDS_BETWEEN_MODELS, _REST_PER_SECOND_OF_WORK * (time.monotonic() - started))
+        work = time.monotonic() - started
+        rest = max(_SECONDS_BETWEEN_MODELS, _REST_PER_SECOND_OF_WORK * work, _REST_PER_RUN * count_runs())
         data = {"seconds": rest if result else _SECONDS_TO_FIRST_MODEL}
         component("ticker", html='<div class="ticker"></div>')(key="ticker", data=data, on_tick_change=lambda: None)
 
