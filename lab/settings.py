@@ -35,7 +35,12 @@ class Control:
         if isinstance(value, tuple) and len(value) > 12:
             return msg("{count:,} in all", count=len(value))
         if isinstance(value, Settings):
-            return self.show(tuple(f"{name} {each!r}" for name, each in value if each is not None))
+            chosen = ((value.controls()[name], each) for name, each in value if each is not None and each is not False)
+            return self.show(tuple(msg("{name}: {value}", name=it.label, value=it.show(each)) for it, each in chosen))
+        if value is None:
+            return msg("automatic")
+        if isinstance(value, Message):
+            return value
         if isinstance(value, tuple):
             return joined(map(self.show, value), ", ") or msg("none")
         if isinstance(value, bool):

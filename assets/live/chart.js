@@ -24,6 +24,13 @@ export function valueText(value, percent) {
   return percent ? formatPercent(Math.round(Math.round(1e6 * value) / 1000) / 1000) : formatNumber(value, THREE_DIGITS);
 }
 
+// Such as 5×10⁹, which fits beside an axis in any language.
+function powerText(value) {
+  const [digits, power] = value.toExponential(2).split("e").map(Number);
+  const raised = [...String(power)].map((sign) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[sign] ?? "⁻").join("");
+  return `${digits === 1 ? "" : `${formatNumber(digits)}×`}10${raised}`;
+}
+
 // The pinned run's curves if its steps are of the same kind, and otherwise its last values. None for another measure.
 function pinnedValues({ pin, pinDrawing, layout }, column) {
   if (!pin || !pinDrawing) return null;
@@ -177,7 +184,11 @@ export function drawChart(canvas, theme, view, { column, log }) {
   const across = single
     ? { name: "", ticks: PARTS.map((_, i) => [0.3 + 0.4 * i, partName(i)]) }
     : { name: layout.stepName, ticks: evenTicks(0, last, 1).map((step) => [step / last, formatNumber(step)]) };
-  const text = (tick) => (log && tick < 1e-3 ? tick.toExponential(0) : valueText(tick, column && layout.percent));
+  const isLong = ticks.at(-1) >= 1e5; // as the squared errors of prices are
+  function text(tick) {
+    if (tick && (isLong || (log && tick < 1e-3))) return powerText(tick);
+    return valueText(tick, column && layout.percent);
+  }
   const texts = ticks.map((tick) => [share(tick), text(tick)]);
   axes(ctx, box, across, { name: column ? layout.score : layout.loss, ticks: texts }, true);
   clip(ctx, box);

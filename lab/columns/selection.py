@@ -14,16 +14,14 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt
 from lab.columns.dates import as_dates
 from lab.columns.values import as_text
 from lab.columns.writing import as_csv
-from lab.i18n.formats import symbols
-from lab.i18n.language import current_language
 from lab.i18n.text import translated
+from lab.reading.typed import read_number
 
 Style = Literal["plain", "percent", "date", "id"]
 EXACTLY = "="  # before a value in a filter. Alone, it asks for the empty cells.
 _COMPARISON = re.compile(r"(>=|<=|!=|>|<|=|)\s*(.*)", re.DOTALL)
 _RANGE = re.compile(r"\s*\.{2,}\s*|\s*[…–]\s*")
 _DATE = re.compile(r"\d{4}(-\d\d?){0,2}")
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _DIGITS_SHOWN = 6
 
 
@@ -95,17 +93,6 @@ def short_number(number: float) -> str:
     if 10_000 <= abs(number) < 1e15:
         return f"{number:.2f}".rstrip("0").rstrip(".")
     return f"{number:z.{_DIGITS_SHOWN}g}"
-
-
-def read_number(text: str) -> float:
-    """Either mark is a decimal mark, unless it parts thousands as in the reader's locale. Raises `ValueError`."""
-    text = text.replace("−", "-")
-    if symbols(current_language()).decimal == ",":
-        text = text.translate(str.maketrans(".,", ",."))
-    number = float(text.replace(",", "" if _THOUSANDS.fullmatch(text) else "."))
-    if not np.isfinite(number):
-        raise ValueError(text)
-    return number
 
 
 def select(columns: Sequence[GridColumn], query: Query, order: np.ndarray | None = None) -> Selection:

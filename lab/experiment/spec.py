@@ -19,11 +19,11 @@ from lab.evaluate.metrics import Decision, Scores, baseline_outputs, score
 from lab.evaluate.scorer import Scorer
 from lab.evaluate.scoring import ERRORS, ONE_CLASS, PLAIN, QUESTIONS, Scoring
 from lab.experiment.split_dataset import SplitDataset, split_dataset
-from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg, numeral, pattern
+from lab.i18n.text import Message, joined, mid_sentence, msg, nmsg, numeral
 from lab.models.catalog import MODELS
 from lab.models.losses import Loss
 from lab.models.model import ModelConfig, SweepRange
-from lab.notices import Notice, UserError, shortened
+from lab.notices import Notice, UserError, exact_percent, shortened
 from lab.prepare.inputs import Encoder, InputPlan
 from lab.prepare.split import Split, SplitPlan
 from lab.settings import Settings, digest
@@ -240,7 +240,7 @@ class Spec:
     def format_threshold(self, threshold: float) -> str:
         """A model without probabilities has its threshold on the decision value."""
         if self.model.gives_probabilities or not 0 < threshold < 1:
-            return pattern("{percentage:g}%", percentage=100 * threshold)
+            return exact_percent(float(f"{threshold:g}"))
         return numeral(round(math.log(threshold / (1 - threshold)), 2), "zg")
 
     @property
@@ -302,13 +302,16 @@ def _redrawn(label: str, old: int, new: int) -> Message:
 
 
 def changed_settings(part: str, old: Settings, new: Settings) -> list[Message]:
-    return [
-        _redrawn(control.label, len(was), len(now))
-        if name == "marks"
-        else _change(
-            _SEEDS.get(part, control.label) if name == "seed" else control.label, control.show(was), control.show(now)
-        )
-        for name, control in new.controls().items()
-        if (was := getattr(old, name)) != (now := getattr(new, name))
-        and name not in ("found", "vectors", "first_places")
-    ]
+    changes = []
+    for name, control in new.controls().items():
+        was, now = getattr(old, name), getattr(new, name)
+        if was == now or name in ("found", "vectors", "first_places"):
+            continue
+        if name == "marks":
+            changes.append(_redrawn(control.label, len(was), len(now)))
+        elif isinstance(now, Settings) and type(was) is type(now):
+            changes += changed_settings(part, was, now)
+        else:
+            label = _SEEDS.get(part, control.label) if name == "seed" else control.label
+            changes.append(_change(label, control.show(was), control.show(now)))
+    return changes

@@ -1,4 +1,4 @@
-"""`python -m lab.export.font_subset NotoSansCJK-Regular.ttc` renews the font that animations write Chinese with."""
+"""`python -m lab.export.font_subset NotoSansCJK-Regular.ttc` renews the font that animations are written with."""
 
 import argparse
 import unicodedata
@@ -18,7 +18,7 @@ def catalog_letters() -> set[str]:
 def _common_letters() -> set[str]:
     """Western European letters, and the punctuation and 3,755 commonest characters of GB 2312, for learners' names."""
     codes = (bytes([row, cell]) for row in (0xA1, 0xA3, *range(0xB0, 0xD8)) for cell in range(0xA1, 0xFF))
-    return {*map(chr, range(0x20, 0x100)), *"".join(code.decode("gb2312", "ignore") for code in codes)}
+    return {*map(chr, range(0x20, 0x100)), "€", *"".join(code.decode("gb2312", "ignore") for code in codes)}
 
 
 def main() -> None:

@@ -10,6 +10,8 @@ from lab.experiment.spec import Spec
 from lab.export import lettering
 from lab.figures import colours, layers
 from lab.figures.raster import paint
+from lab.i18n.formats import number_locale
+from lab.i18n.language import current_language
 from lab.i18n.text import _, mid_sentence, numeral, translated
 from lab.models.losses import HELD_LOSS, HELD_SCORE, TRAIN_LOSS, TRAIN_SCORE
 from lab.notices import shortened
@@ -40,8 +42,21 @@ def _write(
     anchor: str,
     size: int = 40,
     colour: str = colours.INK,
+    room: float = _SIZE[0],
 ) -> None:
-    lettering.write(draw, at, translated(text), anchor, size, colour)
+    """Text that is wider than its `room` is written smaller."""
+    text = translated(text)
+    size = min(size, max(1, int(size * room / max(1, lettering.width_of(text, size)))))
+    lettering.write(draw, at, text, anchor, size, colour)
+
+
+def _score_text(metric: str, value: float) -> str:
+    """The squared errors of prices run to many digits, so those are written as 5.1B."""
+    if not 1e6 <= value < 1e12:
+        return format_score(metric, value)
+    from babel.numbers import format_compact_decimal  # late, as English seldom needs Babel
+
+    return format_compact_decimal(float(f"{value:.3g}"), fraction_digits=2, locale=number_locale(current_language()))
 
 
 class Frames:
@@ -79,7 +94,7 @@ class Frames:
         remark = _("Training rows. Across: {across}. Up: {up}.", across=across, up=up)
         if projection.remark:
             remark += " " + _("Other features are not shown.")
-        _write(draw, (_MAP[0], top + height + 60), remark, "ls", 36)
+        _write(draw, (_MAP[0], top + height + 60), remark, "ls", 36, room=_MAP[2] - _MAP[0])
         classes = self._spec.dataset.classes
         for label, name in enumerate(classes if len(classes) <= _MOST_CLASSES_NAMED else ()):
             at = (left + label * width / max(3, len(classes)), top - 18)
@@ -101,7 +116,7 @@ class Frames:
         for share in (0, 0.5, 1):
             height = bottom - share * (bottom - top)
             draw.line([(left, height), (right, height)], _GRID_COLOUR, 3)
-            _write(draw, (left - 14, height), format_score(metric, low + share * (high - low)), "rm", 34)
+            _write(draw, (left - 14, height), _score_text(metric, low + share * (high - low)), "rm", 34, room=190)
         _write(draw, (left, bottom + 50), "0", "ls", 34)
         _write(draw, (right, bottom + 50), numeral(last), "rs", 34)
         steps = np.unique(np.linspace(0, step, _CURVE_POINTS).astype(int))
@@ -112,6 +127,6 @@ class Frames:
             line, colour = list(zip(left + known / last * (right - left), heights, strict=True)), colours.PARTS[part]
             draw.line(line, colour, 6)
             draw.circle(line[-1], 10, colour)
-            score = format_score(metric, float(values[step]))
+            score = _score_text(metric, float(values[step]))
             label = _("{part} {score}", part=mid_sentence(PART_NAMES[part]), score=score)
-            _write(draw, (left + 420 * place, top - 26), label, "ls", 40, colour)
+            _write(draw, (left + 420 * place, top - 26), label, "ls", 40, colour, room=400)

@@ -1,4 +1,4 @@
-"""Text on a picture. Pillow's own font has little but ASCII, so other letters come from other fonts."""
+"""Text on a picture. The bundled font writes what it can, and other letters come from the system's fonts."""
 
 import unicodedata
 from contextlib import suppress
@@ -10,12 +10,11 @@ from PIL import ImageDraw, ImageFont, features
 from lab.paths import ASSETS
 
 BUNDLED_FONT = ASSETS / "fonts" / "NotoSansCJKsc-subset.otf"  # Spanish and Chinese, on a computer without fonts
-Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
+Font = ImageFont.FreeTypeFont
 UNKNOWN = "?"  # in place of a letter that no font has
-_OWN_FONT = ""
 # Pillow looks for these in the system's font folders.
 _FONT_FILES = (
-    *("DejaVuSans.ttf", "NotoSans-Regular.ttf", str(BUNDLED_FONT)),
+    *(str(BUNDLED_FONT), "DejaVuSans.ttf", "NotoSans-Regular.ttf"),
     *("NotoSansCJK-Regular.ttc", "DroidSansFallbackFull.ttf"),  # Linux
     *(f"NotoSans{script}-Regular.ttf" for script in ("Arabic", "Bengali", "Devanagari", "Hebrew", "Tamil", "Thai")),
     *("Arial Unicode.ttf", "Helvetica.ttc"),  # macOS
@@ -27,7 +26,7 @@ _NO_LETTER = "\U0010ffff"
 @cache
 def _font(file: str, size: int, layout: ImageFont.Layout | None = None) -> Font | None:
     with suppress(OSError):
-        return ImageFont.truetype(file, size, layout_engine=layout) if file else ImageFont.load_default(size)
+        return ImageFont.truetype(file, size, layout_engine=layout)
     return None
 
 
@@ -44,7 +43,7 @@ def _file_for(letter: str) -> str | None:
     if needs_shaping and not features.check("raqm"):
         return None
     if letter.isascii():
-        return _OWN_FONT
+        return str(BUNDLED_FONT)
     return next((file for file in _FONT_FILES if _has(file, letter)), None)
 
 
@@ -61,8 +60,8 @@ def can_write(text: str) -> bool:
 def _pieces(text: str, size: int) -> list[tuple[str, Font]]:
     """One font writes all of the text if it can, as only then is a mix of both directions in the right order."""
     text = "".join(UNKNOWN if _file_for(letter) is None else letter for letter in _letters(text))
-    files = [_file_for(letter) or _OWN_FONT for letter in text]
-    for file in dict.fromkeys(filter(None, files)):
+    files = [_file_for(letter) or str(BUNDLED_FONT) for letter in text]
+    for file in dict.fromkeys(files):
         if all(_has(file, letter) for letter in set(text) - {" "}):
             files = [file] * len(text)
             break
@@ -70,10 +69,13 @@ def _pieces(text: str, size: int) -> list[tuple[str, Font]]:
     return [("".join(letter for letter, _file in run), font) for file, run in runs if (font := _font(file, size))]
 
 
+def width_of(text: str, size: int) -> float:
+    return sum(font.getlength(piece) for piece, font in _pieces(text, size))
+
+
 def write(draw: ImageDraw.ImageDraw, at: tuple[float, float], text: str, anchor: str, size: int, colour: str) -> None:
     """`anchor` is Pillow's, and starts with l or r."""
-    pieces = _pieces(text, size)
-    left = at[0] - (sum(font.getlength(piece) for piece, font in pieces) if anchor[0] == "r" else 0)
-    for piece, font in pieces:
+    left = at[0] - (width_of(text, size) if anchor[0] == "r" else 0)
+    for piece, font in _pieces(text, size):
         draw.text((left, at[1]), piece, colour, font, "l" + anchor[1])
         left += font.getlength(piece)

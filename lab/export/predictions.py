@@ -53,17 +53,20 @@ def read_features(
 class Predictions:
     rows: NewRows
     answers: pd.DataFrame  # the new columns, for each of the rows
+    titles: tuple[str, ...]  # their names on the screen. In a file they are English, for other programs.
 
     @classmethod
     def of(cls, rows: NewRows, spec: Spec, outputs: np.ndarray) -> "Predictions":
         dataset = spec.dataset
         said = np.array(dataset.classes, object)[spec.decision.labels(outputs)] if dataset.classes else outputs
         answers = {f"predicted {dataset.target}": said}
+        titles = [msg("predicted {target}", target=dataset.target)]
         if dataset.classes and spec.model.gives_probabilities:
             chances = np.exp(outputs.astype(float)).round(4).T
             answers |= {f"probability of {name}": each for name, each in zip(dataset.classes, chances, strict=True)}
+            titles += [msg("probability of {name}", name=name) for name in dataset.classes]
         names = numbered_apart([*rows.table.cells, *answers])[-len(answers) :]
-        return cls(rows, pd.DataFrame(answers).set_axis(names, axis=1))
+        return cls(rows, pd.DataFrame(answers).set_axis(names, axis=1), tuple(titles))
 
     @cached_property
     def _raw(self) -> pd.DataFrame:
@@ -89,15 +92,18 @@ class Predictions:
         return self.rows.table.assumed.sheet is not None
 
     def preview(self, most: int) -> pd.DataFrame:
-        """The predictions first, then the cells as the file has them."""
+        """For the screen: the predictions first, then the cells as the file has them, but with numbers as numbers."""
         table, added = self.rows.table, self.added.iloc[:most]
         assert table.layout
+        answers = [list(cells) for _name, cells in added.items()]
         if added.dtypes.iloc[0].kind == "f":
-            added = added.map(number)
-        if max(table.layout.columns) >= self._raw.shape[1]:  # a sheet with a whole line in each cell
-            return added.join(table.cells)
-        cells = self._raw.iloc[table.layout.rows[added.index], list(table.layout.columns)].map(_text)
-        return added.join(cells.set_axis(table.cells.columns, axis=1).set_axis(added.index))
+            answers = [[number(each) for each in cells] for cells in answers]
+        read = [list(cells) for _name, cells in table.cells.loc[added.index].items()]
+        if max(table.layout.columns) < self._raw.shape[1]:  # not a sheet with a whole line in each cell
+            raw = self._raw.iloc[table.layout.rows[added.index], list(table.layout.columns)]
+            read = [list(map(_shown, came, cells)) for (_name, came), cells in zip(raw.items(), read, strict=True)]
+        names = pd.Index([*self.titles, *table.cells], dtype=object)  # as objects, messages stay messages
+        return pd.DataFrame(zip(*answers, *read, strict=True), columns=names, dtype=object)
 
     @cached_property
     def _placed(self) -> tuple[list[list[Any]], list[list[Any]]]:
@@ -191,6 +197,12 @@ def _workbook(
             sheet.append([_filled_with(openpyxl.cell.WriteOnlyCell(sheet), value) for value in values])
     workbook.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def _shown(came: Any, read: Any) -> Any:
+    """Digits alone stay as they came, such as the code 007."""
+    text = _text(came)
+    return read if isinstance(read, float) and not np.isnan(read) and not text.isdigit() else text
 
 
 def _text(cell: object) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lab.columns.values import as_text
+from lab.columns.values import as_shown
 from lab.experiment.ranking import rank
 from lab.experiment.result import Result
 from lab.experiment.subgroups import column_finding, subgroups_of
@@ -195,7 +195,7 @@ def _ask(experiment: _Experiment) -> Iterator[Recorded]:
             )
             return [Columns([3, 2], [[f'<div class="example">{decided}</div>'], [answer]]), details]
         columns = list(features.items())[:_MOST_FEATURES]
-        cells = [[str(name), shortened(as_text(column).fillna("").iloc[0], 160)] for name, column in columns]
+        cells = [[str(name), shortened(as_shown(column)[0], 160)] for name, column in columns]
         return [Columns([3, 2], [[Table([_("Feature"), _("In the row")], cells)], [answer]])]
 
     def view_of_text(text: str) -> list[Recorded]:

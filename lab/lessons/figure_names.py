@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 
 from lab.evaluate.formatting import METRICS, SHARES, number
-from lab.i18n.text import Message, joined, mid_sentence, msg, numeral, pattern, verbatim
+from lab.i18n.text import Message, joined, mid_sentence, msg, numeral, verbatim
 from lab.lessons.lesson import Step
-from lab.notices import percent
+from lab.notices import exact_percent, percent
 
 _NAMES = {
     "validation": msg("Validation score"),
@@ -108,7 +108,7 @@ def condition_text(step: Step, condition: str) -> Message:
         return verbatim(condition)
     figure, sign, other, amount = match[1], match[2], match[3], float(match[4] or 0)
     shown = abs(amount) if other else amount
-    bound = pattern("{percentage:g}%", percentage=100 * shown) if is_share(step, figure) else numeral(shown, ",.10g")
+    bound = exact_percent(shown) if is_share(step, figure) else numeral(shown, ",.10g")
     if other:
         name = mid_sentence(figure_name(other))
         bound = joined([name, bound], " + " if amount > 0 else " − ") if amount else name

@@ -13,13 +13,14 @@ from lab.notices import UserError
 from lab.reading.decimals import typed_decimal_in
 from lab.reading.declared import is_arff, is_orange, read_arff, read_orange
 from lab.reading.delimited import is_prose, read_delimited
+from lab.reading.encodings import ENCODINGS
 from lab.reading.grid import Grid
 from lab.reading.isolation import on_a_worker
 from lab.reading.json_tables import is_json, read_json
 from lab.reading.kinds import is_workbook, refuse_other_files, zipped_table
 from lab.reading.parquet import is_parquet, read_parquet
 from lab.reading.statistics import read_statistics, statistics_format
-from lab.reading.table import ENCODINGS, Reading, Table
+from lab.reading.table import Reading, Table
 from lab.reading.tidy import tidy
 from lab.reading.upload import Upload, decode, encoding_notices
 from lab.reading.workbooks import read_workbook, sheet_rows, worksheet_names
@@ -124,5 +125,5 @@ def _read_text(upload: Upload, asked: Reading, every_row: bool) -> Grid:
         raise UserError(refusal)
     else:
         grid = read_delimited(text, asked, every_row)
-    notices = (*encoding_notices(text, encoding, guessed=asked.encoding is None), *grid.notices)
+    notices = (*encoding_notices(text, encoding), *grid.notices)
     return replace(grid, assumed=grid.assumed.changed(encoding=encoding), notices=notices)

@@ -11,11 +11,11 @@ import streamlit as st
 
 from lab.columns.values import as_text
 from lab.data.catalog import load
-from lab.data.dataset import Dataset
+from lab.data.dataset import Column, Dataset
 from lab.data.differences import as_understood, differences, differs, rows_left_out
 from lab.data.own import OwnTable
 from lab.experiment.sealed_table import sealed_in_file
-from lab.i18n.text import _, msg, ngettext, translated
+from lab.i18n.text import _, msg, ngettext, numeral, translated
 from lab.notices import UserError, short_names, shortened
 from lab.reading.grid import column_letters
 from lab.reading.table import SHOWN_COLUMNS, Reading, Table
@@ -99,7 +99,7 @@ def _side_by_side(source: OwnTable, dataset: Dataset, left_out: pd.Series) -> No
         came = pa.chunked_array([pa.array(corner.iloc[:, place].loc[layout.rows[rows]])])
         marked = differs(came, by_name[name], read.assumed.decimal or ".", rows)
         changed |= {(row, place) for row in layout.rows[rows[marked]]}
-        texts = as_understood(by_name[name], rows)
+        texts = map(translated, _read_as(by_name[name], rows))
         understood.append(
             [
                 seal if (row, place) in sealed else _cell(text or (translated(_MISSING) if mark else ""), mark)
@@ -126,6 +126,11 @@ def _side_by_side(source: OwnTable, dataset: Dataset, left_out: pd.Series) -> No
     right.html(_grid(_("As the lab reads it"), size, short_names(places, 30).values(), used, ()))
     if sealed:
         st.caption(_("The target of each test row is sealed, so that the last check of your model stays fair."))
+
+
+def _read_as(column: Column, rows: np.ndarray) -> list[str]:
+    texts = as_understood(column, rows)
+    return [numeral(float(text), ".15g") if text and column.kind == "quantitative" else text for text in texts]
 
 
 def _rows_text(count: int) -> str:
@@ -203,7 +208,7 @@ def _cells(source: OwnTable, dataset: Dataset) -> None:
         return [
             in_file[place] + 1,
             shortened(texts[place], 160) or _("(empty)"),
-            shortened(understood[place], 160) or _MISSING,
+            shortened(_read_as(column, rows[[place]])[0], 160) or _MISSING,
         ]
 
     gaps_first = np.argsort(understood != "", kind="stable")

@@ -6,7 +6,7 @@ from html import escape
 
 import streamlit as st
 
-from lab.i18n.text import _, translated
+from lab.i18n.text import _, pmsg, translated
 from lab.instruments.instrument import Findings
 from lab.lessons import experiment, goals
 from lab.lessons.answers import answer_to, place_chosen, typed_answer
@@ -182,7 +182,9 @@ def _ask_number(question: Question, is_ready: bool, is_other: bool) -> None:
     with st.form(f"form {name}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         label = _("Your answer, in percent") if step.value.endswith("%") else _("Your answer, as a number")
         typed = st.text_input(label, saved.chosen if saved else "", 60, name, disabled=closed, width=200)
-        sent = st.form_submit_button(_("Answer"), type="primary", on_click=submit, disabled=closed or not is_ready)
+        sent = st.form_submit_button(
+            translated(pmsg("button", "Answer")), type="primary", on_click=submit, disabled=closed or not is_ready
+        )
     if is_other and not question.is_closed:
         st.markdown(_("This question is about the experiment as it starts. Undo your changes to answer it."))
     elif (sent or typed) and not readings_of(typed):

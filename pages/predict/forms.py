@@ -19,12 +19,14 @@ from lab.figures.maps import Map
 from lab.i18n.text import _, ngettext
 from lab.notices import UserError, short_names
 from lab.reading.table import Table
+from lab.reading.typed import written_number
 from lab.trying.examples import EXAMPLE_TEXTS
 from pages.predict.answer import coloured_words, show_answer, show_question
 from pages.shared.chart import chart
 from pages.shared.examples import picture_tiles
 from pages.shared.feature_vector import show_pixels, show_vector
 from pages.shared.messages import escaped
+from pages.shared.number_box import number_box
 from pages.shared.state import current_workspace
 from pages.shared.trying import try_live
 
@@ -36,29 +38,35 @@ def ask_about_spot(result: Result) -> None:
     spec, projection = result.spec, current_workspace().projection(result.spec)
     names, middle = list(spec.dataset.rows.features), projection.at_shares(np.array([0.5, 0.5]))
     keys = [f"spot {name} {projection.box}" for name in names]
+    step = (projection.box[2] - projection.box[0]) / 50
+    decimals = max(3, 1 - math.floor(math.log10(step)))  # a small region needs more
 
     def clicked(*spot: float) -> None:
-        st.session_state.update(zip(keys, map(float, spot), strict=False))
+        st.session_state.update(zip(keys, (written_number(round(each, decimals)) for each in spot), strict=False))
 
     with st.container(key="stage-spot"):
         picture, boxes = st.columns([3, 2], gap="medium")
     with boxes:
-        answer, step = st.container(), (projection.box[2] - projection.box[0]) / 50
+        answer = st.container()
         st.markdown(_("Click the picture to ask about another spot."))
-        decimals = max(3, 1 - math.floor(math.log10(step)))  # a small region needs more
         with st.container(key="aside-spot", horizontal=True):
             values = [
-                st.number_input(escaped(name), value=float(start), step=step, format=f"%.{decimals}f", key=key)
+                number_box(escaped(name), round(float(start), decimals), key)
                 for name, start, key in zip(names, middle, keys, strict=False)
             ]
-    features = pd.DataFrame([values], columns=names)
+    features = pd.DataFrame([values], columns=names, dtype=float)
+    is_spot = features.notna().all(axis=None)
     with answer:
-        show_answer(result, features)
+        if is_spot:
+            show_answer(result, features)
+        else:
+            show_question(_("Type a number first."))
     with picture:
         drawing = Map(spec.dataset, projection, 470)
         drawing.surface(result.surface(projection, 40_000))
-        asked = Rows(features, result.predict(features) if projection.is_curve else np.zeros(1))
-        drawing.marks(projection.place(asked), _("your spot"), symbol="x", size=16, color=INK)
+        if is_spot:
+            asked = Rows(features, result.predict(features) if projection.is_curve else np.zeros(1))
+            drawing.marks(projection.place(asked), _("your spot"), symbol="x", size=16, color=INK)
         chart(drawing.figure, _("The model's answers. Click to ask about a spot."), clicked)
 
 
@@ -79,9 +87,7 @@ def _box(column: Column, label: str, typical: Any) -> Any:
     if column.kind == "quantitative":
         if unit := column.conversion.numbers.unit if column.conversion else "":
             label += escaped(f" ({unit})") * (unit not in column.name.lower())
-        return st.number_input(
-            label, value=None if pd.isna(typical) else float(f"{typical:.12g}"), format="%g", key=key, width=_BOX_WIDTH
-        )
+        return number_box(label, None if pd.isna(typical) else float(typical), key, _BOX_WIDTH)
     levels = list(column.values.cat.categories)
     return st.selectbox(label, levels, levels.index(typical) if typical in levels else None, key=key, width=_BOX_WIDTH)
 
@@ -110,6 +116,10 @@ def ask_about_row(result: Result) -> None:
                     others,
                 )
             )
+    if any(isinstance(value, float) and math.isnan(value) for value in given.values()):
+        with answer:
+            show_question(_("Type a number first."))
+        return
     cells = pd.DataFrame([dict(typical) | {name: np.nan if value is None else value for name, value in given.items()}])
     features, _notices = features_from(Table(cells), dataset)
     typed = [name for name in dataset.texts if given.get(name)]

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import pandas as pd
 import streamlit as st
 
-from lab.columns.values import as_text
+from lab.columns.values import as_shown
 from lab.columns.writing import as_csv
 from lab.figures.colours import INK
 from lab.i18n.catalog import ENGLISH
@@ -141,10 +141,11 @@ def next_page(name: str, label: str, **query: str) -> None:
 def dataframe_table(frame: pd.DataFrame, most_rows: int = 6, csv: Callable[[], bytes] | None = None) -> None:
     """Shows a corner of the frame. Its CSV file holds all of it, unless `csv` writes another."""
     corner = frame.iloc[:most_rows, :_MOST_COLUMNS]
-    cells = zip(*(as_text(column).fillna("") for _name, column in corner.items()), strict=True)
+    cells = zip(*(as_shown(column) for _name, column in corner.items()), strict=True)
     rows = ([shortened(cell, 160) for cell in row] for row in cells)
-    labels = short_names(map(str, corner), 30)
-    _table([labels[str(name)] for name in corner], rows, in_current_language(csv or (lambda: as_csv(frame))))
+    names = [translated(name) if isinstance(name, str) else str(name) for name in corner]
+    labels = short_names(names, 30)
+    _table([labels[name] for name in names], rows, in_current_language(csv or (lambda: as_csv(frame))))
     if corner.shape != frame.shape:
         (rows_shown, columns_shown), (all_rows, all_columns) = corner.shape, frame.shape
         said = [

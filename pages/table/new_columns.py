@@ -17,7 +17,6 @@ from lab.columns.recipes import (
     source_count,
     suggested_name,
 )
-from lab.columns.selection import read_number
 from lab.columns.values import Conversion
 from lab.data.dataset import Column
 from lab.data.new_columns import gap_notices, obstacle
@@ -26,6 +25,7 @@ from lab.experiment.column_charts import OpenColumn, finding
 from lab.experiment.spec import Spec
 from lab.i18n.text import _, joined, msg, numeral, translated
 from lab.notices import UserError, listed, short_names, shortened
+from lab.reading.typed import read_number
 from pages.shared.messages import escaped, show_notices
 from pages.shared.state import choose_data, current_project, guarded
 from pages.table.charts import COLUMN, show_distribution, show_target_by

@@ -16,7 +16,9 @@ from lab.lessons.lesson import Step
 from lab.lessons.shows import SHOWS
 from lab.project.draft import DraftStep
 from lab.project.locks import KIND
-from pages.shared.state import remembered, remembered_choice, selectbox
+from lab.reading.typed import typed_number
+from pages.shared.number_box import number_box
+from pages.shared.state import guarded, remembered, remembered_choice, selectbox
 from pages.write.fields import edit_step, latest
 
 _SIGNS = {
@@ -110,16 +112,15 @@ def _builder(step: DraftStep, field: str, experiment: Experiment) -> None:
     other = pick(_("Compared with"), "other", {"": _("A number")} | menu) if field == "claims" else ""
     in_percent = is_share(experiment.step, figure)
     labels = (_("Plus"), _("Plus, in percentage points")) if other else (_("Number"), _("Number, in percent"))
-    typed = st.number_input(
-        labels[in_percent], value=0.0 if other else None, step=1.0, format="%g", key=f"n {name} {bool(other)}"
-    )
+    key = f"n {name} {bool(other)}"
+    typed = number_box(labels[in_percent], 0.0 if other else None, key)
 
     def add() -> None:
-        if (number := st.session_state[f"n {name} {bool(other)}"]) is not None:
+        if (number := typed_number(st.session_state[key])) is not None:
             condition = comparison(figure, sign, other, number / 100 if in_percent else number)
             edit_step(step, **{field: tuple(dict.fromkeys((*getattr(latest(step), field), condition)))})
 
-    if st.button(_("Add it"), f"add it {field}", type="primary", on_click=add) and typed is None:
+    if st.button(_("Add it"), f"add it {field}", type="primary", on_click=guarded, args=(add,)) and typed is None:
         st.warning(_("Type a number first."))
 
 

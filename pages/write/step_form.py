@@ -1,5 +1,6 @@
 """The form of one step: its text and picture, its experiment, its question."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,8 +14,11 @@ from lab.lessons.lesson import Lesson
 from lab.lessons.prose import pictures_in
 from lab.notices import UserError
 from lab.project.draft import Draft, DraftOption, DraftStep
+from lab.reading.numbers import is_number
+from lab.reading.typed import swap_marks, typed_number
 from lab.reading.upload import Upload
 from pages.shared.messages import escaped
+from pages.shared.number_box import checked_number, number_box
 from pages.shared.prose import show_prose
 from pages.shared.state import bound, guarded, selectbox
 from pages.write.conditions import Experiment, condition_list, figure_menu, quote_menu
@@ -173,8 +177,26 @@ def _number(step: DraftStep, experiment: Experiment | None) -> None:
             binding = bound(f"figure {step.id}", figure, choose)
             selectbox(_("The right answer is"), choices, format_func=choices.__getitem__, **binding)
         if not figure:
-            step_line(_("The right number"), step, "value", placeholder=_("Such as 12, 0.5 or 90%"))
+            _right_number(step)
         label = _("Give or take (percentage points)") if step.value.endswith("%") else _("Give or take")
-        st.number_input(
-            label, 0.0, step=0.5, format="%g", **tied(step.having(tolerance=float(step.tolerance)), "tolerance")
+        key = f"tolerance {step.id} {step.tolerance}"  # so that it follows an undo
+        number_box(label, step.tolerance, key, on_change=guarded, args=(_set_tolerance, step, key))
+
+
+def _right_number(step: DraftStep) -> None:
+    """A lesson keeps it with a decimal point, whoever wrote it."""
+    with st.container(gap=None):
+        line_box(
+            _("The right number"),
+            f"value {step.id}",
+            swap_marks(step.value),
+            lambda text: edit_step(step, value=swap_marks(text)),
+            placeholder=_("Such as 12, 0.5 or 90%"),
         )
+        if is_number(step.value):
+            checked_number(swap_marks(step.value).removesuffix("%"))
+
+
+def _set_tolerance(step: DraftStep, key: str) -> None:
+    with suppress(UserError):  # the box says what is wrong
+        edit_step(step, tolerance=abs(typed_number(st.session_state[key]) or 0.0))

@@ -40,5 +40,5 @@ def test_a_name_typed_just_before_the_click_counts_and_predict_asks_only_for_the
     expect(page.locator(".st-key-aside-made")).to_contain_text("<b>shape</b>")
     learner.go("Predict")
     learner.sees("The model says")
-    expect(page.get_by_role("spinbutton", name="year")).to_be_visible()
-    expect(page.get_by_role("spinbutton", name="shape")).to_have_count(0)
+    expect(page.get_by_role("textbox", name="year")).to_be_visible()
+    expect(page.get_by_role("textbox", name="shape")).to_have_count(0)

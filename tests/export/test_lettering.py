@@ -16,7 +16,7 @@ def written(text):
     return np.asarray(image)
 
 
-@pytest.mark.parametrize("name", ["кошка", "café"])
+@pytest.mark.parametrize("name", ["Łódź", "ąę"])
 def test_a_name_is_drawn_as_a_font_that_has_it_draws_it(name):
     try:
         font = ImageFont.truetype("DejaVuSans.ttf", 40)
@@ -25,6 +25,10 @@ def test_a_name_is_drawn_as_a_font_that_has_it_draws_it(name):
     expected = Image.new("L", (300, 60), "white")
     ImageDraw.Draw(expected).text((5, 45), name, "black", font, "ls")
     assert (written(name) == np.asarray(expected)).all()
+
+
+def test_accents_do_not_change_the_font():
+    assert (written("cafe")[:, :40] == written("café €")[:, :40]).all()
 
 
 def test_a_letter_that_no_font_has_is_marked_and_its_name_reported():

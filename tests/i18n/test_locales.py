@@ -5,7 +5,6 @@ from babel.numbers import format_decimal, format_percent
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lab.columns.selection import read_number
 from lab.data.catalog import SOURCES, load
 from lab.evaluate.formatting import number
 from lab.i18n import catalog
@@ -19,6 +18,7 @@ from lab.lessons import marking
 from lab.lessons.glossary import terms_in
 from lab.lessons.parser import parse
 from lab.notices import listed, percent, shortened
+from lab.reading.typed import read_number
 
 GLOSSARIES = {
     "es": "**Red neuronal:** a <!-- Network -->\n**Clasificación:** b <!-- Classification -->\n**Red:** c <!-- Net -->",

@@ -22,7 +22,8 @@ from lab.jobs.executor import InlineExecutor
 from lab.notices import UserError
 from lab.prepare.split import SplitPlan
 from lab.reading import limits
-from lab.reading.table import ENCODINGS, LEFT_OUT, Reading
+from lab.reading.encodings import ENCODINGS
+from lab.reading.table import LEFT_OUT, Reading
 from lab.reading.tables import read_table
 from lab.reading.upload import Upload
 from lab.screening.names import FILE_NAME
@@ -248,13 +249,13 @@ def test_the_refusal_of_a_wrong_way_to_read(asked):
     upload = upload_of("a.xlsx", {"Beasts": SHEET}) if "sheet" in asked else upload_of("a.csv", TABLE)
     with pytest.raises(UserError) as refusal:
         read_table(upload, Reading(**asked))
-    assert_translated([refusal.value.text], f"Beasts {ENCODINGS}")
+    assert_translated([refusal.value.text], f"Beasts {[*ENCODINGS]}")
 
 
 def test_the_labels_for_reading():
     controls = Reading.controls().values()
     texts = [text for each in controls for text in (each.label, each.help, *(each.names or {}).values())]
-    assert_translated([*texts, *LEFT_OUT.values(), column_label(FILE_NAME)], ENCODINGS)
+    assert_translated([*texts, *LEFT_OUT.values(), column_label(FILE_NAME)], ["Unicode", "UTF"])
 
 
 @pytest.mark.parametrize("by", ["group", "time"])
