@@ -110,7 +110,7 @@ def run(arguments: Namespace) -> dict[str, Any]:
                 ratio=spec.split.ratio,
             )
         )
-    load_libraries((*spec.model.libraries, *(["sklearn.model_selection"] if plan else [])))
+    load_libraries(spec.model.libraries)
     folds = CrossValidation(spec.stopped_at(request.step), plan, View() if saving else None) if plan else None
     notices = [*spec.notices, *(folds.notices if folds else ())]  # impossible folds are refused before training
     started, needs_curves = time.perf_counter(), saving or (spec.model.steps > 1 and not arguments.no_verdict)

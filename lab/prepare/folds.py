@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lab.i18n.text import Message, joined, msg, nmsg
-from lab.library_warnings import silenced_warnings
 from lab.notices import Fix, Notice, UserError
 from lab.prepare.groups import commonest_labels
+from lab.prepare.k_fold import shuffled_folds, stratified_folds, time_folds
 from lab.settings import Settings, Task, seed_setting, setting
 
 MOST_ROWS_LEFT_OUT_SINGLY = 5000
@@ -83,8 +83,6 @@ def cut_folds(
 
     A `collected` unit has its commonest class. Others have their first row's, which the folds in saved work rest on.
     """
-    from sklearn.model_selection import RepeatedKFold, RepeatedStratifiedKFold, TimeSeriesSplit
-
     _, firsts, units = np.unique(units, return_index=True, return_inverse=True)
     most, available = len(firsts) - by_time, _available(len(firsts), len(units), by_time)
     if most < 2:
@@ -95,7 +93,7 @@ def cut_folds(
         rare = [label for label, rows in enumerate(counts) if 0 < rows < count]
         notices += [_rare_class(classes[label], counts[label]) for label in rare[:3]]
     if by_time:
-        held = [chosen for _, chosen in TimeSeriesSplit(count).split(firsts)]
+        held = time_folds(len(firsts), count)
         notices.append(
             Notice(
                 "by-time",
@@ -108,10 +106,11 @@ def cut_folds(
     else:
         labels = commonest_labels(targets, units) if collected else targets[firsts]
         stratified = bool(classes) and plan.stratified and np.bincount(labels).max() >= count
-        kind = RepeatedStratifiedKFold if stratified else RepeatedKFold
-        splitter = kind(n_splits=count, n_repeats=plan.repeats, random_state=plan.seed)
-        with silenced_warnings():  # a rare class has its own notice
-            held = [chosen for _, chosen in splitter.split(firsts, labels)]
+        random, held = np.random.RandomState(plan.seed), []
+        for _ in range(plan.repeats):
+            held += (
+                stratified_folds(labels, count, random) if stratified else shuffled_folds(len(labels), count, random)
+            )
     return [
         Fold(np.flatnonzero(np.isin(units, chosen)), len(units), np.flatnonzero(by_time & (units > chosen.max())))
         for chosen in held

@@ -55,7 +55,7 @@ def _warm(progress: Progress) -> None:
         if entry.category == RECIPE.data.category:
             thumbnail(entry())  # for the Data page
     POOL.call(int, None, progress.stop)
-    load_libraries(("sklearn.metrics", "sklearn.calibration", "sklearn.model_selection"))  # for the later pages
+    load_libraries(("sklearn.metrics", "sklearn.calibration"))  # for the later pages
 
 
 # Without a core to spare, warming the workers would hold up the first page. A job starts them at once.
