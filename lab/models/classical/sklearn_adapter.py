@@ -9,22 +9,43 @@ from typing import Any
 
 import numpy as np
 
+_LARGEST_INT = np.iinfo(np.int32).max
+
 
 def forest_trees(
     estimator: Any, inputs: Any, targets: np.ndarray, weights: np.ndarray | None, seed: int, numbers: range
 ) -> Iterator[Any]:
-    """The same trees as those of a random forest with that seed, without cloning `estimator` for each."""
-    inputs, rows = inputs.astype(np.float32), len(targets)
-    inputs = inputs if isinstance(inputs, np.ndarray) else inputs.tocsc()
-    estimator.random_state = random = np.random.RandomState(seed)
-    for tree_seed in random.randint(np.iinfo(np.int32).max, size=numbers.stop)[numbers.start :]:
+    """The same trees as those of a random forest with that seed. `estimator` has the settings of one tree.
+
+    Its `fit` would check and encode the targets again for each, which takes longer than growing a small tree.
+    """
+    from sklearn.base import is_classifier
+    from sklearn.tree._classes import CRITERIA_CLF, CRITERIA_REG, DENSE_SPLITTERS, SPARSE_SPLITTERS
+    from sklearn.tree._tree import DepthFirstTreeBuilder, Tree
+
+    inputs, (rows, width) = inputs.astype(np.float32), inputs.shape
+    inputs, splitters = (
+        (inputs, DENSE_SPLITTERS) if isinstance(inputs, np.ndarray) else (inputs.tocsc(), SPARSE_SPLITTERS)
+    )
+    if is_classifier(estimator):
+        labels, targets = np.unique(targets, return_inverse=True)
+        classes = np.array([len(labels)], np.intp)
+        criterion = CRITERIA_CLF[estimator.criterion](1, classes)
+    else:
+        classes, criterion = np.ones(1, np.intp), CRITERIA_REG[estimator.criterion](1, rows)
+    column, leaf = np.ascontiguousarray(targets[:, None], np.float64), estimator.min_samples_leaf
+    tried = max(1, int(np.sqrt(width))) if estimator.max_features == "sqrt" else width
+    depth, random = estimator.max_depth or _LARGEST_INT, np.random.RandomState(seed)
+    for tree_seed in random.randint(_LARGEST_INT, size=numbers.stop)[numbers.start :]:
         random.seed(tree_seed)
         drawn = (
             random.randint(0, rows, rows) if weights is None else random.choice(rows, rows, p=weights / weights.sum())
         )
-        bootstrap = np.bincount(drawn, minlength=rows)
+        bootstrap = np.bincount(drawn, minlength=rows).astype(float)
         random.seed(tree_seed)
-        yield estimator.fit(inputs, targets, bootstrap.astype(float), check_input=False).tree_
+        splitter, tree = splitters["best"](criterion, tried, leaf, 0.0, random, None), Tree(width, classes, 1)
+        DepthFirstTreeBuilder(splitter, 2 * leaf, leaf, 0.0, depth, 0.0).build(tree, inputs, column, bootstrap, None)
+        yield tree
 
 
 def tree_predictions(trees: Iterable[Any], inputs: Any) -> Iterator[np.ndarray]:
