@@ -77,7 +77,7 @@ class RemoteModel:
         """Run the action on the model as it stands after that step."""
         stop = stop or Event()
         self.executor.wait_while_away(stop)
-        key = self.key, step, hashlib.sha256(b"".join(pickled_parts(action))).digest()
+        key = self._answer_key(step, action)
         if key not in self.executor.cache:  # replay first, so that nobody else waits for this user's replay
             self.checkpoint(step, stop)
 
@@ -90,16 +90,37 @@ class RemoteModel:
         """As `ask`, but nothing is cached."""
         return self._send(self.checkpoint(step, stop), stop, action)
 
+    def has_answer(self, step: int, action: Action) -> bool:
+        """Whether `ask` needs no worker of its own."""
+        return self._answer_key(step, action) in self.executor.cache
+
+    def prefetch(self, start: int, action: Action, stop: Event) -> None:
+        """Fills the cache for a `fit` from that step to the end, and an `ask` there. Nobody ever waits for this."""
+        cache, data, checkpoint = self.executor.cache, self.training_data, self.checkpoints.at_or_before(start)
+        if self.has_answer(self.model.steps, action):
+            return
+        work = partial(_train_and_ask, (start, self.model.steps), self.record, action)
+        job = Job(data.key, self.model, self.folds, checkpoint.step, work, data, checkpoint.state)
+        done = self.executor.call_when_idle(job, stop)
+        assert not isinstance(done, Missing)
+        chunks, step, answer = done
+        for first, chunk in chunks.items():
+            if self._chunk_key(first) not in cache:
+                cache.put(self._chunk_key(first), chunk)
+        cache.put(self._answer_key(step, action), b"".join(pickled_parts(answer)))
+
+    def _answer_key(self, step: int, action: Action) -> tuple[str, int, bytes]:
+        return self.key, step, hashlib.sha256(b"".join(pickled_parts(action))).digest()
+
+    def _chunk_key(self, start: int) -> tuple[str, bool, int]:
+        return self.key, self.record, start
+
     def _shared_chunk(
         self, start: Checkpoint, request: ChunkRequest, limit: float, stop: Event, sizer: ChunkSizer
     ) -> Chunk:
         """Whoever trains a chunk first decides where it ends. Later users take the same chunks from the cache."""
         self.executor.wait_while_away(stop)
-        cache = self.executor.cache
-
-        def key(step: int) -> tuple[str, bool, int]:
-            return self.key, self.record, step
-
+        cache, key = self.executor.cache, self._chunk_key
         end = next((step for step in range(start.step + 1, request.until) if key(step) in cache), request.until)
         train = partial(self._new_chunk, start, replace(request, until=end), stop, sizer.step_seconds)
         chunks = [cache.once(key(start.step), train, stop)]
@@ -127,3 +148,14 @@ class RemoteModel:
                 job, state=checkpoint.state, training_data=data if answer.what == "data" else job.training_data
             )
         return answer
+
+
+def _train_and_ask(
+    ends: Sequence[int], record: bool, action: Action, pipeline: FittedPipeline
+) -> tuple[dict[int, Chunk], int, Any]:
+    """On a worker. Gives the chunks by their first steps, the step reached, and the action's answer there."""
+    estimator, chunks = pipeline.estimator, {}
+    for end in ends:
+        if (first := estimator.step) < end and not all(estimator.stop_reasons):
+            chunks[first] = pipeline.advance(end, record)
+    return chunks, estimator.step, action(pipeline)

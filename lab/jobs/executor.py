@@ -7,6 +7,7 @@ from threading import Event
 from typing import Any, TypeVar
 
 from lab.jobs.cache import SharedCache
+from lab.notices import Cancelled
 
 T = TypeVar("T")
 
@@ -39,6 +40,10 @@ class Executor(ABC):
     @abstractmethod
     def call(self, job: Callable[[], T], near: Hashable, stop: Event) -> T:
         """Run the job and wait for it, or until `stop` is set. Jobs with the same `near` prefer the same worker."""
+
+    def call_when_idle(self, job: Callable[[], T], stop: Event) -> T:
+        """For work that may never be needed. It delays no other job, and raises `Cancelled` if it is given up."""
+        raise Cancelled
 
     def wait_while_away(self, stop: Event) -> None:  # noqa: B027
         """Blocks while the user has no tab open. Call it before `cache.once`, where others would wait too."""

@@ -6,6 +6,7 @@ from threading import Event
 from typing import TypeVar
 
 from lab.jobs.backend import Backend
+from lab.jobs.background import BackgroundWorker
 from lab.jobs.cache import SharedCache
 from lab.jobs.executor import Executor
 from lab.jobs.local import CAN_FORK, Processes
@@ -20,8 +21,8 @@ class UserExecutor(Executor):
 
     cache = SharedCache(144_000_000, sys.getsizeof)
 
-    def __init__(self, scheduler: Scheduler) -> None:
-        self._scheduler, self._account = scheduler, Account()
+    def __init__(self, scheduler: Scheduler, background: BackgroundWorker) -> None:
+        self._scheduler, self._background, self._account = scheduler, background, Account()
         self._present, self._retired = Event(), False
         self._present.set()
         self.check_job: Callable[[], None] = lambda: None  # it may refuse the next job with a `UserError`
@@ -37,6 +38,10 @@ class UserExecutor(Executor):
     def call(self, job: Callable[[], T], near: Hashable, stop: Event) -> T:
         self.check_job()
         return self._scheduler.call(self._account, job, near, stop)
+
+    def call_when_idle(self, job: Callable[[], T], stop: Event) -> T:
+        self.check_job()
+        return self._background.call(job, stop)
 
     @property
     def crowded(self) -> bool:
@@ -72,7 +77,8 @@ class Pool(UserExecutor):
     """Owns the workers. As an executor, it runs the server's own jobs."""
 
     def __init__(self, width: int, modules: tuple[str, ...] = ()) -> None:
-        super().__init__(Scheduler(Processes(width, modules)))
+        scheduler = Scheduler(Processes(width, modules))
+        super().__init__(scheduler, BackgroundWorker(scheduler))
         self.modules = modules
 
     def set_backend(self, backend: Backend) -> None:
@@ -80,7 +86,7 @@ class Pool(UserExecutor):
         self._scheduler.backend = backend
 
     def for_user(self) -> UserExecutor:
-        return UserExecutor(self._scheduler)
+        return UserExecutor(self._scheduler, self._background)
 
     def start(self) -> None:
         """Start the workers ahead of the first job."""

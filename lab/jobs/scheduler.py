@@ -150,6 +150,10 @@ class Scheduler:
         """Whether a new job must wait for another to end, as on a cluster, which cannot suspend one."""
         return not self.backend.spares and len(self._running) >= self.backend.width
 
+    @property
+    def is_idle(self) -> bool:
+        return not (self._waiting or self._running or self._closed)
+
     def count_other_users(self, account: Account) -> int:
         return len({task.account for task in (*self._waiting, *self._running)} - {account})
 

@@ -52,6 +52,15 @@ class Frame:
     picture: Picture | None
 
 
+def _stands_for(frame: Frame, target: RenderTarget) -> bool:
+    """A forest that grows on from the one on show needs no picture until it has more trees."""
+    if frame.step != target.step:
+        return False
+    spec = target.run.spec
+    grows_on = target.moving and spec.model.refits_at_once and spec.shared_steps(frame.target.run.spec) >= frame.step
+    return frame.target == target or (grows_on and frame.target.number != target.number)
+
+
 class FrameRenderer:
     def __init__(
         self, workspace: Workspace, target: Callable[[], RenderTarget | None], wake: Callable[[], None]
@@ -157,7 +166,7 @@ class FrameRenderer:
             self._wanted.clear()
             target, latest = self._target(), self.latest
             try:
-                if target and not (latest and (latest.target, latest.step) == (target, target.step)):
+                if target and not (latest and _stands_for(latest, target)):
                     self._render(target)
             except Cancelled:
                 pass
@@ -173,7 +182,9 @@ class FrameRenderer:
         remote = workspace.models.remote(target.run.spec)
         # While the learner drags, the nearest checkpoint answers at once. Replay follows if they stay.
         step = remote.checkpoints.at_or_before(target.step).step
-        if not step or (self.latest and self.latest.target == target):
+        if not target.moving and remote.has_answer(target.step, self._request(target, False, False)):
+            step = target.step
+        elif not step or (self.latest and self.latest.target == target):
             step = remote.checkpoint(target.step, self._stop, _REPLAY_SECONDS).step
         picture = None
         if step or not remote.model.refits_at_once:

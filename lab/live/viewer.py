@@ -19,6 +19,7 @@ from lab.live.commands import Command, Dial, Draw, Move, Plain, Probe, Resize, S
 from lab.live.encoding import in_language, pack
 from lab.live.network import diagram
 from lab.live.pinned import PinnedRun, pin_on_show
+from lab.live.prefetch import Prefetcher
 from lab.live.renderer import Frame, FrameRenderer, RenderTarget
 from lab.live.scene import scene
 from lab.live.story import told
@@ -45,11 +46,13 @@ class Viewer:
         self._sent_status: dict[str, Any] = {}
         self._curve_rows, self._pictured_at = 0, 0.0
         self._scene: tuple[object, ...] = ()
+        self.prefetcher = Prefetcher(workspace)
         self._renderer = FrameRenderer(workspace, lambda: self._target(workspace.state), wake)
 
     def close(self) -> None:
         self._workspace.end_drag()
         self._renderer.close()
+        self.prefetcher.close()
         if self._pinned:
             self._pinned.close()
 
@@ -94,6 +97,7 @@ class Viewer:
                 case View() if is_drawn:
                     workspace.view(command.step)
                 case Dial() if command.name in spec.model.offered(spec.dataset.task, "dial"):
+                    self.prefetcher.last_dial = command.name
                     workspace.dial(command.name, command.value, command.settled)
                 case Draw():
                     points = workspace.projection(spec).at_shares(np.reshape(command.at, (-1, 2)))
@@ -145,6 +149,7 @@ class Viewer:
             message["curves"], self._curve_rows = None, 0
         frame = frame if frame and frame.target.projection == projection else None
         own = frame if frame and run and frame.target.number == run.number else None
+        self.prefetcher.follow(state, own)
         # While a quick model refits, the last boundary stays up, so that a moving dial does not flicker.
         refitting = run and spec.model.refits_at_once and (state.training or run.step) and not state.failure
         if self._is_new("picture", frame := frame if refitting else own):

@@ -220,9 +220,7 @@ class Workspace:
         with self._transaction():
             project = self._now.project
             if project.spec.model.refits_at_once and not project.current and not self._was_reset:
-                runs = [entry.run for entry in project.trained[-RUNS_WITH_A_MODEL:] if not entry.run.stop_reason]
-                shared = {min(run.step, project.spec.shared_steps(run.spec)): run for run in runs} | {0: None}
-                self.change(Project.with_new_run, shared[max(shared)])
+                self.change(Project.with_new_run, run_to_continue(project))
                 self._start(project.spec.model.steps, math.inf)
 
     def pause(self) -> None:
@@ -434,6 +432,13 @@ class Workspace:
             with self._transaction():
                 if not progress.stop.is_set():
                     self.fail(run, notice_for(error))
+
+
+def run_to_continue(project: Project) -> Run | None:
+    """The recent run that has the most steps in common with the present settings."""
+    runs = [entry.run for entry in project.trained[-RUNS_WITH_A_MODEL:] if not entry.run.stop_reason]
+    shared = {min(run.step, project.spec.shared_steps(run.spec)): run for run in runs} | {0: None}
+    return shared[max(shared)]
 
 
 def _has_passed_the_end(run: Run, spec: Spec) -> bool:
