@@ -2,11 +2,11 @@
 
 import time
 import warnings
+from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
 import numpy as np
-from playwright.sync_api import sync_playwright
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.model_selection import validation_curve
 from sklearn.neighbors import KNeighborsClassifier
@@ -14,13 +14,13 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.browser import one_learner, rows
 from benchmarks.timing import against, in_turns
 from lab.evaluate.view import projection_of
 from lab.instruments.bias_variance import BiasVariance
 from lab.instruments.catalog import INSTRUMENTS
 from lab.instruments.complexity import Complexity, Sweep
 from lab.prepare.folds import FoldPlan
-from tests.browser.harness import Learner, launch, serving
 from tests.kit import experiment, finished, measured
 
 # True once the instrument's chart shows something that came of a fit.
@@ -40,13 +40,13 @@ def sweep(model: str, knob: str, estimator: Any, parameter: str, target: float, 
         return finished(Sweep(Complexity(knob=knob), spec, FoldPlan(), projection_of(spec.dataset), values))
 
     first, pipeline = ours(), Pipeline([("scale", StandardScaler()), ("model", estimator)])
-    rows = {"X": first.rows.features.to_numpy(), "y": first.rows.targets}
+    table = {"X": first.rows.features.to_numpy(), "y": first.rows.targets}
     folds, tried = [(fold.train, fold.held_out) for fold in first.folded.folds], first.sweep_ranges[knob].values
     options = {"param_name": f"model__{parameter}", "param_range": tried, "cv": folds}
     own, theirs = map(
         median,
         in_turns(
-            {"lab": ours, "theirs": lambda: validation_curve(pipeline, **rows, **options)}, 1 + 2 * bool(values)
+            {"lab": ours, "theirs": lambda: validation_curve(pipeline, **table, **options)}, 1 + 2 * bool(values)
         ).values(),
     )
     print(f"{len(tried)} values of {knob}, 5 folds, with three boundaries: {own:.2f} s")
@@ -55,11 +55,11 @@ def sweep(model: str, knob: str, estimator: Any, parameter: str, target: float, 
 
 def twenty_networks() -> None:
     spec = experiment("singapore", layers=(8, 8), batch="all", epochs=500)
-    rows = spec.data.fresh(20 * 960)
+    fresh = spec.data.fresh(20 * 960)
     samples = list(
         zip(
-            np.split(StandardScaler().fit_transform(rows.features).astype(np.float32), 20),
-            np.split(rows.targets, 20),
+            np.split(StandardScaler().fit_transform(fresh.features).astype(np.float32), 20),
+            np.split(fresh.targets, 20),
             strict=True,
         )
     )
@@ -74,13 +74,14 @@ def twenty_networks() -> None:
     against(f"twenty MLPClassifier fits at {theirs:.2f} s", theirs / own, 10)
 
 
-def first_results() -> None:
-    with serving() as server, sync_playwright() as playwright:
-        learner = Learner(launch(playwright).new_page(viewport={"width": 1366, "height": 768}))
+def first_results(words: Sequence[str]) -> None:
+    """With the recipe's network. `--only small` or `large` puts other rows in place of Singapore."""
+    data = rows(words) if {"small", "large"} & set(words) else "v=1"
+    with one_learner(words) as (learner, server):
         learner.page.goto(f"{server.url}/overfitting?data=moons&model=tree&instrument=complexity&v=1")
         learner.sees("does best on new rows")  # the workers and Plotly are now loaded
         learner.page.goto(
-            f"{server.url}/overfitting?model.layers=128,256,128,64,32&model.epochs=5000&model.batch=all&v=1"
+            f"{server.url}/overfitting?model.layers=128,256,128,64,32&model.epochs=5000&model.batch=all&{data}"
         )
         for entry in INSTRUMENTS.values():
             learner.page.wait_for_timeout(2500)
@@ -91,9 +92,11 @@ def first_results() -> None:
             learner.page.get_by_role("button", name="All questions").click()
 
 
-def main() -> None:
+def main(words: Sequence[str] = ()) -> None:
+    first_results(words)
+    if words:
+        return
     sweep("neighbours", "k", KNeighborsClassifier(), "n_neighbors", 5, tuple(range(1, 51)))
     sweep("forest", "trees", RandomForestClassifier(random_state=0), "n_estimators", 3)
     sweep("boosting", "rounds", GradientBoostingClassifier(random_state=0), "n_estimators", 3)
     twenty_networks()
-    first_results()

@@ -1,10 +1,9 @@
-"""The live view in Chromium: a 2-8-8-1 network on 250 training points, in batches of 10."""
+"""The live view in Chromium: a 2-8-8-1 network on 250 training points (or 2,500), in batches of 10."""
 
+from collections.abc import Sequence
 from statistics import median
 
-from playwright.sync_api import sync_playwright
-
-from tests.browser.harness import Learner, launch, serving
+from benchmarks.browser import one_learner, rows
 
 # Counts the different pictures drawn, and the frames without one. The view draws at most once for each screen refresh.
 WATCH = """seconds => new Promise(done => {
@@ -28,13 +27,12 @@ PAUSE = """() => new Promise(done => {
     else requestAnimationFrame(look);
   })();
 })"""
-SMALL_NETWORK = "data=spiral&data.points=500&split=50/30/20&model.layers=8,8&model.epochs=100000&model.batch=10&v=2"
+SMALL_NETWORK = "split=50/30/20&model.layers=8,8&model.epochs=100000&model.batch=10"
 
 
-def main() -> None:
-    with serving() as server, sync_playwright() as playwright:
-        learner = Learner(launch(playwright).new_page(viewport={"width": 1366, "height": 768}))
-        learner.page.goto(f"{server.url}/train?{SMALL_NETWORK}")
+def main(words: Sequence[str] = ()) -> None:
+    with one_learner(words) as (learner, server):
+        learner.page.goto(f"{server.url}/train?{rows(words)}&{SMALL_NETWORK}")
         learner.press("Train")
         learner.button("Pause").wait_for()
         learner.page.wait_for_timeout(2000)
@@ -49,7 +47,7 @@ def main() -> None:
         learner.sees("rows right")
         usage = [process.memory_full_info() for process in server.family]
         memory, shared_once = (sum(getattr(each, kind, each.rss) for each in usage) for kind in ("rss", "pss"))
-    print(f"{pictures:.0f} new pictures a second (target 30), {epochs:.0f} epochs a second (target 100)")
+    print(f"{pictures:.0f} new pictures a second (target 60), {epochs:.0f} epochs a second (target 100)")
     print(f"{blanks} frames without a picture")
     print(f"Pause: median {median(pauses):.0f} ms, slowest {max(pauses):.0f} ms (target 100)")
     print(f"Server and workers: {shared_once / 1e9:.2f} GB (target 1.2)")
