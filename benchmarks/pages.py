@@ -17,7 +17,7 @@ from tests.browser.harness import launch, serving
 ANSWER = """element => new Promise(done => {
   const app = document.querySelector('[data-test-script-state]'), started = performance.now();
   const undrawn = () => [...document.querySelectorAll('.plot[aria-busy=true]')]
-    .some(plot => plot.getBoundingClientRect().top < innerHeight);
+    .some(plot => plot.checkVisibility() && plot.getBoundingClientRect().top < innerHeight);
   let ran = false, quiet;
   const observer = new MutationObserver(() => {
     clearTimeout(quiet);
@@ -32,6 +32,12 @@ ANSWER = """element => new Promise(done => {
   setTimeout(() => done(NaN), 20000);
   element.click();
 })"""
+# Not every page is in the bar.
+LINK = """address => {
+  const link = Object.assign(document.createElement('a'), {href: `./${address}`});
+  link.dataset.page = '';
+  return document.body.appendChild(link);
+}"""
 MAP = "document.querySelector('.live-legend')?.textContent"
 
 
@@ -71,7 +77,7 @@ def answers(words: Sequence[str]) -> None:
         times: dict[str, list[float]] = {f"/{address}": [] for address in PAGES}
         for _ in range(4):
             for address in PAGES:
-                times[f"/{address}"].append(page.locator(f'.bar a[href="./{address}"]').first.evaluate(ANSWER))
+                times[f"/{address}"].append(page.evaluate_handle(LINK, address).evaluate(ANSWER))
         for title, role, names in (
             ("Evaluate", "radio", ("Training", "Validation")),
             ("Evaluate", "radio", ("Mistakes", "Scores")),
