@@ -20,7 +20,6 @@ def main() -> None:
     from pages.shared.quit import quit_if_pressed
     from pages.shared.sitemap import SITEMAP, page_file, show_page
     from pages.shared.state import current_session, show_project
-    from pages.shared.styles import styles
     from pages.write.lab_bar import lab_bar
 
     # No icons: Streamlit would fetch the open page's from Google, for the tab.
@@ -30,7 +29,6 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="hidden")
     st.set_page_config(page_title=f"{page.title} · Holdout Lab", page_icon=ASSETS / "icon.svg", layout="wide")
-    st.html(styles())
     quit_if_pressed()
     show_page(page.url_path)
     with errors_shown():  # of the store

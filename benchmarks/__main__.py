@@ -41,7 +41,7 @@ parser.add_argument(
     nargs="*",
     help=f"any of {', '.join(NAMES)} (default: all), and a number of learners for some classroom_ ones",
 )
-parser.add_argument("--only", nargs="+", metavar="WORD", help="filters, for training, storage and matrix")
+parser.add_argument("--only", nargs="+", metavar="WORD", help="filters and options: see docs/speed.md")
 arguments = parser.parse_args()
 learners = [int(word) for word in arguments.names if word.isdecimal()]
 for name in [word for word in arguments.names if not word.isdecimal()] or NAMES:

@@ -11,13 +11,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import cache
 from types import ModuleType
-from typing import Any
 
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
@@ -32,10 +30,13 @@ from lab.server.language import LanguageMiddleware, page_headers
 from lab.server.network import NETWORK
 from lab.server.origin import OriginMiddleware
 from lab.server.prefix import PrefixMiddleware, site_path
+from lab.server.static_files import Scripts, compress_streamlit_scripts, modules_to_preload
 from lab.server.streamlit_internals import INDEX_PAGE
+from lab.views.styles import style_sheets
 
 _FIRST_SCRIPTS = (
     "prefix.js",
+    "preload.js",
     "gettext.js",
     "browser.js",
     "navigation.js",
@@ -126,22 +127,14 @@ async def _waiting(socket: WebSocket) -> None:
     await _service().result().serve_waiting(socket)
 
 
-class _Scripts(StaticFiles):
-    def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
-        response = super().file_response(full_path, *arguments, **options)
-        response.headers["Cache-Control"] = "no-cache"  # or browsers would keep old scripts after an upgrade
-        response.headers["Content-Type"] = "text/javascript"  # some Windows registries call them plain text
-        response.headers["Content-Encoding"] = "gzip" if str(full_path).endswith(".gz") else "identity"
-        return response
-
-
 @cache
 def _page_text(language: str) -> str:
-    """Streamlit's page, with our scripts. Streamlit's own is a module, so it runs after them."""
+    """Streamlit's page, with our styles and scripts. Streamlit's own script is a module, so it runs after them."""
     script = "".join((ASSETS / "live" / name).read_text(encoding="utf-8") for name in _FIRST_SCRIPTS)
     page = INDEX_PAGE.read_text(encoding="utf-8").replace('lang="en"', f'lang="{tag_of(language)}"')
     values = f"{script_values(language)}window.labPrefix = {json.dumps(site_path(''))};"
-    return page.replace("</body>", f"<script>{values}{script}</script></body>")
+    values += f"window.labModules = {json.dumps(modules_to_preload())};"
+    return page.replace("</body>", f"<style>{style_sheets()}</style><script>{values}{script}</script></body>")
 
 
 async def _page(request: Request) -> Response:
@@ -156,8 +149,8 @@ ROUTES = [
     WebSocketRoute("/live/looking/{learner:int}", _looking),
     WebSocketRoute("/live/picture", _picture),
     WebSocketRoute("/live/waiting", _waiting),
-    Mount("/live/scripts", _Scripts(directory=ASSETS / "live")),
-    Mount("/live/plotly", _Scripts(directory=PLOTLY.parent)),
+    Mount("/live/scripts", Scripts(directory=ASSETS / "live")),
+    Mount("/live/plotly", Scripts(directory=PLOTLY.parent)),
     Route("/open", _open_as_owner),
     Route("/live/examples/{name}", _examples, methods=["GET", "PUT"]),
     Route("/live/examples/{name}/{digest}", _examples),
@@ -169,6 +162,7 @@ MIDDLEWARE = [
     Middleware(_health_for_anyone),
     Middleware(LanguageMiddleware),
     Middleware(OriginMiddleware),
+    Middleware(compress_streamlit_scripts),
     Middleware(_presence_once_loaded),
 ]
 

@@ -9,7 +9,9 @@ from lab.classroom.hosting import HOSTING
 from lab.classroom.records import records_path
 from lab.classroom.school import current_school, open_school
 from lab.data.catalog import SOURCES
+from lab.evaluate.view import projection_of
 from lab.experiment.presets import RECIPE
+from lab.figures.maps import Map
 from lab.figures.miniatures import thumbnail
 from lab.i18n.terminal import say
 from lab.i18n.text import msg
@@ -54,6 +56,7 @@ def _warm(progress: Progress) -> None:
     for entry in SOURCES.values():
         if entry.category == RECIPE.data.category:
             thumbnail(entry())  # for the Data page
+    Map(RECIPE.dataset, projection_of(RECIPE.dataset)).figure.to_json()  # Plotly loads each class at its first use
     POOL.call(int, None, progress.stop)
     load_libraries(("sklearn.metrics", "sklearn.calibration"))  # for the later pages
 

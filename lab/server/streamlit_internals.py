@@ -1,6 +1,7 @@
 """All that the server knows of Streamlit's private interfaces: its page, its routes and its socket messages."""
 
 from importlib.resources import files
+from pathlib import Path
 
 from cachetools import LRUCache
 from google.protobuf.message import DecodeError
@@ -8,6 +9,20 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 INDEX_PAGE = files("streamlit") / "static" / "index.html"
+STREAMLIT_SCRIPTS = Path(str(files("streamlit") / "static" / "static" / "js"))
+# Those that it loads only when an element first needs them. A name that has gone is passed over.
+FIRST_PAGE_MODULES = ("Html", "Button", "BidiComponent")
+LATER_MODULES = (
+    "ButtonGroup",
+    "Checkbox",
+    "DownloadButton",
+    "NumberInput",
+    "PageLink",
+    "Progress",
+    "Selectbox",
+    "Slider",
+    "Spinner",
+)
 METRICS_ROUTE = "/_stcore/metrics"
 UNUSED_ROUTES = ("/_stcore/agent/", "/_stcore/bidi-components/", "/component/", "/auth/", "/oauth2callback")
 _FILE_ROUTES = ("/media/", "/_stcore/upload_file/")

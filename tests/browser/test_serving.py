@@ -16,6 +16,7 @@ from websockets.sync.client import connect
 
 from lab.paths import APP_ROOT
 from lab.server.presence import MOST_SOCKETS, MOST_UPLOADED_BYTES
+from lab.server.streamlit_internals import STREAMLIT_SCRIPTS
 from tests.browser.harness import serving
 from tests.kit import slow, until
 
@@ -120,3 +121,16 @@ def test_an_upload_beyond_the_hourly_allowance_is_refused_before_it_is_read(serv
     link = http.client.HTTPConnection("127.0.0.1", server.port)
     link.request("PUT", "/_stcore/upload_file/a/b", headers=COOKIE | {"Content-Length": str(MOST_UPLOADED_BYTES + 1)})
     assert b"4 GB in an hour" in link.getresponse().read()
+
+
+def test_scripts_are_fetched_once_and_ahead_of_need_and_streamlits_are_compressed(learner, server):
+    page, responses = learner.page, []
+    page.on("response", responses.append)
+    page.goto(server.url)
+    page.wait_for_function("window.Plotly")  # though Home has no chart
+    scripts = [response for response in responses if response.url.endswith(".js")]
+    assert {response.status for response in scripts} == {200}
+    assert len({response.url for response in scripts}) == len(scripts)
+    main = next(response for response in scripts if "/index." in response.url)
+    assert main.headers["content-encoding"] == "gzip"
+    assert main.body() == (STREAMLIT_SCRIPTS / main.url.rpartition("/")[2]).read_bytes()
