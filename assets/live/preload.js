@@ -5,7 +5,9 @@
 
   const preload = (paths) => {
     for (const path of paths) {
-      document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href: siteUrl(path) }));
+      document.head.append(
+        Object.assign(document.createElement("link"), { rel: "modulepreload", href: siteUrl(path) }),
+      );
     }
   };
 

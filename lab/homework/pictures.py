@@ -16,12 +16,12 @@ from lab.figures.instruments import picture_of
 from lab.figures.maps import Map
 from lab.figures.scores import confusion
 from lab.figures.subgroups import panels, subgroup_bars
-from lab.lessons.stops import THRESHOLD, Stop
 from lab.i18n.text import _, numeral, translated
 from lab.instruments.complexity import Sweep
 from lab.jobs.progress import Progress
 from lab.lessons import own_rule
 from lab.lessons.shortcut import swapped_check
+from lab.lessons.stops import THRESHOLD, Stop
 from lab.notices import percent, shortened
 from lab.trying.examples import EXAMPLE_TEXTS
 from lab.trying.markup import answer_html, explained, words_html

@@ -6,7 +6,6 @@ from typing import Any
 from lab.homework import replay
 from lab.homework.blocks import Pool
 from lab.homework.pictures import picture
-from lab.lessons.stops import Stop, stops_of
 from lab.i18n.text import _, msg
 from lab.instruments.instrument import Findings
 from lab.jobs.executor import Executor
@@ -19,6 +18,7 @@ from lab.lessons.glossary import glossary, terms_in
 from lab.lessons.lesson import Lesson, Step, awaited
 from lab.lessons.prose import inline_html, plain_text, prose_html
 from lab.lessons.returned import SUFFIX, fingerprint
+from lab.lessons.stops import Stop, stops_of
 from lab.live.encoding import in_language, pack
 from lab.notices import Cancelled, Notice, UserError
 from lab.project.notebook import MOST_ANSWER_CHARACTERS, MOST_NAME_CHARACTERS

@@ -45,7 +45,7 @@ class Watch:
         return bool(self.is_over()) or (has_rested and self.version() != self.drawn)
 
 
-_offered = TTLCache[tuple[str | None, str], Watch](10_000, ttl=30)
+_offered: TTLCache[tuple[str | None, str], Watch] = TTLCache(10_000, ttl=30)
 _lock = Lock()
 _open: set[Watch] = set()
 

@@ -6,7 +6,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 from lab.cli.main import main
 from lab.homework.page import take_home
-from lab.lessons.stops import stops_of
 from lab.i18n.catalog import PSEUDO, pseudo
 from lab.i18n.language import using_language
 from lab.jobs.executor import InlineExecutor
@@ -16,6 +15,7 @@ from lab.lessons.catalog import load_lessons
 from lab.lessons.marking import mark
 from lab.lessons.parser import parse
 from lab.lessons.returned import code_for, read_answers
+from lab.lessons.stops import stops_of
 from lab.notices import Cancelled
 from lab.workspace.tasks import BackgroundTask
 from tests.homework.kit import made, recording_in, small_lesson
