@@ -72,12 +72,12 @@ def open_classroom(local: str, port: int, everywhere: bool, public_url: str | No
 
 
 def _owners_class(school: School) -> Classroom | None:
-    """The one that she used last, or a first one. Where teachers have keys, only one that she really teaches."""
-    rooms, is_school = [school.room_of(OWNING_TEACHER), *school.classes_of(OWNING_TEACHER)], school.teachers.listing()
+    """The one that she used last. A first one is made, unless this is a server for teachers with keys."""
+    rooms = [school.room_of(OWNING_TEACHER), *school.classes_of(OWNING_TEACHER)]
     if room := next((each for each in rooms if each and not each.ended), None):
         school.teachers.select(OWNING_TEACHER, room.id)
-        return room if room.name or room.learners or not is_school else None
-    return None if is_school else school.add_class(OWNING_TEACHER)
+        return room
+    return None if school.teachers.listing() else school.add_class(OWNING_TEACHER)
 
 
 def _show_invitation(room: Classroom, address: str, *others: str) -> None:

@@ -338,6 +338,8 @@ class Workspace:
             if is_choice:
                 self.undo_stack.record(before.project, self.project, drag)
             self._on_change()
+        elif before.training and not self.state.training:  # in a crowd, its last steps may not be saved yet
+            self._on_change()
         for callback in tuple(self.callbacks) if before is not self.state else ():
             callback.changed(snapshots)
 

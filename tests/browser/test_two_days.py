@@ -170,3 +170,31 @@ def test_a_unit_over_two_days(browser, learner, tmp_path):
         teacher.press("Progress")
         teacher.press("Bo")
         teacher.page.get_by_role("radio", name="Learners' work", checked=True).wait_for()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS has only one loopback address.")
+def test_a_learner_who_is_moved_on_in_mid_sentence_loses_nothing(browser, learner, tmp_path):
+    teacher = learner
+    with lab(tmp_path / "data") as server:
+        teacher.page.goto(server.owner_link)
+        teacher.page.goto(server.url + "/class")
+        teacher.page.get_by_label("Name of the class").fill("Year 10")
+        teacher.press("Start a class")
+        code = open_network(teacher)
+        write_and_set(teacher, server)
+        section(teacher, "Set work")
+        with device(browser, server) as ada:
+            join_and_choose(ada, code, "Ada", "Training rows")
+            ada.press("Next")
+            box = ada.page.get_by_label("Your answer", exact=True)
+            box.evaluate("box => box.addEventListener('input', () => { window.typed = box.value; })")
+            box.press_sequentially("To check it")
+            section(teacher, "On my step")
+            while box.count():
+                ada.page.keyboard.type("p")
+            ada.page.keyboard.type("p")
+            ada.settle()
+            assert not ada.page.locator("html.projector").count()
+            section(teacher, "Their own pace")
+            ada.press("Next")
+            expect(box).to_have_value(ada.page.evaluate("window.typed"))

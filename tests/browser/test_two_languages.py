@@ -13,7 +13,7 @@ SPANISH, CHINESE = (translations(language).gettext for language in ("es", "zh_Ha
 
 def reads(learner, tag, words):
     expect(learner.page.locator("html")).to_have_attribute("lang", tag, timeout=90_000)
-    learner.page.locator(".bar").get_by_text(words("Lessons")).wait_for()
+    learner.page.locator(".bar").get_by_text(words("Projector"), exact=True).wait_for()
     learner.settle()
 
 

@@ -55,7 +55,7 @@ def test_every_row_of_every_table_is_kept(path, open_room):
         tables[name] = [row | {"title_message": None} for row in tables[name]]
     tables["sign_ins"] = [{"token_digest": row["token_digest"], "learner": row["id"]} for row in tables["learners"]]
     for row in tables["learners"]:
-        row |= {"work": row.pop("token_digest"), "code": ANY, "answered": None}
+        row |= {"work": row.pop("token_digest"), "code": ANY, "answered": None, "answered_experiment": None}
     tables["sendings"] = [row | {"handout": None} for row in tables["sendings"]]
     tables["teacher_sign_ins"] = [row | {"teacher": "owner"} for row in tables.pop("teacher")]
     tables["classes"] = [row | {"teacher": "owner", "name": "", "ended": row["id"] == 1} for row in tables["classes"]]

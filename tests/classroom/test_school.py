@@ -59,9 +59,21 @@ def test_a_deleted_assignment_is_no_longer_offered(room):
     ada = room.roster.add("Ada")
     room.send_experiment(Project())
     assignment = room.set_lesson(parse("bees.md", LESSON, []))
-    room.sendings.note_answered(ada, room.sendings.on_offer(ada))
     room.delete_assignment(assignment)
-    assert room.assignments.all == () and room.sendings.on_offer(ada) is None
+    assert room.assignments.all == () and [sent.kind for sent in room.sendings.on_offer(ada)] == ["experiment"]
+
+
+def test_an_experiment_stays_on_offer_beside_a_later_lesson_until_each_is_answered(open_room):
+    room = open_room()
+    ada = room.roster.add("Ada")
+    room.send_experiment(own_table())
+    room.set_lesson(parse("bees.md", LESSON, []))
+    lesson, experiment = room.sendings.on_offer(ada)
+    room.sendings.note_answered(ada, lesson)
+    room = open_room()
+    assert room.sendings.on_offer(ada) == [experiment] and room.data_for(experiment)
+    room.sendings.note_answered(ada, experiment)
+    assert open_room().sendings.on_offer(ada) == []
 
 
 def test_her_own_table_is_handed_out_whole_and_stored_once(open_room):

@@ -35,3 +35,16 @@ def test_a_circle_is_found_from_a_fraction_of_the_points():
     [line] = shading.lines(evaluate_grid(predict, projection_of(experiment("xor").dataset), 40_000))["boundary"]
     np.testing.assert_allclose(np.hypot(*line.T), 0.5, atol=0.001)
     assert sum(asked) < 4000
+
+
+def test_a_strip_thinner_than_the_coarse_grid_is_followed_across_the_picture():
+    projection = projection_of(experiment("xor").dataset)
+    for height in np.linspace(0.1, 0.2, 5):
+
+        def predict(points, height=height):
+            inside = (points[:, 0] < -0.5) | (abs(points[:, 1] - height) < 0.015)
+            return np.log(np.column_stack([~inside, inside]) + 1e-30)
+
+        labels = evaluate_grid(predict, projection, 40_000).labels
+        everywhere = predict(projection.grid(*labels.shape[::-1]).reshape(-1, 2))
+        np.testing.assert_array_equal(labels.ravel(), everywhere.argmax(axis=1))

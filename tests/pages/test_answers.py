@@ -5,9 +5,13 @@ from dataclasses import replace
 
 import pytest
 
+from lab.classroom.marked_work import with_recorded_answers
+from lab.classroom.stored_work import sheet_key
 from lab.lessons.catalog import load_lessons
 from lab.lessons.parser import parse
+from lab.project.notebook import Notebook
 from lab.project.project import Project
+from tests.classroom import quiz
 from tests.classroom.hosted import hosted_class
 from tests.pages.conftest import Visit
 
@@ -111,6 +115,28 @@ def test_the_listed_lesson_withholds_the_key_of_a_teachers_copy_that_is_reordere
     room.assignments.add(replace(listed, steps=[replace(listed.steps[5], question="In my words?")]))
     ada = Visit(entry, token=room.roster.admit("Ada")).open("lessons", lesson="loss", step="6")
     assert "3 times 3" not in answer(ada, "9").text and "is right" not in ada.text
+
+
+def test_a_figure_can_be_given_only_while_the_steps_own_model_is_on_show(room, entry):
+    lab = "```lab\ndata: moons\nmodel: tree\nmodel.depth: 1\ncontrols: model.depth\n```"
+    text = f"# Read\n## Off\n{lab}\n### What is it?\n```answer\nkind: number\nvalue: training%\n```"
+    set_work = room.assignments.add(parse("read.md", text))
+    ada = Visit(entry, token=room.roster.admit("Ada")).open("lessons", assignment=str(set_work.id))
+    ada.workspace.dial("depth", 30, settled=True)
+    assert "Undo your changes to answer it" in ada.settle().text and ada.app.text_input[0].disabled
+    answer(ada.press("Undo my changes"), "80")
+    assert room.gradebooks.of(set_work).work(room.learners[0].id).answer(1).chosen == "80"
+
+
+def test_a_report_has_the_answer_that_homework_replaced_it_with(room):
+    set_work, ada = room.assignments.add(quiz.QUIZ), room.roster.add("Ada")
+    book = room.gradebooks.of(set_work)
+    book.record_answer(ada.id, quiz.CHOICE, first := quiz.answer(quiz.CHOICE, 1))
+    book.take_homework(
+        ada.id, {step: quiz.answer(step, given) for step, given in ((quiz.CHOICE, 0), (quiz.NUMBER, "3"))}
+    )
+    opened = Notebook(answers={f"{sheet_key(set_work.id)}/{quiz.CHOICE}": first})
+    assert [each.text for each in with_recorded_answers(room, ada, opened).answers.values()] == ["Training rows", "3"]
 
 
 def test_a_learner_gets_no_editor(room, entry):

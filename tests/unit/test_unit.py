@@ -6,6 +6,7 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from lab.cli.main import main
 from lab.i18n.catalog import PSEUDO
@@ -17,6 +18,7 @@ from lab.lessons.parser import parse
 from lab.notices import Cancelled, UserError
 from lab.unit.periods import PLANS, REFERENCE, load_periods
 from lab.unit.sheets import answer_key, plan_sheet, worksheet
+from tests.classroom.quiz import GOAL, QUIZ
 
 LESSON = """# Voting <script>alert(1)</script>
 ## Neighbours
@@ -122,6 +124,13 @@ def test_the_key_follows_an_edit_and_agrees_with_scikit_learn(k):
     assert f"Validation is {oracle.score(validation.features, validation.targets):.1%}." in key
     assert ("It memorised everything." in key) == (k == 1)
     assert "There are 192 training rows." in key and "Answer: 123" in key
+
+
+def test_the_key_gives_a_setting_that_meets_a_goal():
+    depth = int(re.search(r"One way to meet it: [^:]+: (\d+)", words(key_of(QUIZ)))[1])
+    training = QUIZ.steps[GOAL - 1].link.spec.rows("training")
+    oracle = DecisionTreeClassifier(max_depth=depth).fit(training.features, training.targets)
+    assert oracle.score(training.features, training.targets) >= 0.9
 
 
 def test_a_worksheet_holds_no_answer():

@@ -20,6 +20,7 @@ from lab.notices import Cancelled, UserError
 from lab.project.project import Project
 from lab.reading.upload import Upload
 from lab.workspace import sessions
+from lab.workspace.autosave import AUTOSAVE
 from tests.kit import edit, experiment, pipeline_for, trained, until
 
 
@@ -91,6 +92,27 @@ def test_a_run_waits_while_its_learner_is_away_and_ends_with_the_same_numbers(po
     sessions.check_sessions(later + 400 * 24 * 3600)
     again = sessions.session_for("away").own
     assert again is not workspace and again.state.finished
+
+
+def test_in_a_crowd_steps_of_training_wait_to_be_saved_but_edits_and_a_pause_do_not(pool, monkeypatch):
+    monkeypatch.setattr("lab.workspace.stored.count_runs", lambda: 10**6)
+    session = sessions.session_for("in a crowd")
+    edit(workspace := session.own, experiment(layers=(4,), epochs=100_000, seed=74))
+    workspace.train()
+    AUTOSAVE.flush()
+    step = workspace.state.run.step
+    until(lambda: workspace.state.run.step > step)
+    assert session.pending() is None
+    with AUTOSAVE.writing:
+        workspace.change(lambda project: project.with_notebook(notes="mine"))
+        assert session.pending()
+        AUTOSAVE.flush()
+        step = workspace.state.run.step
+        until(lambda: workspace.state.run.step > step)
+        workspace.pause()
+        assert session.pending()
+    AUTOSAVE.flush()
+    assert session.pending() is None
 
 
 def test_a_learner_can_connect_while_anothers_checkpoints_are_written_to_disk(pool, monkeypatch):
