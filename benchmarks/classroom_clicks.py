@@ -63,7 +63,8 @@ async def make(client: Client, click: Click) -> None:
 async def paste_table(client: Client, seed: int) -> None:
     values = np.random.default_rng(seed).normal(size=(_OWN_ROWS, 6)).round(2)
     lines = [f"{','.join(map(str, row))},{'yes' if row[0] + row[1] * row[2] > 0 else 'no'}" for row in values]
-    await client.run_page("shelf=own", "data")
+    await client.run_page(page="data")
+    await client.pick("Kind of data", "Your own")
     await client.enter("How to bring it", "Paste a table")
     await client.enter(_PASTE, "\n".join(["a,b,c,d,e,f,target", *lines]))
     await client.press("Use this table")

@@ -43,7 +43,7 @@ class Tab:
         self._drawn: dict[tuple[int, ...], Drawn] = {}
         self._entered: dict[str, WidgetState] = {}
         self._cached: dict[str, Any] = {}
-        self._query = self._page = self._stamp = ""
+        self._query = self._page = self._page_hash = self._stamp = ""
         self._run, self._fragments, self._watches, self._due = 0, list[str](), list[str](), set[str]()
         self.running = False
         self.errors: list[str] = []
@@ -65,7 +65,7 @@ class Tab:
             self._start(self._read_page(await self._open("/_stcore/stream", subprotocols=["streamlit"])))
             self._start(self._read_stamps(await self._open("/live/class/stamp")))
             self._start(self._ask_status())
-        self._query, self._page = query, page
+        self._query, self._page, self._page_hash = query, page, ""
         await self._rerun()
         await self.until(lambda: not self.running)
 
@@ -79,6 +79,15 @@ class Tab:
         widgets = (widget for each in self._drawn.values() for widget in (each.element.radio, each.element.text_area))
         name = next(each.id for each in widgets if each.label == label)
         self._entered[name] = WidgetState(id=name, string_value=text)
+        await self._rerun()
+        await self.until(lambda: not self.running)
+
+    async def pick(self, label: str, option: str) -> None:
+        """Chooses among pills."""
+        pills = next(
+            each.element.button_group for each in self._drawn.values() if each.element.button_group.label == label
+        )
+        self._entered[pills.id] = WidgetState(id=pills.id, string_array_value={"data": [option]})
         await self._rerun()
         await self.until(lambda: not self.running)
 
@@ -113,6 +122,7 @@ class Tab:
 
     async def _rerun(self, fragment: str = "", *widgets: WidgetState, timed: bool = False) -> None:
         state = {"query_string": self._query, "page_name": self._page, "cached_message_hashes": list(self._cached)}
+        state["page_script_hash"] = self._page_hash  # without it, a fragment that reruns the page ends on Home
         widgets = (*self._entered.values(), *widgets)
         state |= {"fragment_id": fragment, "is_auto_rerun": timed, "widget_states": {"widgets": widgets}}
         self.running = True
@@ -143,6 +153,8 @@ class Tab:
                     self._draw(message)
                 case "page_info_changed":
                     self._query = message.page_info_changed.query_string
+                case "navigation":
+                    self._page_hash = message.navigation.page_script_hash
                 case "page_not_found":
                     self.errors.append(f"No page {self._page}")
                 case "auto_rerun" if (timer := message.auto_rerun).fragment_id not in self._timers:

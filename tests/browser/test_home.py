@@ -60,3 +60,16 @@ def test_a_projector_shows_only_the_picture_and_is_driven_by_keys(learner, serve
     until(lambda: int(depth.input_value()) == before + 1)
     page.keyboard.press("Escape")
     model.wait_for()
+
+
+def test_the_way_to_own_data_stays_open_while_a_table_is_pasted(learner, server):
+    page = learner.page
+    page.goto(server.url)
+    page.get_by_role("link", name="Use your own data").click()
+    page.get_by_text("Paste a table").click()
+    cells = page.get_by_label("Copy cells in a spreadsheet")
+    cells.fill("\n".join(["size\tweight\tkind", *(f"{row % 7}\t{row % 11}\t{'ab'[row % 2]}" for row in range(60))]))
+    cells.blur()
+    learner.settle()
+    learner.button("Use this table").click(timeout=10_000)
+    learner.sees("How your file is read")
