@@ -52,9 +52,12 @@ def _entries(language: str) -> list[Entry]:
 @lru_cache(maxsize=200)
 def _terms_in(text: str, language: str) -> tuple[str, ...]:
     text = folded(text)
-    return tuple(
-        entry.term for entry in _entries(language) if any(re.search(_pattern(form), text) for form in entry.forms)
-    )
+    return tuple(entry.term for entry in _entries(language) if any(_uses(text, form) for form in entry.forms))
+
+
+def _uses(text: str, form: str) -> bool:
+    # A pattern takes milliseconds to compile, which a whole class would spend at once, so plain search comes first.
+    return all(word in text for word in folded(form).split()) and bool(re.search(_pattern(form), text))
 
 
 @cache
