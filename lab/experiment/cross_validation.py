@@ -130,8 +130,15 @@ class CrossValidation:
         """
         if self.has_tiny_folds or metric == "loss":
             return self.has_tiny_folds
-        scorer, classes = Scorer(metric, self.spec.decision), len(self.training_data.classes)
-        return not all(scorer.can_score(self.held_targets(fold), classes) for fold in range(len(self.folds)))
+        if metric not in self._pooled_metrics:
+            scorer, classes = Scorer(metric, self.spec.decision), len(self.training_data.classes)
+            scorable = (scorer.can_score(self.held_targets(fold), classes) for fold in range(len(self.folds)))
+            self._pooled_metrics[metric] = not all(scorable)
+        return self._pooled_metrics[metric]
+
+    @cached_property
+    def _pooled_metrics(self) -> dict[str, bool]:
+        return {}
 
     @cached_property
     def fold_merits(self) -> np.ndarray:

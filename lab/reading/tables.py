@@ -31,7 +31,7 @@ _NEVER_TEXT = (".xlsx", ".ods", ".parquet", ".sav", ".dta", ".sas7bdat")
 
 def cache_weight(size: int) -> int:
     """In megabytes, from bytes. The cap lets the largest result stay beside a class's small ones."""
-    return min(450, 5 + size // 10**6)
+    return min(450, 2 + size // 10**6)
 
 
 def _weight(table: Table) -> int:

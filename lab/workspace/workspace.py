@@ -99,6 +99,10 @@ class Workspace:
         self._in_use = spec.split_data, projection  # a reference keeps them cached, however many others are at work
         return projection
 
+    def keep_data_cached(self) -> None:
+        """For a page that shows the data without a projection."""
+        self._in_use = (self.spec.split_data,)
+
     def change(self, update: Callable[Concatenate[Project, P], Project], *args: P.args, **kwargs: P.kwargs) -> None:
         """The one way to change the project. `update` is given the latest one, so no other change is lost."""
         with self._transaction():

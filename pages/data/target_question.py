@@ -11,7 +11,7 @@ from lab.i18n.text import _
 from lab.notices import short_names, shortened
 from pages.data.columns import choose_target, distribution_html
 from pages.shared.messages import escaped
-from pages.shared.state import bound, current_project, selectbox
+from pages.shared.state import bound, current_project, current_workspace, selectbox
 
 _MOST_CARDS = 8
 
@@ -26,6 +26,7 @@ def _choose(name: str) -> None:
 
 
 def ask_for_target() -> None:
+    current_workspace().keep_data_cached()
     columns = {column.name: column for column in current_project().spec.dataset.columns}
     usable = [each for each in columns.values() if each.kind not in ("text", "date", "list") and not each.left_out]
     likeliest = likely_targets({column.name: column.values for column in usable if not column.made_from})[:_MOST_CARDS]
