@@ -28,7 +28,7 @@ _REPLAY_SECONDS = 0.1  # between two pictures
 # The neurons' own pictures are half the bytes, and a hundred wide lines cost the browser more than the rest of a frame.
 _NEURON_SECONDS, _CROWDED_NEURON_SECONDS = 0.2, 1.0
 _LONGEST_BATCH = 2 * pacing.MOST_FRAMES_IN_A_CHUNK
-_SECONDS_FOR_A_CHUNKS_PICTURES = 0.016
+_SECONDS_FOR_A_CHUNKS_PICTURES = 0.025
 
 
 @dataclass(frozen=True)

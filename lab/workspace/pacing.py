@@ -18,8 +18,9 @@ _USUAL_FRAMES, _MOST_FRAMES, _SMOOTH_FRAMES = 345, 1650, 11.5
 _MOST_LOAD, _LOAD_SECONDS = 0.8, 0.5  # of the server's one core. More would keep it from answering clicks
 _STEPS_A_SECOND = 480  # for each worker. Unpaced, the quickest models would take the time that the slower ones need
 _MOST_FRAMES_A_SECOND = 30  # of one run
-_FRAMES_IN_A_CHUNK, MOST_FRAMES_IN_A_CHUNK = 6, 16  # of a run that is held back, in a class and in a school
+_FRAMES_IN_A_CHUNK, MOST_FRAMES_IN_A_CHUNK = 6, 32  # of a run that is held back, in a class and in a school
 _CHUNKS_A_SECOND = 100  # of all runs together, beyond which chunks grow. Each costs the server as much as 20 frames
+_LONGEST_CHUNK_SECONDS = 6  # which is how far a picture can be behind its run
 _CHUNK_SECONDS = 0.011  # with its trips, short enough for a new picture at every screen refresh
 _UNWATCHED_CHUNK_SECONDS = 0.2
 _LONGEST_WAIT = 0.3  # seconds. A chunk that took longer may have been waiting for its turn
@@ -104,6 +105,6 @@ class Pacer:
         rate = self.steps_a_second
         if self._watched:
             is_held_back = rate < self.speed or count_runs() * _SMOOTH_FRAMES > _USUAL_FRAMES
-            needed = count_runs() / frame_seconds() / _CHUNKS_A_SECOND
+            needed = min(count_runs() * _SMOOTH_FRAMES / _CHUNKS_A_SECOND, _LONGEST_CHUNK_SECONDS / frame_seconds())
             frames = min(max(needed, _FRAMES_IN_A_CHUNK), MOST_FRAMES_IN_A_CHUNK) if is_held_back else 1
             self.sizer.most_steps = max(1, round(min(rate * frames * frame_seconds(), 10**6)))
