@@ -93,8 +93,7 @@ class Walk:
         except UserError as error:
             assert str(error)
             self.met["refusals"] += 1
-        self._look()
-        if self.visit.busy():
+        if not self._look():
             self._calm()
             self._look()
         page = self.visit.app.session_state.address
@@ -211,13 +210,17 @@ class Walk:
         until(lambda: not self.visit.busy())
 
     def _look(self):
+        """Whether the lab was at rest, so that its numbers could be checked."""
+        was_busy = self.visit.busy()  # work that ends while the page runs leaves an earlier step on it
         app = self.visit.app.run()
         assert not app.exception, f"{app.exception[0].message}\n{app.exception[0].stack_trace}"
         text = self.visit.text
         assert "the terminal has the details" not in text and not re.search(r"\b(nan|inf)\b", text), text
-        if not self.visit.busy():
-            self._check_the_live_view()
-            self._check_the_page(text)
+        if was_busy or self.visit.busy():
+            return False
+        self._check_the_live_view()
+        self._check_the_page(text)
+        return True
 
     def _check_the_live_view(self):
         (viewer, live), state = self._view, self.workspace.state
@@ -235,15 +238,17 @@ class Walk:
         is_current = {
             r"Run \d+: .*(Baseline|always the mean)|fresh points the model": project.current,
             "The model says(?! the positive class)": project.current,  # not the glossary's sentence
-            "how much folds differ": folds and up_to_date(folds, wanted, project.folds),
             "Against the leader": compared and compared[0].spec.same_rows(wanted) and compared[0].plan == project.folds,
         }
+        if "how much folds differ" in text:  # on other pages, the settings may be ones that the lab refuses
+            is_current["how much folds differ"] = folds and up_to_date(folds, wanted, project.folds)
         for words, current in is_current.items():
             if re.search(words, text):
                 assert re.search(_MARKED_STALE, text) or current, text
                 self.met["current results" if current else "results marked stale"] += 1
-        parts = [group.value for group in self.visit.app.button_group if group.label == "Rows to judge it on"]
-        if parts == ["validation"] and not re.search(_MARKED_STALE, text):
+        chosen = {group.label: group.value for group in self.visit.app.button_group}
+        shown = chosen.get("What to look at"), chosen.get("Rows to judge it on")
+        if shown == ("scores", "validation") and not re.search(_MARKED_STALE, text):
             on_screen = re.search(
                 rf"{METRICS[project.spec.metric]} (\S+) (?:likely|always|for '|macro|Baseline)", text
             )[1]
