@@ -22,7 +22,7 @@ CODE = code_for(LESSON, "Zoë 王", GIVEN)
 
 
 def coded(content):
-    return f"HL1 {base64.b32encode(gzip.compress(content)).decode()} HL9"
+    return f"HL1 {base64.b32encode(gzip.compress(content, mtime=0)).decode()} HL9"
 
 
 def test_answers_come_back_as_the_lesson_page_would_store_them():
