@@ -1,12 +1,13 @@
-"""All that the server knows of Streamlit's private interfaces: its page, its routes and its socket messages."""
+"""All that the server knows of Streamlit's private interfaces: its page, routes, files and socket messages."""
 
 from importlib.resources import files
 from pathlib import Path
 
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 from google.protobuf.message import DecodeError
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.media_file_manager import MediaFileManager
 
 INDEX_PAGE = files("streamlit") / "static" / "index.html"
 STREAMLIT_SCRIPTS = Path(str(files("streamlit") / "static" / "static" / "js"))
@@ -26,6 +27,21 @@ LATER_MODULES = (
 METRICS_ROUTE = "/_stcore/metrics"
 UNUSED_ROUTES = ("/_stcore/agent/", "/_stcore/bidi-components/", "/component/", "/auth/", "/oauth2callback")
 _FILE_ROUTES = ("/media/", "/_stcore/upload_file/")
+_SECONDS_TO_START_A_DOWNLOAD = 60
+
+
+def keep_new_downloads(manager: MediaFileManager) -> None:
+    """Streamlit drops a file made on a click after two page runs by anyone. In a class, that is too soon."""
+    make, unused = manager.execute_deferred, manager._get_inactive_file_ids
+    new: TTLCache[str, None] = TTLCache(1000, _SECONDS_TO_START_A_DOWNLOAD)
+
+    def make_and_keep(file_id: str) -> str:
+        address = make(file_id)
+        with manager._lock:  # which Streamlit holds while it looks for unused files
+            new[Path(address).stem] = None
+        return address
+
+    vars(manager).update(execute_deferred=make_and_keep, _get_inactive_file_ids=lambda: unused() - new.keys())
 
 
 class FileAccess:

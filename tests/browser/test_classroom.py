@@ -78,6 +78,7 @@ def sessions_and_files_are_their_owners(server, teachers_download):
     address = download(ada)
     bo.stream.close()
     assert address.partition(".")[0] in bo.connect().open("class", query=f"model={address}&v=1").text  # in a refusal
+    bo.open("lessons").open("class")  # others' page runs must not cost her the file
     assert [visitor.request(address).status for visitor in (ada, bo)] == [200, 403]
     with pytest.raises(ConnectionClosed):
         download(bo)
