@@ -18,7 +18,6 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
-from streamlit.runtime import get_instance
 
 from lab.i18n.language import current_language, tag_of
 from lab.i18n.scripts import script_values
@@ -179,7 +178,7 @@ async def lifespan(app: ASGIApp) -> AsyncIterator[None]:
             msg("To open your own work in any browser, add this to the address: {path}", path=owner_path()), indent="  "
         )
     use_one_heap()
-    keep_new_downloads(get_instance().media_file_mgr)
+    keep_new_downloads()
     sys.setswitchinterval(0.001)  # by default, a frame waits 5 ms for the GIL whenever a page is running
     _service()
     async with NETWORK.available(app):

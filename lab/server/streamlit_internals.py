@@ -7,7 +7,7 @@ from cachetools import LRUCache, TTLCache
 from google.protobuf.message import DecodeError
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime import get_instance
 
 INDEX_PAGE = files("streamlit") / "static" / "index.html"
 STREAMLIT_SCRIPTS = Path(str(files("streamlit") / "static" / "static" / "js"))
@@ -30,8 +30,9 @@ _FILE_ROUTES = ("/media/", "/_stcore/upload_file/")
 _SECONDS_TO_START_A_DOWNLOAD = 60
 
 
-def keep_new_downloads(manager: MediaFileManager) -> None:
+def keep_new_downloads() -> None:
     """Streamlit drops a file made on a click after two page runs by anyone. In a class, that is too soon."""
+    manager = get_instance().media_file_mgr
     make, unused = manager.execute_deferred, manager._get_inactive_file_ids
     new: TTLCache[str, None] = TTLCache(1000, _SECONDS_TO_START_A_DOWNLOAD)
 
